@@ -1,0 +1,1 @@
+//! Builds target regions into kernels.

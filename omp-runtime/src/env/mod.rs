@@ -1,0 +1,1 @@
+//! The `OMP_*` variables and the control variables that they set.

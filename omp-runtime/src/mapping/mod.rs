@@ -1,0 +1,1 @@
+//! The data environment of a device.
