@@ -1,8 +1,13 @@
 //! The runtime that the directives of the `omp` crate expand to. Depend on `omp`, not on this crate.
 
 pub mod device;
+#[allow(unused)]
 pub mod env;
+pub mod global;
+pub mod lock;
 pub mod mapping;
 pub mod memory;
 pub mod site;
+mod stderr;
+pub mod threadprivate;
 pub mod trace;

@@ -1,5 +1,6 @@
 //! The control variables that each task carries.
 
+use std::fmt;
 use std::num::NonZeroU32;
 
 use super::settings;
@@ -42,7 +43,14 @@ impl Icvs {
     }
 }
 
-/// What `schedule(runtime)` means.
+/// What `schedule(runtime)` means. It prints as `OMP_SCHEDULE` is written.
+///
+/// ```
+/// use omp::{Schedule, ScheduleKind};
+///
+/// let schedule = Schedule { monotonic: true, ..Schedule::new(ScheduleKind::Dynamic, 4) };
+/// assert_eq!(schedule.to_string(), "monotonic:dynamic,4");
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Schedule {
     /// How iterations are dealt to threads.
@@ -53,7 +61,33 @@ pub struct Schedule {
     pub monotonic: bool,
 }
 
+impl Schedule {
+    /// A schedule with no modifier. A `chunk` of 0 asks for the default of the kind.
+    ///
+    /// ```
+    /// assert_eq!(omp::Schedule::new(omp::ScheduleKind::Guided, 0).chunk, None);
+    /// ```
+    #[must_use]
+    pub fn new(kind: ScheduleKind, chunk: usize) -> Schedule {
+        let chunk = NonZeroU32::new(u32::try_from(chunk).unwrap_or(u32::MAX));
+        Schedule { kind, chunk: chunk.filter(|_| kind != ScheduleKind::Auto), monotonic: false }
+    }
+}
+
+impl fmt::Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let modifier = if self.monotonic { "monotonic:" } else { "" };
+        write!(f, "{modifier}{}", format!("{:?}", self.kind).to_lowercase())?;
+        self.chunk.map_or(Ok(()), |chunk| write!(f, ",{chunk}"))
+    }
+}
+
 /// How the iterations of a loop are dealt to threads.
+///
+/// ```
+/// omp::set_schedule(omp::Schedule::new(omp::ScheduleKind::Guided, 16));
+/// assert_eq!(omp::schedule().kind, omp::ScheduleKind::Guided);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ScheduleKind {
     /// In turn, and the same on every run.
@@ -68,6 +102,12 @@ pub enum ScheduleKind {
 }
 
 /// How the threads of a team are bound to places.
+///
+/// ```
+/// if omp::proc_bind() == omp::ProcBind::False {
+///     println!("set OMP_PROC_BIND for steadier timings");
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ProcBind {
     /// Threads are not bound.

@@ -1,25 +1,27 @@
 //! The `OMP_*` variables and the control variables that they set.
 
 pub mod affinity;
+mod display;
 mod icvs;
+mod league;
+mod parse;
+mod read;
 mod settings;
-
-use std::fmt;
-use std::io::Write;
+#[cfg(test)]
+mod tests;
 
 pub use icvs::{Icvs, ProcBind, Schedule, ScheduleKind};
-pub use settings::{Settings, TargetOffload, WaitPolicy, settings};
+pub(crate) use league::{NUM_TEAMS, TEAMS_THREAD_LIMIT};
+pub use league::{num_teams, teams_thread_limit};
+pub use settings::{DisplayEnv, Settings, TargetOffload, WaitPolicy, settings};
+
+pub use crate::stderr::warn;
 
 /// The most threads that a team may have.
 pub const MAX_THREADS: usize = 4096;
 
-/// Prints one `omp: warning:` line on standard error.
-#[cold]
-pub fn warn(message: fmt::Arguments<'_>) {
-    print_error(&format!("omp: warning: {message}\n"));
-}
+/// The most nested regions that may each have more than one thread.
+pub const MAX_ACTIVE_LEVELS: u8 = u8::MAX;
 
-/// Prints `text` on standard error in one piece. Unlike `eprint!`, it does not panic if the stream is closed.
-pub(crate) fn print_error(text: &str) {
-    let _ = std::io::stderr().write_all(text.as_bytes());
-}
+/// The most devices that `OMP_EMULATED_DEVICES` may add.
+pub const MAX_EMULATED_DEVICES: usize = 64;

@@ -1,9 +1,11 @@
 //! The settings of the process.
 
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use super::{Icvs, MAX_THREADS, ProcBind, Schedule};
-use crate::memory::Allocator;
+use super::affinity::{Machine, Places};
+use super::{Icvs, ProcBind, read, warn};
+use crate::{stderr, trace};
 
 /// What the `OMP_*` variables and the machine say.
 #[derive(Debug)]
@@ -28,6 +30,16 @@ pub struct Settings {
     pub teams_thread_limit: Option<usize>,
     /// The control variables of a thread outside any region.
     pub initial: Icvs,
+    /// `OMP_DISPLAY_ENV`.
+    pub display_env: DisplayEnv,
+    /// `OMP_DISPLAY_AFFINITY`.
+    pub display_affinity: bool,
+    pub(crate) affinity_format: String,
+    pub(super) places: Places,
+    /// Whether `OMP_PROC_BIND=false` has switched off the `proc_bind` clauses too.
+    pub(super) never_bind: bool,
+    pub(super) trace: Option<PathBuf>,
+    pub(super) profile: bool,
     pub(super) threads_by_level: Vec<u32>,
     pub(super) proc_bind_by_level: Vec<ProcBind>,
 }
@@ -53,34 +65,37 @@ pub enum TargetOffload {
     Disabled,
 }
 
+/// How much the runtime says about its settings when it starts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DisplayEnv {
+    /// Nothing.
+    #[default]
+    False,
+    /// OpenMP's variables.
+    True,
+    /// Also this runtime's own variables, the devices, the kernels, and why a region fell back to the host.
+    Verbose,
+}
+
+static SETTINGS: OnceLock<Settings> = OnceLock::new();
+
 /// The settings, which the first call reads from the environment.
 #[inline]
 pub fn settings() -> &'static Settings {
-    static SETTINGS: OnceLock<Settings> = OnceLock::new();
+    SETTINGS.get().unwrap_or_else(start)
+}
+
+#[cold]
+fn start() -> &'static Settings {
     SETTINGS.get_or_init(|| {
-        let num_procs = std::thread::available_parallelism().map_or(1, usize::from);
-        Settings {
-            wait_policy: None,
-            stack_size: None,
-            cancellation: false,
-            max_task_priority: 0,
-            num_procs,
-            emulated_devices: 0,
-            target_offload: TargetOffload::Default,
-            num_teams: None,
-            teams_thread_limit: None,
-            initial: Icvs {
-                threads: num_procs.min(MAX_THREADS) as u32,
-                thread_limit: MAX_THREADS as u32,
-                max_active_levels: 1,
-                dynamic: false,
-                schedule: Schedule::default(),
-                proc_bind: ProcBind::False,
-                default_device: 0,
-                default_allocator: &crate::memory::DEFAULT_MEM_ALLOC as &Allocator,
-            },
-            threads_by_level: Vec::new(),
-            proc_bind_by_level: Vec::new(),
+        let (settings, warnings) = read::settings(&|name| std::env::var_os(name), Machine::detect());
+        for warning in warnings {
+            warn(format_args!("{warning}"));
         }
+        if settings.display_env != DisplayEnv::False {
+            stderr::print_error(&settings.listing(settings.display_env == DisplayEnv::Verbose));
+        }
+        trace::start(settings.trace.as_deref(), settings.profile);
+        settings
     })
 }

@@ -1,8 +1,8 @@
-//! Allocators.
+//! Allocators, and the boxes that own their memory.
 
-/// An allocator.
-#[derive(Debug, PartialEq)]
-pub struct Allocator {}
+mod allocated;
+mod allocator;
+pub mod predefined;
 
-/// The default allocator.
-pub static DEFAULT_MEM_ALLOC: Allocator = Allocator {};
+pub use allocated::Allocated;
+pub use allocator::{AllocError, Allocator, Fallback};

@@ -1,6 +1,15 @@
-//! The timeline and the profile.
+//! The timeline of `OMP_TRACE` and the profile of `OMP_PROFILE`.
+//!
+//! Each thread keeps a log of its own, and the reports are written when the process exits.
+
+mod log;
+mod profile;
+mod session;
+mod timeline;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+pub(crate) use session::start;
 
 use crate::site::Site;
 
@@ -45,17 +54,29 @@ pub fn enabled() -> bool {
     ENABLED.load(Relaxed)
 }
 
-/// Records the time until the guard is dropped, on the calling thread.
+/// Counts one execution of a directive that a whole team runs. One thread of the team calls it.
 #[inline]
-pub fn span(_kind: Kind, _site: &'static Site) -> Span {
-    Span {}
+pub fn count_call(site: &'static Site) {
+    if enabled() {
+        log::count_call(site);
+    }
 }
 
-/// The guard that [`span`] gives.
+/// Records the time until the guard is dropped, on the calling thread.
+#[inline]
+pub fn span(kind: Kind, site: &'static Site) -> Span {
+    Span(if enabled() { log::open(kind, site) } else { None })
+}
+
+/// The guard that [`span`] gives. It is one word, so that it costs a hot loop no more than a register.
 #[must_use = "the span ends when it is dropped"]
-pub struct Span {}
+pub struct Span(Option<Box<log::Open>>);
 
 impl Drop for Span {
     #[inline]
-    fn drop(&mut self) {}
+    fn drop(&mut self) {
+        if let Some(open) = self.0.take() {
+            log::close(open);
+        }
+    }
 }

@@ -1,21 +1,24 @@
 //! Places, and the binding of threads to them.
 
-use super::ProcBind;
+mod format;
+mod machine;
+#[cfg_attr(not(target_os = "linux"), path = "os/other.rs")]
+#[cfg_attr(target_os = "linux", path = "os/linux.rs")]
+mod os;
+mod place_list;
+mod placement;
+mod places;
 
-/// A thread's place, and the partition of places that its teams may use. The default is unbound, with all places.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Placement {
-    place: Option<u16>,
-}
+pub(crate) use format::{DEFAULT_FORMAT, Position, expand};
+pub(super) use machine::Machine;
+pub(super) use place_list::PlaceList;
+pub use placement::Placement;
+pub(super) use places::Places;
 
-impl Placement {
-    /// The placement of thread `thread_num` in a team of `team_size` that a thread with this placement starts.
-    #[inline]
-    #[must_use]
-    pub fn child(self, _policy: ProcBind, _thread_num: usize, _team_size: usize) -> Placement {
-        self
-    }
+/// The processors of one place, by the operating system's numbers, in increasing order.
+pub(crate) type Place = Vec<usize>;
 
-    /// Moves the calling thread to this placement.
-    pub fn bind(self) {}
+/// The places of the process.
+pub(crate) fn places() -> &'static [Place] {
+    super::settings().places.list()
 }
