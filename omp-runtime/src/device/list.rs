@@ -40,6 +40,8 @@ fn gpus() -> Result<Vec<Found>, String> {
 
 /// The GPUs, and then the emulated devices.
 pub fn all() -> &'static [Device] {
+    // Reading the settings may list the devices, so it must not happen while the list is being built.
+    env::settings();
     &LIST.devices
 }
 

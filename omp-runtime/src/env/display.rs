@@ -3,13 +3,24 @@
 use std::fmt::Debug;
 
 use super::Settings;
+use crate::{device, stderr};
 
 /// The date of OpenMP 5.2, as C's `_OPENMP` gives it.
 const OPENMP_VERSION: u32 = 202_111;
 
 impl Settings {
+    /// Prints the listing on standard error. `verbose` adds the devices and their kernels.
+    pub(crate) fn display(&self, verbose: bool) {
+        let mut text = self.listing(verbose);
+        if verbose {
+            text += "omp: devices and kernels\n";
+            device::describe(&mut text);
+        }
+        stderr::print_error(&text);
+    }
+
     /// The initial values, in the layout that OpenMP prescribes. `verbose` adds this runtime's own variables.
-    pub(crate) fn listing(&self, verbose: bool) -> String {
+    pub(super) fn listing(&self, verbose: bool) -> String {
         let icvs = &self.initial;
         let mut rows = vec![
             ("OMP_AFFINITY_FORMAT", self.affinity_format.clone()),

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::affinity::{Machine, Places};
 use super::{Icvs, ProcBind, read, warn};
-use crate::{stderr, trace};
+use crate::trace;
 
 /// What the `OMP_*` variables and the machine say.
 #[derive(Debug)]
@@ -87,15 +87,19 @@ pub fn settings() -> &'static Settings {
 
 #[cold]
 fn start() -> &'static Settings {
-    SETTINGS.get_or_init(|| {
+    let mut is_first = false;
+    let settings = SETTINGS.get_or_init(|| {
+        is_first = true;
         let (settings, warnings) = read::settings(&|name| std::env::var_os(name), Machine::detect());
         for warning in warnings {
             warn(format_args!("{warning}"));
         }
-        if settings.display_env != DisplayEnv::False {
-            stderr::print_error(&settings.listing(settings.display_env == DisplayEnv::Verbose));
-        }
         trace::start(settings.trace.as_deref(), settings.profile);
         settings
-    })
+    });
+    // The verbose listing looks for devices, which needs the settings to be in place.
+    if is_first && settings.display_env != DisplayEnv::False {
+        settings.display(settings.display_env == DisplayEnv::Verbose);
+    }
+    settings
 }
