@@ -3,11 +3,14 @@
 pub mod device;
 #[allow(unused)]
 pub mod env;
+pub mod fault;
 pub mod global;
 pub mod lock;
 pub mod mapping;
 pub mod memory;
 pub mod site;
 mod stderr;
+mod sync;
+pub mod team;
 pub mod threadprivate;
 pub mod trace;

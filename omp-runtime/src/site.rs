@@ -18,3 +18,11 @@ impl fmt::Display for Site {
         write!(f, "`{}` at {}:{}", self.directive, self.file, self.line)
     }
 }
+
+impl PartialEq for Site {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Site {}

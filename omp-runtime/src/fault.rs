@@ -1,0 +1,176 @@
+//! What a program can do wrong at run time, and the message for each.
+//!
+//! A fault is plain data, so that a device can hand it to the host unformatted.
+
+use std::fmt;
+
+use crate::site::Site;
+
+/// A broken rule. Those that are about a variable come with its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// A subscript past the end.
+    OutOfBounds {
+        /// The subscript.
+        index: usize,
+        /// The length of the axis.
+        len: usize,
+    },
+    /// An access that the window of the iteration does not cover.
+    OutsideWindow {
+        /// The subscript on the last axis.
+        index: usize,
+    },
+    /// An element that two iterations reach, and at least one may write.
+    IterationsOverlap {
+        /// The subscript on the last axis.
+        index: usize,
+    },
+    /// An element that lies in the stated window of one iteration and is reached by another.
+    StatedOverlap {
+        /// The subscript.
+        index: usize,
+    },
+    /// An element that two threads reach under `disjoint`, and at least one writes.
+    ThreadsOverlap {
+        /// The subscript on the last axis.
+        index: usize,
+    },
+    /// An element that another iteration writes, with no `doacross!(sink: ..)` that orders the two.
+    MissingSink {
+        /// The subscript on the last axis.
+        index: usize,
+    },
+    /// A write after `doacross!(source)`.
+    WriteAfterSource,
+    /// A sink that names this iteration or a later one.
+    SinkNotEarlier,
+    /// A subscript outside the section that a reduction lists.
+    OutsideSection {
+        /// The subscript.
+        index: usize,
+    },
+    /// Two rights on a place between two barriers.
+    MissingBarrier,
+    /// A borrow of a place that is still live when the team is to write it.
+    StillBorrowed,
+    /// Threads that hold different rights on a place, or disagree on its windows.
+    RightsDiffer,
+    /// Threads that reach different constructs.
+    ConstructsDiffer,
+    /// A barrier or worksharing construct where only part of the team can be.
+    Enclosed(&'static Site),
+    /// A barrier or worksharing construct directly inside `teams`.
+    InsideTeams,
+    /// A `critical` section that its own thread is already in.
+    CriticalReentered,
+    /// A second `ordered` block in one iteration.
+    OrderedTwice,
+    /// An `ordered` block outside a loop with the `ordered` clause.
+    NotOrdered,
+    /// A loop with more iterations than `u64` counts.
+    TooManyIterations,
+    /// A clause whose value must be positive.
+    NotPositive,
+    /// A team larger than the limit.
+    TooManyThreads {
+        /// The number that was asked for.
+        asked: usize,
+    },
+}
+
+/// The message for `fault`, which `variable` (or a clause of that name) caused in the directive at `site`.
+pub fn describe(site: &Site, variable: &str, fault: Fault) -> String {
+    format!("{} (in {site})", Message { name: variable, fault })
+}
+
+/// Panics with the message for `fault`.
+#[cold]
+#[inline(never)]
+pub fn raise(site: &'static Site, variable: &'static str, fault: Fault) -> ! {
+    panic!("{}", describe(site, variable, fault))
+}
+
+struct Message<'a> {
+    name: &'a str,
+    fault: Fault,
+}
+
+impl fmt::Display for Message<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.name;
+        match self.fault {
+            Fault::OutOfBounds { index, len } => {
+                write!(f, "index out of bounds: the len of `{name}` is {len} but the index is {index}")
+            }
+            Fault::OutsideWindow { index } => write!(
+                f,
+                "index {index} of `{name}` lies outside the part that this iteration owns; correct the subscript, or \
+                 add `disjoint({name})` to have each element checked"
+            ),
+            Fault::IterationsOverlap { index } => write!(
+                f,
+                "two iterations reach index {index} of `{name}`, and one of them may write it; write to a second \
+                 array, or add `disjoint({name})` if a guard keeps them apart"
+            ),
+            Fault::StatedOverlap { index } => write!(
+                f,
+                "index {index} of `{name}` lies in the part that `disjoint` gives to one iteration, and another \
+                 reaches it too; make the parts distinct, or update `{name}` under `atomic` or a `reduction`"
+            ),
+            Fault::ThreadsOverlap { index } => write!(
+                f,
+                "two threads reach index {index} of `{name}`, and one of them writes it, against `disjoint({name})`; \
+                 write to a second array, or update `{name}` under `atomic` or a `reduction`"
+            ),
+            Fault::MissingSink { index } => write!(
+                f,
+                "index {index} of `{name}` is written by one iteration and reached by another that has not waited \
+                 for it; add the `doacross!(sink: ..)` that names the writer, or read from a copy of `{name}`"
+            ),
+            Fault::WriteAfterSource => write!(
+                f,
+                "`{name}` is written after `doacross!(source)`, when others may read it; move the write before it"
+            ),
+            Fault::SinkNotEarlier => {
+                f.write_str("`doacross!(sink: ..)` would wait for ever; it must name an earlier iteration")
+            }
+            Fault::OutsideSection { index } => {
+                write!(f, "index {index} of `{name}` lies outside the section that `reduction` lists; widen it")
+            }
+            Fault::MissingBarrier => write!(
+                f,
+                "`{name}` is written and then used in another way with no barrier between; add `omp::barrier!()`"
+            ),
+            Fault::StillBorrowed => write!(
+                f,
+                "`{name}` is about to be written while a thread still borrows it; end the borrow, or copy the value"
+            ),
+            Fault::RightsDiffer => write!(
+                f,
+                "the threads disagree on how `{name}` is shared; all must reach the same constructs, with the same \
+                 bounds and subscripts, and have `omp::barrier!()` between different uses"
+            ),
+            Fault::ConstructsDiffer => f.write_str(
+                "the threads of a team reached different constructs; all must meet the same barriers and \
+                 worksharing constructs in the same order, with the same bounds",
+            ),
+            Fault::Enclosed(outer) => write!(
+                f,
+                "the whole team must reach this construct, but it is inside {outer}; move it out, or give it a \
+                 `parallel` region of its own"
+            ),
+            Fault::InsideTeams => f.write_str("this construct needs a `parallel` region between it and `teams`"),
+            Fault::CriticalReentered => f.write_str(
+                "this thread is already in a `critical` section of the same name; give the inner one another name",
+            ),
+            Fault::OrderedTwice => f.write_str("an iteration may run only one `ordered` block; merge the two"),
+            Fault::NotOrdered => f.write_str("the enclosing loop needs the `ordered` clause"),
+            Fault::TooManyIterations => f.write_str("the loop has more than 2^64 - 1 iterations; collapse fewer loops"),
+            Fault::NotPositive => write!(f, "the value of `{name}` must be positive"),
+            Fault::TooManyThreads { asked } => {
+                write!(f, "`{name}` asks for {asked}, and the limit is {}", crate::env::MAX_THREADS)
+            }
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! How a place changes hands between the threads of a region.
+//!
+//! Each thread keeps a [`Tenure`] of each place that the region writes: what the team has done with it in this epoch.
+//! All threads pass the same constructs, so all decide alike where a barrier must be added, without talking. Should
+//! they not, the shared [`Claim`] refuses the second of two accesses that conflict, before it is made.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use super::member::Member;
+use crate::fault::{Fault, raise};
+use crate::site::Site;
+use crate::sync::atomic::{AtomicU64, Ordering};
+use crate::sync::{Mutex, lock};
+
+/// What is done with a place, and under which guard.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Access {
+    flags: u64,
+    /// Accesses under one guard keep each other apart. Zero is no guard.
+    guard: u64,
+}
+
+const MEASURES: u64 = 1;
+const TOUCHES: u64 = 2;
+const WRITES: u64 = 4;
+const RESHAPES: u64 = 8;
+/// The elements are read under no common guard.
+const UNGUARDED: u64 = 16;
+const BUSY: u64 = 32;
+const EPOCH_SHIFT: u32 = 6;
+
+impl Access {
+    /// Reads lengths and addresses, and no element.
+    pub(crate) const MEASURE: Self = Self { flags: MEASURES, guard: 0 };
+    pub(crate) const READ: Self = Self { flags: TOUCHES | UNGUARDED, guard: 0 };
+
+    /// Reads, and perhaps writes, elements.
+    #[inline]
+    pub(crate) fn elements(guard: u64, writes: bool) -> Self {
+        Self { flags: TOUCHES | if writes { WRITES } else { 0 }, guard }
+    }
+
+    /// Borrows the whole place, perhaps mutably.
+    #[inline]
+    pub(crate) fn whole(guard: u64, writes: bool) -> Self {
+        Self { flags: TOUCHES | if writes { WRITES | RESHAPES } else { 0 }, guard }
+    }
+
+    /// Both accesses as one, unless they conflict.
+    #[inline]
+    fn with(self, other: Self) -> Option<Self> {
+        let mut flags = self.flags | other.flags;
+        if self.flags & other.flags & TOUCHES != 0 && self.guard != other.guard {
+            flags |= UNGUARDED;
+        }
+        let both = |a, b| flags & a != 0 && flags & b != 0;
+        let guard = if self.flags & TOUCHES != 0 { self.guard } else { other.guard };
+        (!both(MEASURES, RESHAPES) && !both(UNGUARDED, WRITES)).then_some(Self { flags, guard })
+    }
+}
+
+/// The accesses of one epoch. The guard is written once, under `BUSY`, when `TOUCHES` is first set.
+#[derive(Default)]
+struct Record {
+    state: AtomicU64,
+    guard: AtomicU64,
+}
+
+impl Record {
+    #[inline]
+    fn add(&self, epoch: u64, access: Access) -> bool {
+        loop {
+            let state = self.state.load(Ordering::Acquire);
+            if state & BUSY != 0 {
+                std::hint::spin_loop();
+                crate::sync::thread::yield_now();
+                continue;
+            }
+            let flags = if state >> EPOCH_SHIFT == epoch { state & (BUSY - 1) } else { 0 };
+            let before = Access { flags, guard: self.guard.load(Ordering::Relaxed) };
+            let Some(after) = before.with(access) else { return false };
+            if after.flags == flags {
+                return true;
+            }
+            let sets_guard = flags & TOUCHES == 0 && after.guard != before.guard;
+            let claimed = epoch << EPOCH_SHIFT | after.flags;
+            let next = if sets_guard { claimed | BUSY } else { claimed };
+            if self.state.compare_exchange(state, next, Ordering::AcqRel, Ordering::Relaxed).is_ok() {
+                if sets_guard {
+                    self.guard.store(after.guard, Ordering::Relaxed);
+                    self.state.store(claimed, Ordering::Release);
+                }
+                return true;
+            }
+        }
+    }
+}
+
+/// What the team has done with one place, in this epoch and the next.
+#[derive(Default)]
+pub(crate) struct Claim([Record; 2]);
+
+impl Claim {
+    #[inline]
+    fn add(&self, epoch: u64, access: Access) -> bool {
+        self.0[(epoch % 2) as usize].add(epoch, access)
+    }
+}
+
+/// A table that the threads share while they hold one right on a place.
+#[derive(Default)]
+pub(crate) struct SharedTable(Mutex<Option<(u64, Arc<dyn Any + Send + Sync>)>>);
+
+/// One thread's record of one place.
+pub(crate) struct Tenure {
+    pub(crate) name: &'static str,
+    claim: NonNull<Claim>,
+    table: NonNull<SharedTable>,
+    epoch: Cell<u64>,
+    /// All accesses of `epoch`.
+    used: Cell<Access>,
+    /// Those that are still going on, and how many holds make them up: of lengths only, and of elements.
+    held: Cell<Access>,
+    holds: [Cell<u32>; 2],
+}
+
+impl Tenure {
+    /// # Safety
+    /// `claim` and `table` outlive the tenure, and every thread of the team pairs them with the same place.
+    #[inline]
+    pub(crate) unsafe fn new(name: &'static str, claim: &Claim, table: &SharedTable) -> Self {
+        let (epoch, used, held, holds) = Default::default();
+        Self { name, claim: claim.into(), table: table.into(), epoch, used, held, holds }
+    }
+
+    #[inline]
+    fn claim(&self) -> &Claim {
+        // SAFETY: the contract of `new`.
+        unsafe { self.claim.as_ref() }
+    }
+
+    #[inline]
+    fn used_in(&self, epoch: u64) -> Access {
+        if self.epoch.get() == epoch { self.used.get() } else { Access::default() }
+    }
+
+    /// Whether `access` must wait for a barrier.
+    #[inline]
+    pub(crate) fn conflicts(&self, member: &Member, access: Access) -> bool {
+        self.used_in(member.epoch.get()).with(access).is_none()
+    }
+
+    /// Notes an access that another thread makes, after a barrier if it needs one and `may_wait`.
+    #[inline]
+    pub(crate) fn note(&self, member: &Member, site: &'static Site, access: Access, may_wait: bool) {
+        if self.conflicts(member, access) {
+            self.wait_for_team(member, site, access, may_wait);
+        }
+        let epoch = member.epoch.get();
+        self.used.set(self.used_in(epoch).with(access).unwrap_or(access));
+        self.epoch.set(epoch);
+    }
+
+    #[cold]
+    fn wait_for_team(&self, member: &Member, site: &'static Site, access: Access, may_wait: bool) {
+        if self.held.get().with(access).is_none() {
+            raise(site, self.name, Fault::StillBorrowed);
+        }
+        if !may_wait && !member.barrier_dropped.get() {
+            raise(site, self.name, Fault::MissingBarrier);
+        }
+        member.added_barrier(site);
+    }
+
+    /// Begins an access that has been noted in this epoch. It lasts until [`Self::release`].
+    #[inline]
+    pub(crate) fn hold(&self, member: &Member, site: &'static Site, access: Access) {
+        member.leave_if_stopped();
+        let Some(held) = self.held.get().with(access) else { raise(site, self.name, Fault::StillBorrowed) };
+        if member.team().is_some() && !self.claim().add(member.epoch.get(), access) {
+            member.give_up(site, self.name, Fault::RightsDiffer);
+        }
+        self.held.set(held);
+        self.holds[usize::from(access != Access::MEASURE)].update(|holds| holds + 1);
+    }
+
+    #[inline]
+    pub(crate) fn release(&self, access: Access) {
+        let kind = usize::from(access != Access::MEASURE);
+        self.holds[kind].update(|holds| holds - 1);
+        if self.holds[kind].get() == 0 {
+            let held = self.held.get();
+            self.held.set(Access { flags: held.flags & [!MEASURES, MEASURES][kind], ..held });
+        }
+    }
+
+    /// Whether no thread carries a borrow of the place over the barrier that has just gathered. With `reshapes`, not
+    /// even of its length.
+    pub(crate) fn is_free_at_barrier(&self, member: &Member, reshapes: bool) -> bool {
+        let next = member.epoch.get() + 1;
+        let carried = match member.team() {
+            None => self.held.get().flags,
+            Some(_) => {
+                let state = self.claim().0[(next % 2) as usize].state.load(Ordering::Relaxed);
+                if state >> EPOCH_SHIFT == next { state } else { 0 }
+            }
+        };
+        carried & (TOUCHES | if reshapes { MEASURES } else { 0 }) == 0
+    }
+
+    /// The table of the right that is held in this epoch, which the first thread to ask builds.
+    pub(crate) fn table<T: Any + Send + Sync>(&self, member: &Member, build: impl FnOnce() -> T) -> Arc<T> {
+        // SAFETY: the contract of `new`.
+        let mut slot = lock(&unsafe { self.table.as_ref() }.0);
+        // A right that is carried over a barrier keeps its table, since it keeps its borrows.
+        let epoch = member.epoch.get();
+        slot.take_if(|(built, table)| *built != epoch && Arc::strong_count(table) == 1);
+        let (used, table) = slot.get_or_insert_with(|| (epoch, Arc::new(build())));
+        *used = epoch;
+        table.clone().downcast().expect("the team agreed on the right")
+    }
+}
+
+impl Member {
+    /// Runs `body` with `tenures` as the places of the thread's region.
+    #[inline]
+    pub(crate) fn with_tenures<R>(&self, tenures: &[Tenure], body: impl FnOnce() -> R) -> R {
+        struct Restore<'a>(&'a Member, NonNull<[Tenure]>);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                self.0.tenures.set(self.1);
+            }
+        }
+        let _restore = Restore(self, self.tenures.replace(tenures.into()));
+        body()
+    }
+
+    /// Claims the next epoch for the borrows that outlast a barrier, before any thread can enter it.
+    #[inline]
+    pub(super) fn carry_tenures_over(&self, site: &'static Site) {
+        let next = self.epoch.get() + 1;
+        // SAFETY: `with_tenures` keeps the pointer valid.
+        for tenure in unsafe { self.tenures.get().as_ref() } {
+            let held = tenure.held.get();
+            if held.flags != 0 {
+                tenure.epoch.set(next);
+                tenure.used.set(held);
+                if self.team().is_some() && !tenure.claim().add(next, held) {
+                    self.give_up(site, tenure.name, Fault::RightsDiffer);
+                }
+            }
+        }
+    }
+}

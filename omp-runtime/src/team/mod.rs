@@ -1,0 +1,27 @@
+//! Teams of threads: fork and join, the barrier, and what the threads agree on between two barriers.
+#![doc = include_str!("README.md")]
+
+mod barrier;
+mod claim;
+pub mod context;
+mod crew;
+mod critical;
+mod fingerprint;
+mod fork;
+mod mailbox;
+mod member;
+#[cfg(all(test, loom))]
+mod models;
+mod seat;
+mod tree;
+mod wait;
+mod workshare;
+
+pub(crate) use barrier::Stop;
+pub(crate) use claim::{Access, Claim, SharedTable, Tenure};
+pub use critical::{Critical, CriticalName};
+pub use fingerprint::Fingerprint;
+pub use fork::{Fork, Request};
+pub use member::{Enclosure, Member};
+pub(crate) use wait::Patience;
+pub(crate) use workshare::Workshare;

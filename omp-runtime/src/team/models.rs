@@ -1,0 +1,1 @@
+//! Models of the protocols, which loom runs under every interleaving.

@@ -1,0 +1,125 @@
+//! The state that a team shares for one worksharing construct.
+//!
+//! There are two banks of slots, used in alternate epochs. A bank is cleared in the epoch after its use, so a barrier
+//! stands between its use and the clearing, and another between that and its next use.
+
+use std::any::Any;
+
+use crossbeam_utils::CachePadded;
+
+use super::fingerprint::Fingerprint;
+use super::member::Member;
+use crate::fault::{Fault, raise};
+use crate::site::Site;
+use crate::sync::atomic::{AtomicU64, Ordering};
+use crate::sync::{Mutex, lock};
+
+/// How many constructs with shared state may follow each other under `nowait` before a barrier is added.
+const SLOTS: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Banks<T>([CachePadded<[T; SLOTS]>; 2]);
+
+impl<T> Banks<T> {
+    #[inline]
+    pub(super) fn of(&self, epoch: u64) -> &[T; SLOTS] {
+        &self.0[(epoch % 2) as usize]
+    }
+}
+
+/// The counters of one construct. All start from zero.
+#[derive(Default)]
+pub(crate) struct Workshare {
+    construct: AtomicU64,
+    /// How much of the loop has been handed out.
+    pub(crate) taken: AtomicU64,
+    /// The iteration whose `ordered` block is next.
+    pub(crate) turn: AtomicU64,
+    /// The complement of the first iteration that need not start.
+    cutoff: AtomicU64,
+    table: Mutex<Option<std::sync::Arc<dyn Any + Send + Sync>>>,
+}
+
+impl Workshare {
+    /// Spares the iterations from `index` on.
+    pub(crate) fn cut_off(&self, index: u64) {
+        self.cutoff.fetch_max(!index, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn is_cut_off(&self, index: u64) -> bool {
+        index >= !self.cutoff.load(Ordering::Relaxed)
+    }
+
+    /// The construct's table, which the first thread to ask builds.
+    pub(crate) fn table<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> std::sync::Arc<T> {
+        let table = lock(&self.table).get_or_insert_with(|| std::sync::Arc::new(build())).clone();
+        table.downcast().expect("the team agreed on the construct")
+    }
+
+    fn clear(&self) {
+        for word in [&self.construct, &self.taken, &self.turn, &self.cutoff] {
+            word.store(0, Ordering::Relaxed);
+        }
+        *lock(&self.table) = None;
+    }
+}
+
+impl Member {
+    /// Adds a barrier if this epoch has no slot left. It comes before a construct claims any place.
+    #[inline]
+    pub(super) fn make_room(&self, site: &'static Site) {
+        if self.slots_used.get() == SLOTS {
+            self.added_barrier(site);
+        }
+    }
+
+    /// The slot of the construct that `construct` describes, and its number. `None` if the thread works alone.
+    pub(crate) fn workshare(&self, site: &'static Site, construct: Fingerprint) -> Option<(&Workshare, usize)> {
+        let slot = self.slots_used.get();
+        let workshare = &self.team()?.workshares.of(self.epoch.get())[slot];
+        self.slots_used.set(slot + 1);
+        let (mine, agreed) = (construct.word(), &workshare.construct);
+        if agreed.load(Ordering::Relaxed) != mine
+            && agreed.compare_exchange(0, mine, Ordering::Relaxed, Ordering::Relaxed).is_err_and(|other| other != mine)
+        {
+            raise(site, "", Fault::ConstructsDiffer);
+        }
+        Some((workshare, slot))
+    }
+
+    /// The word in which `thread` keeps its remaining chunks of the loop in `slot`.
+    #[inline]
+    pub(crate) fn backlog(&self, thread: usize, slot: usize) -> &AtomicU64 {
+        &self.seats()[thread].backlog.of(self.epoch.get())[slot]
+    }
+
+    /// Whether this thread is the first to reach its next `single`.
+    #[inline]
+    pub(crate) fn elect(&self) -> bool {
+        let Some(team) = self.team() else { return true };
+        let met = self.singles_met.replace(self.singles_met.get() + 1);
+        team.singles.load(Ordering::Relaxed) == met
+            && team.singles.compare_exchange(met, met + 1, Ordering::Relaxed, Ordering::Relaxed).is_ok()
+    }
+
+    /// Clears this thread's part of the slots that the previous epoch used.
+    #[inline]
+    pub(super) fn clear_slots(&self) {
+        if let Some(team) = self.team() {
+            team.clear_slots(&self.seats()[self.number()], self.number(), self.epoch.get() - 1, self.slots_used.take());
+        }
+    }
+}
+
+impl super::seat::Team {
+    #[inline]
+    pub(super) fn clear_slots(&self, seat: &super::seat::Seat, thread: usize, epoch: u64, used: usize) {
+        for slot in 0..used.min(SLOTS) {
+            seat.backlog.of(epoch)[slot].store(0, Ordering::Relaxed);
+            if thread == 0 {
+                self.workshares.of(epoch)[slot].clear();
+            }
+        }
+    }
+}
