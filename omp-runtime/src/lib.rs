@@ -1,13 +1,13 @@
 //! The runtime that the directives of the `omp` crate expand to. Depend on `omp`, not on this crate.
 
 pub mod device;
-#[allow(unused)]
 pub mod env;
 pub mod fault;
 pub mod global;
 pub mod lock;
 pub mod mapping;
 pub mod memory;
+pub mod routines;
 pub mod site;
 mod stderr;
 mod sync;

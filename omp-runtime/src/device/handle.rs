@@ -66,6 +66,11 @@ impl Device {
         self.pool.allocate(bytes)
     }
 
+    /// Frees the memory that is kept for reuse.
+    pub fn release_spare_memory(&self) {
+        self.pool.release_all();
+    }
+
     /// A queue that no other thread is using.
     pub fn queue(&'static self) -> Result<Queue> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();

@@ -47,6 +47,10 @@ impl Pool {
         Ok(Buffer { pool: self, address, bytes, capacity })
     }
 
+    pub(super) fn release_all(&self) {
+        self.release(&mut self.free.lock().unwrap_or_else(PoisonError::into_inner));
+    }
+
     fn release(&self, free: &mut Free) {
         for (capacity, addresses) in std::mem::take(free).blocks {
             for address in addresses {

@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::member::{Member, Setting};
 use crate::env::Icvs;
-use crate::env::affinity::Placement;
+use crate::env::affinity::{self, Placement};
 use crate::sync::const_thread_local;
 
 const_thread_local! {
@@ -104,6 +104,31 @@ pub fn ancestor(level: usize) -> Option<(usize, usize)> {
 /// The thread's place and place partition.
 pub fn placement() -> Placement {
     with(|member| member.position.placement)
+}
+
+/// What the fields of an affinity format stand for.
+#[cold]
+pub(crate) fn affinity_position() -> affinity::Position {
+    affinity::Position {
+        team_num: team_num(),
+        num_teams: num_teams(),
+        level: level(),
+        thread_num: thread_num(),
+        num_threads: num_threads(),
+        parent_thread_num: level().checked_sub(1).and_then(ancestor).map(|(number, _)| number),
+    }
+}
+
+/// Serves `OMP_DISPLAY_AFFINITY`, as the thread enters a region.
+#[inline]
+pub(super) fn display_affinity_if_asked() {
+    #[cold]
+    fn display() {
+        affinity::display_if_changed(&affinity_position());
+    }
+    if crate::env::settings().display_affinity {
+        display();
+    }
 }
 
 /// The control variables of the current task.

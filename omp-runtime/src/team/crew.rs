@@ -129,6 +129,11 @@ impl Drop for Crew {
     }
 }
 
+/// Ends the workers that the calling thread keeps between regions.
+pub(crate) fn dismiss_workers() {
+    let _ = SPARE.try_with(Cell::take);
+}
+
 /// Makes a worker wait for its next region with `patience`.
 #[inline]
 pub(super) fn idle_with(patience: Patience) {

@@ -111,6 +111,7 @@ impl Fork {
     /// Runs `body` on every thread, and merges the results in thread order. A cancelled region has no result.
     #[inline]
     pub fn run<R: Send>(mut self, body: impl Fn(&Member) -> R + Sync, merge: impl Fn(&mut R, R) + Sync) -> Option<R> {
+        trace::count_call(self.site);
         let region = Region { site: self.site, body, merge };
         let Some(crew) = &mut self.crew else { return region.run_detached(&self.setting) };
         crew.prepare(&self.setting);
@@ -171,7 +172,10 @@ impl<R: Send, B: Fn(&Member) -> R + Sync, M: Fn(&mut R, R) + Sync> Region<B, M> 
     #[inline]
     fn run_share(&self, member: &Member) -> R {
         let _span = trace::span(Kind::Region, self.site);
-        context::enter(member, || (self.body)(member))
+        context::enter(member, || {
+            context::display_affinity_if_asked();
+            (self.body)(member)
+        })
     }
 
     fn run_detached(&self, setting: &Setting) -> Option<R> {

@@ -19,6 +19,7 @@ mod workshare;
 
 pub(crate) use barrier::Stop;
 pub(crate) use claim::{Access, Claim, SharedTable, Tenure};
+pub(crate) use crew::dismiss_workers;
 pub use critical::{Critical, CriticalName};
 pub use fingerprint::Fingerprint;
 pub use fork::{Fork, Request};

@@ -8,12 +8,14 @@ mod os;
 mod place_list;
 mod placement;
 mod places;
+mod report;
 
 pub(crate) use format::{DEFAULT_FORMAT, Position, expand};
 pub(super) use machine::Machine;
 pub(super) use place_list::PlaceList;
 pub use placement::Placement;
 pub(super) use places::Places;
+pub(crate) use report::{default_format, describe, display_if_changed, set_default_format};
 
 /// The processors of one place, by the operating system's numbers, in increasing order.
 pub(crate) type Place = Vec<usize>;
