@@ -1,0 +1,44 @@
+//! What gcc runs in place of the linker.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use memchr::memmem;
+
+use super::{delegate, nested, rustc, value_of};
+use crate::options::Options;
+use crate::{key, llvm};
+
+pub const FLAG: &str = "--omp-link";
+
+/// Links as asked and then, if the program turns out to have target regions, again with their kernels.
+pub fn link(command: &[OsString]) -> Result<i32> {
+    let (linker, arguments) = command.split_first().context("gcc named no linker")?;
+    let code = delegate(Command::new(linker).args(arguments))?;
+    let (0, Some(output), Some(options)) = (code, value_of(arguments, "-o"), Options::from_env()?) else {
+        return Ok(code);
+    };
+    let program = fs::read(output).context("the linker left no program")?;
+    let has = |text: &str| memmem::find(&program, text.as_bytes()).is_some();
+    if !has(key::MAGIC) {
+        return Ok(0);
+    }
+    let Some(rustc) = rustc::linking()? else { return Ok(0) };
+    let Some(target) = nested::Target::find(&rustc)? else { return Ok(0) };
+
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").context("cargo set no OUT_DIR")?);
+    let profile = out_dir.ancestors().nth(3).context("OUT_DIR is not in a target directory")?;
+    let bitcode = target.build(&rustc, profile)?;
+    let directory = profile.join("omp-kernels").join(env::var("CARGO_PKG_NAME")?).join(target.label());
+    let job = llvm::Job { bitcode: &bitcode, options: &options, directory: &directory, rustc: &rustc.program };
+    // A library may hold regions that this program never reaches.
+    let objects = llvm::compile(&job, has)?;
+
+    // The kernels call the C library, so they go before it.
+    let libraries = arguments.iter().position(|argument| argument.as_encoded_bytes().starts_with(b"-l"));
+    let (before, after) = arguments.split_at(libraries.unwrap_or(arguments.len()));
+    delegate(Command::new(linker).args(before).args(objects).args(after))
+}

@@ -1,0 +1,133 @@
+//! Turns a kernel's module into code for each kind of device.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context as _, Result, ensure};
+use inkwell::OptimizationLevel;
+use inkwell::context::Context;
+use inkwell::module::Module;
+use inkwell::targets::FileType;
+
+use super::gather::Entry;
+use super::kernel::specialise;
+use super::machine::Machine;
+use super::portable::demangle;
+use super::team_memory;
+use super::value::{self, Opcode, Ordering, Value};
+
+/// Tidies up once the primitives are inlined and the arguments are known to be parameters.
+const TIDY: &str =
+    "always-inline,globaldce,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
+
+/// An optimised kernel, with the name of its entry.
+pub struct Kernel<'a, 'ctx> {
+    pub context: &'ctx Context,
+    pub module: &'a Module<'ctx>,
+    pub name: &'a str,
+    pub entry: &'a Entry,
+}
+
+pub fn nvidia(sm: u32) -> Result<Machine> {
+    // PTX 7.0 came with CUDA 11.0. A later GPU gets the first version that knows it.
+    let version = if sm <= 80 { "+ptx70" } else { "" };
+    Machine::new("nvptx64-nvidia-cuda", &format!("sm_{sm}"), version, OptimizationLevel::Aggressive)
+}
+
+pub fn host(triple: &str) -> Result<Machine> {
+    Machine::new(triple, "generic", "", OptimizationLevel::Less)
+}
+
+impl<'ctx> Kernel<'_, 'ctx> {
+    fn specialise(&self, machine: &Machine, primitives: &str) -> Result<Module<'ctx>> {
+        specialise(self.context, self.module, machine, primitives, (self.name, self.entry))
+    }
+
+    /// The final IR and the PTX.
+    pub fn ptx(&self, gpu: &Machine) -> Result<(String, Vec<u8>)> {
+        let module = self.specialise(gpu, include_str!("ir/nvptx.ll"))?;
+        team_memory::place_on_gpu(&module);
+        for atomic in atomics(&module) {
+            atomic.set_scope("device");
+            // This back end drops the ordering of an `atomicrmw`.
+            if atomic.opcode() == Opcode::LLVMAtomicRMW {
+                fence_around(atomic);
+            }
+        }
+        gpu.run(&module, TIDY)?;
+        // PTX allows few characters in a name.
+        for (number, global) in value::globals(&module).into_iter().enumerate() {
+            if !global.is_declaration() && global.name() != self.name {
+                let words = demangle(&global.name()).replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+                global.set_name(&format!("_{number}_{words:.80}"));
+            }
+        }
+        Ok((module.to_string(), gpu.emit(&module, FileType::Assembly)?))
+    }
+
+    /// An object file for the emulated device.
+    pub fn object(&self, host: &Machine) -> Result<Vec<u8>> {
+        let module = self.specialise(host, include_str!("ir/emulated.ll"))?;
+        // All the threads of an emulated team take turns on one thread of the host.
+        for variable in team_memory::variables(&module) {
+            variable.set_section("");
+            variable.set_thread_local();
+        }
+        for function in value::functions(&module).into_iter().filter(|function| !function.is_declaration()) {
+            function.add_attribute("probe-stack=inline-asm");
+        }
+        host.run(&module, TIDY)?;
+        host.emit(&module, FileType::Object)
+    }
+
+    /// Writes a code object for an AMD GPU to `path`, with the linker that comes with `rustc`.
+    pub fn code_object(&self, gfx: &str, rustc: &Path, path: &Path) -> Result<()> {
+        const GLOBAL_SPACE: u32 = 1;
+        let gpu = Machine::new("amdgcn-amd-amdhsa", gfx, "", OptimizationLevel::Default)?;
+        let module = self.specialise(&gpu, include_str!("ir/amdgpu.ll"))?;
+        team_memory::place_on_gpu(&module);
+        // Rust's pointers are flat. Here constants and stacks each have an address space of their own.
+        for variable in value::variables(&module).into_iter().filter(|variable| !variable.is_mutable()) {
+            let new = value::add_variable(&module, variable.operands()[0], GLOBAL_SPACE, variable.alignment());
+            new.set_immutable();
+            variable.replace_with(new.cast_to(variable.ty()));
+        }
+        for slot in value::functions(&module).into_iter().flat_map(team_memory::stack_slots) {
+            let builder = slot.before();
+            team_memory::replace_slot(slot, builder.cast(builder.slot_like(slot), slot.ty()));
+        }
+        atomics(&module).for_each(|atomic| atomic.set_scope("agent"));
+        gpu.run(&module, "default<O2>")?;
+
+        let object = path.with_added_extension("o");
+        std::fs::write(&object, gpu.emit(&module, FileType::Object)?)?;
+        let libraries = Command::new(rustc).arg("--print=target-libdir").output()?.stdout;
+        let linker = Path::new(String::from_utf8_lossy(&libraries).trim_end()).with_file_name("bin/rust-lld");
+        let mut link = Command::new(&linker);
+        link.args(["-flavor", "gnu", "-shared", "--no-undefined", "-o"]).args([path, &object]);
+        let status = link.status().with_context(|| format!("code for {gfx} needs {}", linker.display()))?;
+        ensure!(status.success(), "the code for {gfx} does not link");
+        Ok(std::fs::remove_file(object)?)
+    }
+}
+
+fn atomics<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = Value<'ctx>> {
+    value::functions(module).into_iter().flat_map(Value::instructions).filter(|instruction| instruction.is_atomic())
+}
+
+fn fence_around(update: Value<'_>) {
+    use Ordering::*;
+    let (before, after) = match update.ordering() {
+        LLVMAtomicOrderingAcquire => (None, true),
+        LLVMAtomicOrderingRelease => (Some(LLVMAtomicOrderingRelease), false),
+        LLVMAtomicOrderingAcquireRelease => (Some(LLVMAtomicOrderingRelease), true),
+        LLVMAtomicOrderingSequentiallyConsistent => (Some(LLVMAtomicOrderingSequentiallyConsistent), true),
+        _ => (None, false),
+    };
+    if let Some(ordering) = before {
+        update.before().fence(ordering).set_scope("device");
+    }
+    if after {
+        update.after().fence(LLVMAtomicOrderingAcquire).set_scope("device");
+    }
+}

@@ -1,0 +1,55 @@
+//! Which functions and variables of a module refer to which.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+
+use inkwell::module::Module;
+
+use super::value::{self, Value};
+
+/// The graph is by name, so it outlives the passes that inline and delete its functions.
+pub struct Graph(BTreeMap<String, BTreeSet<String>>);
+
+impl Graph {
+    /// An edge for every mention, such as a call, a vtable's entry or the use of a static.
+    pub fn of_mentions(module: &Module<'_>) -> Self {
+        let edges = |global: Value<'_>| {
+            let users = if global.is_function() { global.instructions() } else { vec![global] };
+            let mut pending: Vec<_> = users.into_iter().flat_map(Value::operands).collect();
+            let (mut seen, mut names) = (HashSet::new(), BTreeSet::new());
+            while let Some(operand) = pending.pop() {
+                if operand.is_global() {
+                    names.insert(operand.name());
+                } else if operand.is_constant() && seen.insert(operand) {
+                    pending.extend(operand.operands());
+                }
+            }
+            (global.name(), names)
+        };
+        Self(value::globals(module).into_iter().map(edges).collect())
+    }
+
+    /// The shortest path of at least one edge, with both its ends.
+    pub fn path<'a>(&'a self, from: &'a str, to: &'a str) -> Option<Vec<&'a str>> {
+        let mut parents = BTreeMap::new();
+        let mut pending = VecDeque::from([from]);
+        while let Some(node) = pending.pop_front() {
+            for next in self.0.get(node).into_iter().flatten() {
+                if next == to {
+                    let back = std::iter::successors(Some(node), |node| parents.get(node).copied());
+                    let mut path: Vec<_> = std::iter::once(to).chain(back).collect();
+                    path.reverse();
+                    return Some(path);
+                }
+                if next != from && !parents.contains_key(next.as_str()) {
+                    parents.insert(next.as_str(), node);
+                    pending.push_back(next);
+                }
+            }
+        }
+        None
+    }
+
+    pub fn reaches(&self, from: &str, to: &str) -> bool {
+        self.path(from, to).is_some()
+    }
+}

@@ -1,0 +1,36 @@
+; The start of one kernel, and what the optimiser may assume of the primitives that each device supplies later.
+
+declare void @__omp_run_$MODE(ptr, ptr)
+declare void @"$BODY"(ptr)
+declare i1 @__omp_is_serial()
+
+define void @main(ptr %control, ptr noalias readonly %arguments) convergent norecurse nounwind {
+  call void @__omp_run_$MODE(ptr @"$BODY", ptr %arguments)
+  ret void
+}
+
+define ptr @roots() {
+  ret ptr @__omp_is_serial
+}
+
+define zeroext i1 @__omp_pass_is_combined() alwaysinline {
+  ret i1 $IS_COMBINED
+}
+
+declare ptr @__omp_pass_control() #0
+declare i64 @__omp_pass_slot(ptr, i64) #1
+declare void @__omp_pass_forks() #2
+declare void @__omp_pass_prints() #2
+declare void @__omp_pass_allocates() #2
+
+declare range(i32 0, 1024) i32 @__omp_gpu_thread() #0
+declare range(i32 1, 1025) i32 @__omp_gpu_threads() #0
+declare range(i32 0, 2147483647) i32 @__omp_gpu_team() #0
+declare range(i32 1, -2147483648) i32 @__omp_gpu_teams() #0
+declare i32 @__omp_gpu_ballot(i32) #3
+declare i32 @__omp_gpu_shuffle(i32, i32, i32) #3
+
+attributes #0 = { nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #1 = { nocallback nomerge nounwind willreturn memory(inaccessiblemem: readwrite) }
+attributes #2 = { nocallback nounwind willreturn memory(inaccessiblemem: readwrite) }
+attributes #3 = { convergent nocallback nounwind memory(inaccessiblemem: readwrite) }

@@ -1,0 +1,89 @@
+//! Modules, passes and code generation, with LLVM's errors as values.
+
+use anyhow::{Result, anyhow};
+use inkwell::OptimizationLevel;
+use inkwell::context::Context;
+use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::support::LLVMString;
+use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+
+use super::value::{self, Linkage};
+
+pub fn initialize() {
+    let config = InitializationConfig::default();
+    Target::initialize_nvptx(&config);
+    Target::initialize_amd_gpu(&config);
+    Target::initialize_x86(&config);
+    Target::initialize_aarch64(&config);
+}
+
+pub fn failed(step: &str) -> impl Fn(LLVMString) -> anyhow::Error {
+    move |error| anyhow!("LLVM failed to {step}: {}", error.to_string_lossy())
+}
+
+/// A processor to optimise and emit code for.
+pub struct Machine(TargetMachine);
+
+impl Machine {
+    pub fn new(triple: &str, cpu: &str, features: &str, level: OptimizationLevel) -> Result<Self> {
+        let triple = TargetTriple::create(triple);
+        let target = Target::from_triple(&triple).map_err(failed("find a back end"))?;
+        let machine = target.create_target_machine(&triple, cpu, features, level, RelocMode::PIC, CodeModel::Default);
+        machine.map(Self).ok_or_else(|| anyhow!("LLVM has no processor `{cpu}`"))
+    }
+
+    /// Makes `module` one for this machine. All the machines in use lay out Rust's types alike.
+    pub fn adopt(&self, module: &Module<'_>) {
+        module.set_triple(&self.0.get_triple());
+        module.set_data_layout(&self.0.get_target_data().get_data_layout());
+    }
+
+    pub fn run(&self, module: &Module<'_>, passes: &str) -> Result<()> {
+        let options = PassBuilderOptions::create();
+        options.set_loop_vectorization(false);
+        options.set_loop_interleaving(false);
+        options.set_loop_slp_vectorization(false);
+        module.run_passes(passes, &self.0, options).map_err(failed("optimise"))
+    }
+
+    pub fn emit(&self, module: &Module<'_>, file: FileType) -> Result<Vec<u8>> {
+        module.verify().map_err(failed("verify a kernel"))?;
+        Ok(self.0.write_to_memory_buffer(module, file).map_err(failed("emit code"))?.as_slice().to_vec())
+    }
+}
+
+pub fn parse<'ctx>(context: &'ctx Context, ir: &str) -> Result<Module<'ctx>> {
+    context
+        .create_module_from_ir(MemoryBuffer::create_from_memory_range_copy(ir.as_bytes(), "ir"))
+        .map_err(failed("read IR"))
+}
+
+/// Marks every exported definition as one that a link takes only if it is needed, and that is dropped if unused.
+pub fn make_optional(module: &Module<'_>) {
+    module.set_inline_assembly("");
+    for global in value::globals(module) {
+        match global.linkage() {
+            Linkage::LLVMAppendingLinkage => global.erase(),
+            Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage => {}
+            _ if global.is_declaration() => {}
+            _ => global.set_linkage(Linkage::LLVMLinkOnceODRLinkage),
+        }
+    }
+}
+
+/// Moves into `module` what it needs of `library`.
+pub fn link<'ctx>(module: &Module<'ctx>, library: Module<'ctx>) -> Result<()> {
+    library.set_triple(&module.get_triple());
+    library.set_data_layout(&module.get_data_layout());
+    module.link_in_module(library).map_err(failed("link"))
+}
+
+/// Makes every definition but the function `root` internal.
+pub fn internalize(module: &Module<'_>, root: &str) {
+    for global in value::globals(module).into_iter().filter(|global| !global.is_declaration()) {
+        let is_root = global.name() == root;
+        global.set_linkage(if is_root { Linkage::LLVMExternalLinkage } else { Linkage::LLVMInternalLinkage });
+    }
+}

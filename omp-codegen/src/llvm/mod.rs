@@ -1,0 +1,103 @@
+//! From a program's bitcode to its kernels and their table. Nothing outside this module touches LLVM.
+
+mod archive;
+mod emit;
+mod gather;
+mod graph;
+mod kernel;
+mod machine;
+mod portable;
+mod refuse;
+mod table;
+mod team_memory;
+mod value;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{fs, thread};
+
+use anyhow::{Result, ensure};
+use inkwell::context::Context;
+
+use self::gather::{Entry, Program};
+use self::table::Row;
+use crate::options::Options;
+
+pub struct Job<'a> {
+    /// The objects and archives of the nested build.
+    pub bitcode: &'a [PathBuf],
+    pub options: &'a Options,
+    /// Where each kernel's files go. It is emptied first.
+    pub directory: &'a Path,
+    pub rustc: &'a Path,
+}
+
+/// Builds the kernels whose region `is_live`, and gives the object files to add to the program.
+pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
+    machine::initialize();
+    let files = archive::read(job.bitcode)?;
+    let program = gather::gather(&archive::Index::new(&files)?, &emit::nvidia(job.options.sm)?, job.options, is_live)?;
+    if program.entries.is_empty() {
+        return Ok(Vec::new());
+    }
+    let _ = fs::remove_dir_all(job.directory);
+    fs::create_dir_all(job.directory)?;
+
+    let names = unique_names(&program.entries)?;
+    let results = in_parallel(names.len(), |index| build(job, &program, &program.entries[index], &names[index]));
+    // One build reports every bad region, and a generic one only once.
+    let errors: BTreeSet<_> =
+        results.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
+    ensure!(errors.is_empty(), "{}", Vec::from_iter(errors).join("\n\nerror: "));
+
+    let rows: Vec<_> = results.into_iter().flatten().collect();
+    let object = |name: &str| job.directory.join(name).with_extension("o");
+    fs::write(object("table"), table::object(&rows, job.options.sm, &emit::host(&program.host)?)?)?;
+    Ok(names.iter().map(String::as_str).chain(["table"]).map(object).collect())
+}
+
+fn unique_names(entries: &[Entry]) -> Result<Vec<String>> {
+    let mut counts = HashMap::new();
+    let name = |entry: &Entry| {
+        let name = entry.key.name()?;
+        let count = counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(0);
+        Ok(if *count == 0 { name } else { format!("{name}_{count}") })
+    };
+    entries.iter().map(name).collect()
+}
+
+fn build<'a>(job: &Job<'_>, program: &Program, entry: &'a Entry, name: &'a str) -> Result<Row<'a>> {
+    let (context, gpu) = (Context::create(), emit::nvidia(job.options.sm)?);
+    let module = kernel::extract(&context, program, entry, &gpu)?;
+    let needs = kernel::optimise(&context, &module, entry, &gpu)?;
+    let kernel = emit::Kernel { context: &context, module: &module, name, entry };
+    let path = |extension: &str| job.directory.join(name).with_extension(extension);
+    let (ir, ptx) = kernel.ptx(&gpu)?;
+    fs::write(path("ll"), ir)?;
+    fs::write(path("ptx"), &ptx)?;
+    fs::write(path("o"), kernel.object(&emit::host(&program.host)?)?)?;
+    for gfx in &job.options.amd {
+        kernel.code_object(gfx, job.rustc, &path(&format!("{gfx}.hsaco")))?;
+    }
+    Ok(Row { entry, name, needs, ptx })
+}
+
+/// `work(0)` to `work(count - 1)`, on all cores.
+fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    // LLVM recurses deeply on large functions.
+    const STACK: usize = 64 << 20;
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count);
+        std::iter::from_fn(claim).map(|index| (index, work(index))).collect::<Vec<_>>()
+    };
+    let mut results: Vec<_> = thread::scope(|scope| {
+        let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).expect("a thread starts");
+        let workers: Vec<_> =
+            (0..thread::available_parallelism().map_or(1, usize::from).min(count)).map(spawn).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("a kernel's build does not panic")).collect()
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
