@@ -85,11 +85,15 @@ pub fn describe(site: &Site, variable: &str, fault: Fault) -> String {
 }
 
 /// Panics with the message for `fault`.
+#[cfg(not(omp_device))]
 #[cold]
 #[inline(never)]
 pub fn raise(site: &'static Site, variable: &'static str, fault: Fault) -> ! {
     panic!("{}", describe(site, variable, fault))
 }
+
+#[cfg(omp_device)]
+pub use crate::device::inside::raise;
 
 struct Message<'a> {
     name: &'a str,

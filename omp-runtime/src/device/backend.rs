@@ -1,11 +1,32 @@
 //! What each kind of device provides. Addresses are the device's own, as `u64`.
 
+use std::ptr::NonNull;
+
+use super::control::Report;
 use super::error::Result;
+use super::image::{Entry, Image};
 
 /// The alignment of every allocation, which is CUDA's.
 pub const ALIGNMENT: usize = 256;
 
-/// A device's memory and streams.
+/// A kernel that a device is ready to run.
+pub(super) struct Code {
+    pub entry: &'static Entry,
+    /// The back end's name for it.
+    pub handle: usize,
+    pub default_threads: usize,
+    pub max_threads: usize,
+    /// How many teams of the default size run at once.
+    pub resident_teams: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Grid {
+    pub teams: u32,
+    pub threads: u32,
+}
+
+/// A device's memory, code and streams.
 pub(super) trait Backend: Send + Sync {
     /// Allocates `bytes`, which is not zero, with undefined contents.
     fn allocate(&self, bytes: usize) -> Result<u64>;
@@ -15,6 +36,14 @@ pub(super) trait Backend: Send + Sync {
     unsafe fn free(&self, address: u64, bytes: usize);
 
     fn stream(&self) -> Result<Box<dyn Stream>>;
+
+    /// A zeroed report in host memory that lasts for ever, and the address at which kernels can write it.
+    fn report(&self) -> Result<(NonNull<Report>, u64)>;
+
+    /// Whether the device can run the kernels of `image`.
+    fn accepts(&self, image: &Image) -> Result<()>;
+
+    fn load(&self, entry: &'static Entry) -> Result<Code>;
 }
 
 /// Work that runs in order, at the latest in [`Stream::wait`].
@@ -25,5 +54,6 @@ pub(super) trait Stream: Send {
     unsafe fn download(&mut self, to: *mut u8, from: u64, bytes: usize) -> Result<()>;
     unsafe fn copy(&mut self, to: u64, from: u64, bytes: usize) -> Result<()>;
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<()>;
+    unsafe fn launch(&mut self, code: &Code, grid: Grid, control: u64, arguments: *const u8) -> Result<()>;
     fn wait(&mut self) -> Result<()>;
 }

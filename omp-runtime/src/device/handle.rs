@@ -1,11 +1,13 @@
 //! One device, whatever its kind.
 
-use std::sync::{Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::backend::{Backend, Stream};
+use super::backend::{Backend, Code};
 use super::error::Result;
+use super::image::{self, Identity};
 use super::pool::{Buffer, Pool};
-use super::queue::Queue;
+use super::queue::{Lane, Queue};
 
 /// What a back end says of a device that it found.
 pub(super) struct Found {
@@ -21,9 +23,12 @@ pub struct Device {
     name: String,
     is_emulated: bool,
     shares_host_memory: bool,
-    backend: &'static dyn Backend,
+    pub(super) backend: &'static dyn Backend,
     pool: Pool,
-    idle: Mutex<Vec<Box<dyn Stream>>>,
+    idle: Mutex<Vec<Box<Lane>>>,
+    /// By the entry's number. A kernel is loaded when it is first used.
+    code: Box<[OnceLock<Code>]>,
+    statics: Mutex<BTreeMap<&'static str, u64>>,
 }
 
 impl Device {
@@ -38,6 +43,8 @@ impl Device {
             backend,
             pool: Pool::new(backend),
             idle: Mutex::default(),
+            code: image::get().map_or(&[][..], |image| image.entries.items()).iter().map(|_| OnceLock::new()).collect(),
+            statics: Mutex::default(),
         }
     }
 
@@ -74,11 +81,34 @@ impl Device {
     /// A queue that no other thread is using.
     pub fn queue(&'static self) -> Result<Queue> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        let stream = idle.map_or_else(|| self.backend.stream(), Ok)?;
-        Ok(Queue::new(self, stream))
+        Ok(Queue::new(self, idle.map_or_else(|| self.backend.stream().map(Lane::new), Ok)?))
     }
 
-    pub(super) fn give_back(&self, stream: Box<dyn Stream>) {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(stream);
+    pub(super) fn give_back(&self, lane: Box<Lane>) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(lane);
+    }
+
+    /// Whether the program has kernels that this device can run.
+    pub fn check_code(&self) -> Result<()> {
+        self.backend.accepts(image::get()?)
+    }
+
+    pub(super) fn load(&self, kernel: &Identity) -> Result<&Code> {
+        let (number, entry) = image::get()?.find(kernel)?;
+        if let Some(code) = self.code[number].get() {
+            return Ok(code);
+        }
+        self.check_code()?;
+        let code = self.backend.load(entry)?;
+        Ok(self.code[number].get_or_init(|| code))
+    }
+
+    /// Sets what `static_address` gives for `key` in later kernels.
+    pub fn bind_static(&self, key: &'static str, address: u64) {
+        self.statics.lock().unwrap_or_else(PoisonError::into_inner).insert(key, address);
+    }
+
+    pub(super) fn static_address(&self, key: &str) -> Option<u64> {
+        self.statics.lock().unwrap_or_else(PoisonError::into_inner).get(key).copied()
     }
 }

@@ -78,7 +78,7 @@ pub fn note_fallback(site: &'static Site, cause: &Error) {
     }
 }
 
-/// Appends a line for each device, for `OMP_DISPLAY_ENV=verbose`.
+/// Appends a line for each device and each kernel, for `OMP_DISPLAY_ENV=verbose`.
 pub fn describe(text: &mut String) {
     if let Err(error) = get(0) {
         *text += &format!("  {error}\n");
@@ -86,4 +86,5 @@ pub fn describe(text: &mut String) {
     for device in all() {
         *text += &format!("  device {}: {}\n", device.number(), device.name());
     }
+    super::image::describe(text);
 }

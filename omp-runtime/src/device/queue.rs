@@ -1,21 +1,50 @@
 //! A stream of copies and launches, borrowed from its device.
 
-use std::mem::ManuallyDrop;
+use std::mem::{ManuallyDrop, offset_of};
+use std::ptr::NonNull;
 
-use super::backend::Stream;
+use super::backend::{ALIGNMENT, Code, Grid, Stream};
+use super::control::{Cause, Control, Report, SCRATCH_BYTES};
 use super::error::Result;
 use super::handle::Device;
+use super::pool::Buffer;
+
+/// A stream, and what its launches keep from one to the next.
+pub(super) struct Lane {
+    stream: Box<dyn Stream>,
+    station: Option<Station>,
+    /// What the device's control block holds, if that is known.
+    control: Option<Control>,
+}
+
+impl Lane {
+    pub(super) fn new(stream: Box<dyn Stream>) -> Box<Self> {
+        Box::new(Self { stream, station: None, control: None })
+    }
+}
+
+struct Station {
+    /// The control block, and then the scratch area.
+    memory: Buffer,
+    report: NonNull<Report>,
+    report_address: u64,
+}
+
+// SAFETY: the report is this station's alone.
+unsafe impl Send for Station {}
+
+const SCRATCH_OFFSET: usize = size_of::<Control>().next_multiple_of(ALIGNMENT);
 
 /// Work for one device. It runs in order, at the latest in [`Queue::finish`] or when the queue is dropped.
 pub struct Queue {
     device: &'static Device,
-    stream: ManuallyDrop<Box<dyn Stream>>,
+    lane: ManuallyDrop<Box<Lane>>,
     pending: bool,
 }
 
 impl Queue {
-    pub(super) fn new(device: &'static Device, stream: Box<dyn Stream>) -> Self {
-        Self { device, stream: ManuallyDrop::new(stream), pending: false }
+    pub(super) fn new(device: &'static Device, lane: Box<Lane>) -> Self {
+        Self { device, lane: ManuallyDrop::new(lane), pending: false }
     }
 
     /// The device that does the work.
@@ -61,7 +90,76 @@ impl Queue {
 
     /// Waits for all the work so far.
     pub fn finish(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.pending) { self.stream.wait() } else { Ok(()) }
+        if std::mem::take(&mut self.pending) { self.lane.stream.wait() } else { Ok(()) }
+    }
+
+    /// Fetches bytes now.
+    ///
+    /// # Safety
+    /// The range is valid, and nothing is writing it.
+    pub(super) unsafe fn read(&mut self, from: u64, bytes: usize) -> Result<Vec<u8>> {
+        let mut copy = vec![0; bytes];
+        // SAFETY: the caller's promise, and the copy outlives the wait.
+        unsafe { self.download(copy.as_mut_ptr(), from, bytes) }?;
+        self.finish().map(|()| copy)
+    }
+
+    /// Runs a kernel to its end, and gives its report if it stopped early.
+    ///
+    /// # Safety
+    /// The kernel is sound with these arguments and this control block.
+    pub(super) unsafe fn run(
+        &mut self,
+        code: &Code,
+        grid: Grid,
+        mut control: Control,
+        arguments: *const u8,
+    ) -> Result<Option<Box<Report>>> {
+        let Lane { stream, station, control: uploaded } = &mut **self.lane;
+        let station = match station {
+            Some(station) => station,
+            None => {
+                let (report, report_address) = self.device.backend.report()?;
+                station.insert(Station {
+                    memory: self.device.allocate(SCRATCH_OFFSET + SCRATCH_BYTES)?,
+                    report,
+                    report_address,
+                })
+            }
+        };
+        let address = station.memory.address();
+        control.emulator = super::emulated::emulator();
+        (control.report, control.scratch) = (station.report_address, address + SCRATCH_OFFSET as u64);
+        self.pending = false;
+        // SAFETY: `control` outlives the wait, the station is idle, and the caller vouches for the kernel.
+        let submitted = unsafe {
+            let is_current = uploaded.take().is_some_and(|uploaded| uploaded == control);
+            let sent = if is_current {
+                Ok(())
+            } else {
+                stream.upload(address, (&raw const control).cast(), size_of::<Control>())
+            };
+            sent.and_then(|()| stream.launch(code, grid, address, arguments))
+        };
+        submitted.and(stream.wait())?;
+        // SAFETY: the kernel has ended, and zeros are a report with no cause.
+        unsafe {
+            if station.report.as_ref().cause == Cause::None {
+                *uploaded = Some(control);
+                return Ok(None);
+            }
+            Ok(Some(Box::new(station.report.replace(std::mem::zeroed()))))
+        }
+    }
+
+    /// How many bytes the last kernel printed.
+    pub(super) fn take_printed(&mut self) -> Result<usize> {
+        let Some(station) = &self.lane.station else { return Ok(0) };
+        let address = station.memory.address() + offset_of!(Control, printed) as u64;
+        // SAFETY: the kernel has ended.
+        let count = bytemuck::pod_read_unaligned::<u64>(&unsafe { self.read(address, size_of::<u64>()) }?);
+        self.lane.control.take_if(|_| count > 0);
+        Ok(count as usize)
     }
 
     fn submit(&mut self, bytes: usize, work: impl FnOnce(&mut dyn Stream) -> Result<()>) -> Result<()> {
@@ -69,7 +167,7 @@ impl Queue {
             return Ok(());
         }
         self.pending = true;
-        work(&mut **self.stream)
+        work(&mut *self.lane.stream)
     }
 }
 
@@ -78,6 +176,6 @@ impl Drop for Queue {
         // An error that nobody waited for stays with the driver, which reports it to the next call.
         let _ = self.finish();
         // SAFETY: the field is not used again.
-        self.device.give_back(unsafe { ManuallyDrop::take(&mut self.stream) });
+        self.device.give_back(unsafe { ManuallyDrop::take(&mut self.lane) });
     }
 }

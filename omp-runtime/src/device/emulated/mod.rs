@@ -1,11 +1,31 @@
 //! A device made of the host's cores, with memory of its own.
 
-use std::alloc::{self, Layout};
-use std::ptr;
+cfg_select! {
+    // Only these hosts build kernels.
+    all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"), not(omp_device)) => {
+        mod team;
+        pub(super) use team::emulator;
+        use team::run_grid;
+    }
+    _ => {
+        pub(super) fn emulator() -> u64 {
+            0
+        }
 
-use super::backend::{ALIGNMENT, Backend, Stream};
+        unsafe fn run_grid(_: &'static Entry, _: Grid, _: u64, _: *const u8) -> Result<(), String> {
+            Err("this host has no emulator".to_owned())
+        }
+    }
+}
+
+use std::alloc::{self, Layout};
+use std::ptr::{self, NonNull};
+
+use super::backend::{ALIGNMENT, Backend, Code, Grid, Stream};
+use super::control::Report;
 use super::error::{Error, Result};
 use super::handle::Found;
+use super::image::{Entry, Image};
 
 pub(super) fn device() -> Found {
     Found {
@@ -33,6 +53,21 @@ impl Backend for Emulated {
 
     fn stream(&self) -> Result<Box<dyn Stream>> {
         Ok(Box::new(Immediate))
+    }
+
+    fn report(&self) -> Result<(NonNull<Report>, u64)> {
+        let report = NonNull::from(Box::leak(Box::<Report>::new_zeroed())).cast::<Report>();
+        Ok((report, report.expose_provenance().get() as u64))
+    }
+
+    fn accepts(&self, _image: &Image) -> Result<()> {
+        Ok(())
+    }
+
+    fn load(&self, entry: &'static Entry) -> Result<Code> {
+        // Several teams of several warps, so that a region which counts on there being one goes wrong here too.
+        let resident_teams = crate::env::settings().num_procs.max(4);
+        Ok(Code { entry, handle: 0, default_threads: 64, max_threads: 1024, resident_teams })
     }
 }
 
@@ -65,6 +100,12 @@ impl Stream for Immediate {
         // SAFETY: the caller vouches for the range.
         unsafe { pointer(to).write_bytes(0, bytes) };
         Ok(())
+    }
+
+    unsafe fn launch(&mut self, code: &Code, grid: Grid, control: u64, arguments: *const u8) -> Result<()> {
+        // SAFETY: the caller vouches for the kernel.
+        let result = unsafe { run_grid(code.entry, grid, control, arguments) };
+        result.map_err(|message| Error::Driver { action: "run a kernel", message })
     }
 
     fn wait(&mut self) -> Result<()> {

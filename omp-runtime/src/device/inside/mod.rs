@@ -1,0 +1,13 @@
+//! The runtime that kernels are linked with. It exists only in the nested build, and uses no heap and no `std`.
+//!
+//! omp-codegen finds the `no_mangle` functions by name, and supplies the functions that [`gpu`] declares.
+
+mod gpu;
+mod math;
+mod panic;
+mod print;
+mod start;
+
+pub use panic::raise;
+pub(super) use start::mark;
+pub use start::static_address;
