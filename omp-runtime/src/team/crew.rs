@@ -50,12 +50,10 @@ impl Crew {
     /// Keeps the crew for the next region. A thread that is ending lets it go.
     #[inline]
     pub(super) fn put_back(mut self: Box<Self>) {
-        if !cfg!(loom) {
-            let _ = SPARE.try_with(|spare| {
-                self.inner = spare.take();
-                spare.set(Some(self));
-            });
-        }
+        let _ = SPARE.try_with(|spare| {
+            self.inner = spare.take();
+            spare.set(Some(self));
+        });
     }
 
     #[cold]
@@ -122,8 +120,9 @@ impl Drop for Crew {
             seat.start.epoch.store(self.epoch, Ordering::Release);
             seat.sleeper.wake();
         }
-        // Windows runs thread-local destructors under a lock that an ending thread needs.
-        if !cfg!(windows) {
+        // Windows runs thread-local destructors under a lock that an ending thread needs, and loom takes a late
+        // `unpark` for the end of a `join`.
+        if !cfg!(any(windows, loom)) {
             self.workers.drain(..).for_each(|worker| drop(worker.join()));
         }
     }
