@@ -13,6 +13,8 @@ mod member;
 #[cfg(all(test, loom))]
 mod models;
 mod seat;
+#[cfg(all(test, not(loom)))]
+mod tests;
 mod tree;
 mod wait;
 mod workshare;
