@@ -2,5 +2,6 @@
 
 pub use omp_runtime::env::{ProcBind, Schedule, ScheduleKind};
 pub use omp_runtime::lock::{Lock, LockGuard, NestLock};
+pub use omp_runtime::mapping::public::*;
 pub use omp_runtime::memory::{AllocError, Allocated, Allocator, Fallback, predefined as allocators};
 pub use omp_runtime::routines::*;

@@ -50,6 +50,15 @@ pub enum Fault {
         /// The subscript.
         index: usize,
     },
+    /// A subscript outside the section that is mapped to a device.
+    NotMapped {
+        /// The subscript.
+        index: usize,
+    },
+    /// A use of a `declare_target` static that conflicts with one in progress.
+    StaticBorrowed,
+    /// A use of a static or function where its `device_type` says that it does not exist.
+    WrongDeviceType,
     /// Two rights on a place between two barriers.
     MissingBarrier,
     /// A borrow of a place that is still live when the team is to write it.
@@ -142,6 +151,15 @@ impl fmt::Display for Message<'_> {
             Fault::OutsideSection { index } => {
                 write!(f, "index {index} of `{name}` lies outside the section that `reduction` lists; widen it")
             }
+            Fault::NotMapped { index } => {
+                write!(f, "index {index} of `{name}` lies outside the section that is mapped; widen it")
+            }
+            Fault::StaticBorrowed => write!(
+                f,
+                "`{name}` is already borrowed, and one of the two uses writes it; write it on one thread at a time, \
+                 or under `critical`, and end an earlier use with a `let` statement of its own"
+            ),
+            Fault::WrongDeviceType => write!(f, "`{name}` does not exist here; drop its `device_type` clause"),
             Fault::MissingBarrier => write!(
                 f,
                 "`{name}` is written and then used in another way with no barrier between; add `omp::barrier!()`"

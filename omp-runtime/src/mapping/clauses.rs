@@ -1,0 +1,102 @@
+//! What expansions call to evaluate clauses: the bounds of sections, and device addresses.
+
+use std::ops::{Range, RangeBounds};
+
+use bytemuck::Pod;
+
+use super::environment::Destination;
+use super::error::Problem;
+use super::item::{By, Item};
+use super::map::Mapped;
+use super::section::{Section, section};
+use super::slice::DeviceSlice;
+use super::table::Presence;
+use super::tree::Node;
+
+/// The route to a slice of plain data.
+type SliceRoute = (u8, (u8, (i32, ())));
+
+impl Destination {
+    /// The indices of the section `name[bounds]`, in an array of `len` elements.
+    pub fn section(self, name: &str, bounds: impl RangeBounds<usize>, len: usize) -> Range<usize> {
+        section(bounds, len).unwrap_or_else(|error| panic!("{}: `{name}` {error}", self.site))
+    }
+
+    /// The indices of C's section `name[start:count:stride]`, up to and including its last element.
+    pub fn counted_section(self, name: &str, start: usize, count: usize, stride: usize, len: usize) -> Range<usize> {
+        let stride = self.stride(name, stride);
+        let span = count.checked_sub(1).map_or(0, |steps| steps.saturating_mul(stride).saturating_add(1));
+        self.section(name, start..start.saturating_add(span), len)
+    }
+
+    /// Checks the stride of a section of `name`.
+    pub fn stride(self, name: &str, stride: usize) -> usize {
+        assert!(stride > 0, "{}: the section of `{name}` has a stride of 0", self.site);
+        stride
+    }
+
+    /// The one section of `array` that is present, which is all that an implicit map then maps; or else all of it.
+    pub fn present_section<T: Mapped<Route>, Route: Copy>(self, array: &[T], _route: Route) -> Range<usize> {
+        let whole = 0..array.len();
+        let Some(environment) = self.environment else { return whole };
+        let node = Node::for_lookup::<T, Route>(array);
+        let (range, size) = (node.range(), size_of::<T>());
+        let Ok(Presence::Part(parts)) = environment.table().find(&node) else { return whole };
+        let [part] = &parts[..] else { return whole };
+        let start = part.range().start.saturating_sub(range.start);
+        let end = part.range().end.min(range.end) - range.start;
+        if start.is_multiple_of(size) && end.is_multiple_of(size) { start / size..end / size } else { whole }
+    }
+
+    /// Checks the section of an array that a region uses other than by subscripts. Such a use cannot be told where the
+    /// section starts, and only if it is an argument (`may_be_prefix`) does it not take in the whole length.
+    pub fn check_unindexed(self, name: &str, section: Section, may_be_prefix: bool) {
+        let (range, len) = (section.range(), section.whole_len());
+        assert!(
+            range.start == 0 && (may_be_prefix || range.end == len),
+            "{}: the region uses all of `{name}`, but only `{name}[{range:?}]` is mapped; use that section in the \
+             region, or map all {len} elements",
+            self.site
+        );
+    }
+
+    /// Gives the device's copy of mapped data, for `use_device_ptr` and `use_device_addr`.
+    pub fn device_slice<'a, T: Pod + Send + Sync>(
+        self,
+        name: &str,
+        data: impl Into<DeviceSlice<'a, T>>,
+    ) -> DeviceSlice<'a, T> {
+        data.into().mapped(self.environment).unwrap_or_else(|problem| match problem {
+            Problem::NotPresent => {
+                panic!("{}: `{name}` has no device address, since it is not mapped; add `map({name})`", self.site)
+            }
+            problem => problem.raise(self.site, name),
+        })
+    }
+
+    pub(super) fn check_owner(self, name: &str, owner: usize) {
+        let here = self.number();
+        assert!(owner == here, "{}: `{name}` is on device {owner}, but the region runs on device {here}", self.site);
+    }
+
+    /// The item for `is_device_ptr` and `has_device_addr`, in a region that only reads it.
+    pub fn on_device<'a, T: Pod + Send + Sync>(
+        self,
+        name: &'static str,
+        memory: &'a DeviceSlice<'_, T>,
+    ) -> Item<&'a [T], SliceRoute, By<()>> {
+        // SAFETY: the slice stands for a borrow on its device.
+        unsafe { Item::on_device(name, memory.as_raw(), memory.device) }
+    }
+
+    /// As [`Self::on_device`], for a region that writes the elements.
+    pub fn on_device_mut<'a, T: Pod + Send + Sync>(
+        self,
+        name: &'static str,
+        memory: &'a mut DeviceSlice<'_, T>,
+    ) -> Item<&'a mut [T], SliceRoute, By<()>> {
+        assert!(memory.writable, "{}: `{name}` was made from a shared borrow, so it cannot be written", self.site);
+        // SAFETY: the slice stands for a `&mut` on its device.
+        unsafe { Item::on_device(name, memory.as_raw(), memory.device) }
+    }
+}

@@ -1,0 +1,90 @@
+//! Borrows of places whose type the macro cannot see: a binding that is not `mut` may still hold a `&mut`.
+
+use std::marker::PhantomData;
+
+/// The type of a place. It carries that of a `private` variable or a closure into a region, and that of a reborrowed
+/// one to [`Reborrow::hold`].
+pub struct TypeOf<T: ?Sized>(PhantomData<fn(&T) -> &T>);
+
+impl<T: ?Sized> Clone for TypeOf<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for TypeOf<T> {}
+
+impl<T: ?Sized> TypeOf<T> {
+    /// The type of `_place`.
+    #[inline(always)]
+    pub fn of(_place: &T) -> Self {
+        Self(PhantomData)
+    }
+
+    /// The value with which a `private` variable starts.
+    #[inline(always)]
+    pub fn default_value(&self) -> T
+    where
+        T: Default + Sized,
+    {
+        T::default()
+    }
+
+    /// A value of the type, for code that is there only to guide inference and never runs.
+    pub fn unreachable(self) -> T
+    where
+        T: Sized,
+    {
+        unreachable!()
+    }
+}
+
+/// Borrows a place by `&mut`, or reborrows it if it holds a `&mut`, which takes no `mut` on its binding.
+pub trait ReborrowMut: Sized {
+    /// Method look-up does the work.
+    #[inline(always)]
+    fn __omp_reborrow_mut(self) -> Self {
+        self
+    }
+}
+
+impl<T: ?Sized> ReborrowMut for &mut T {}
+
+/// Reborrows a place that holds a `&mut`, and borrows any other by `&`.
+pub trait ReborrowAny: Sized {
+    /// Method look-up does the work.
+    #[inline(always)]
+    fn __omp_reborrow(self) -> Self {
+        self
+    }
+}
+
+impl<T: ?Sized> ReborrowAny for &T {}
+impl<T: ?Sized> ReborrowAny for &mut T {}
+
+/// Turns what [`ReborrowMut`] or [`ReborrowAny`] gave for a place of type `Place` into a reference to that type.
+pub trait Reborrow<'held, Place: ?Sized> {
+    /// A reference to `Place`, apart from lifetimes.
+    type Reference;
+
+    /// Borrows the held reference if the place was one itself, and else passes it on.
+    fn hold(&'held mut self, place: TypeOf<Place>) -> Self::Reference;
+}
+
+macro_rules! reborrow {
+    ($held:ty, $place:ty => $reference:ty) => {
+        impl<'held, 'a: 'held, T: ?Sized + 'a> Reborrow<'held, $place> for $held {
+            type Reference = $reference;
+
+            #[inline(always)]
+            fn hold(&'held mut self, _: TypeOf<$place>) -> $reference {
+                self
+            }
+        }
+    };
+}
+
+reborrow!(&'a T, T => &'held T);
+reborrow!(&'a mut T, T => &'held mut T);
+reborrow!(&'a T, &T => &'held &'a T);
+reborrow!(&'a mut T, &mut T => &'held mut &'a mut T);
