@@ -6,6 +6,9 @@ use inkwell::module::Module;
 
 use super::value::{self, Value};
 
+/// The node that stands for a call through a pointer.
+pub const POINTER: &str = "<pointer>";
+
 /// The graph is by name, so it outlives the passes that inline and delete its functions.
 pub struct Graph(BTreeMap<String, BTreeSet<String>>);
 
@@ -26,6 +29,18 @@ impl Graph {
             (global.name(), names)
         };
         Self(value::globals(module).into_iter().map(edges).collect())
+    }
+
+    /// An edge for every call. [`POINTER`] leads to each function whose address is taken.
+    pub fn of_calls(module: &Module<'_>) -> Self {
+        let functions = value::functions(module);
+        let node = |callee: Value<'_>| if callee.is_function() { callee.name() } else { POINTER.to_owned() };
+        let calls = |function: &Value<'_>| {
+            (function.name(), function.instructions().into_iter().filter_map(Value::callee).map(node).collect())
+        };
+        let is_taken = |function: &&Value<'_>| function.users().iter().any(|user| user.callee() != Some(**function));
+        let taken = functions.iter().filter(is_taken).map(|function| function.name()).collect();
+        Self(functions.iter().map(calls).chain([(POINTER.to_owned(), taken)]).collect())
     }
 
     /// The shortest path of at least one edge, with both its ends.

@@ -8,10 +8,10 @@ use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::gather::{Entry, Program};
-use super::graph::Graph;
+use super::graph::{self, Graph};
 use super::machine::{self, Machine};
 use super::value::{self, Value};
-use super::{portable, refuse, team_memory};
+use super::{portable, refuse, requests, team_memory};
 
 /// The function that each thread runs, with a pointer to the launch's control block and one to its arguments.
 pub const MAIN: &str = "main";
@@ -38,89 +38,56 @@ pub fn extract<'ctx>(context: &'ctx Context, program: &Program, entry: &Entry, g
     Ok(module)
 }
 
+/// Optimises the kernel, in stages between which the runtime's requests are answered.
 pub fn optimise<'ctx>(context: &'ctx Context, module: &Module<'ctx>, entry: &Entry, gpu: &Machine) -> Result<Needs> {
+    /// Inlines and simplifies, and leaves loops as they are.
+    const SIMPLIFY: &str = "thinlto-pre-link<O3>";
     let region = entry.key.parts()?;
-    let body = value::function(module, &entry.body).context("a kernel has no body")?;
-    if region.is_combined {
-        portable::force_inline(body);
-    }
-    machine::internalize(module, MAIN);
+    portable::force_inline(requests::helper(module, &entry.body)?);
+    // `helpers` keeps alive the functions that the answers call.
+    machine::internalize(module, &[MAIN, "helpers"]);
+    gpu.run(module, "globaldce,function(sroa)")?;
     let graph = Graph::of_mentions(module);
-    // It is called only from code that is added after the optimiser.
-    let is_serial = || value::function(module, team_memory::IS_SERIAL).context("the runtime is incomplete");
-    is_serial()?.set_linkage(value::Linkage::LLVMExternalLinkage);
-    value::function(module, "roots").into_iter().for_each(Value::erase);
+    let has_workers = requests::jobs(context, module)? && !region.is_combined;
+    let reads_member = requests::reads_member(module);
+    gpu.run(module, SIMPLIFY)?;
+    if reads_member && requests::reads_member(module) {
+        requests::place_member(context, module, &[MAIN, team_memory::SERIAL_CODE])?;
+    }
+    if has_workers {
+        gpu.run(module, SIMPLIFY)?;
+        team_memory::share_locals(module, MAIN, &region)?;
+    }
+    requests::take(module, team_memory::FORK);
+    value::function(module, team_memory::SERIAL_CODE).into_iter().for_each(portable::force_inline);
+    machine::internalize(module, &[MAIN]);
     gpu.run(module, "default<O3>")?;
     refuse::check(module, &graph, &entry.body, &region)?;
 
-    team_memory::share_locals(context, module, MAIN, &region)?;
-    portable::force_inline(is_serial()?);
-    machine::internalize(module, MAIN);
-    let slots = number_slots(module)?;
+    let slots = requests::slots(module)?;
     ensure!(
         slots.len() <= SLOTS,
         "the target region at {}:{} uses more than {SLOTS} statics and `critical` names",
         region.file,
         region.line
     );
-    pass_control(module)?;
-    let take = |marker| value::calls_of(module, marker).into_iter().map(Value::erase).count() > 0;
+    requests::control(module, requests::helper(module, MAIN)?);
+    team_memory::check_size(module, &region)?;
     let flags = [
         region.is_combined,
-        take(team_memory::FORK),
-        take("__omp_pass_prints"),
-        take("__omp_pass_allocates"),
+        has_workers,
+        requests::take(module, "__omp_pass_prints"),
+        requests::take(module, "__omp_pass_allocates"),
         has_unbounded_stack(module),
     ];
-    gpu.run(module, "always-inline,globaldce")?;
     Ok(Needs { flags: flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u64::from(flag)), slots })
-}
-
-/// Answers each request for the slot of a key.
-fn number_slots(module: &Module<'_>) -> Result<Vec<String>> {
-    let mut keys = Vec::new();
-    for call in value::calls_of(module, "__omp_pass_slot") {
-        let operands = call.operands();
-        let key = operands[0].as_text(operands[1]).context("the key of a static or a lock is not a constant")?;
-        let slot = keys.iter().position(|other| *other == key).unwrap_or_else(|| {
-            keys.push(key);
-            keys.len() - 1
-        });
-        call.replace_with(call.ty().integer(slot as u64));
-    }
-    Ok(keys)
-}
-
-/// Answers each request for the control block: with the parameter, or through team memory where that is out of reach.
-fn pass_control(module: &Module<'_>) -> Result<()> {
-    let main = value::function(module, MAIN).context("a kernel has no entry")?;
-    let control = main.parameters()[0];
-    let mut copy = None;
-    for call in value::calls_of(module, "__omp_pass_control") {
-        if call.parent() == main {
-            call.replace_with(control);
-            continue;
-        }
-        let copy = *copy.get_or_insert_with(|| {
-            // Every thread stores the same value, which needs no barrier and, being volatile, is no race.
-            let copy = team_memory::add(module, control.ty(), 8);
-            main.instructions()[0].before().store(copy, control).set_volatile(true);
-            copy
-        });
-        let load = call.before().load(copy);
-        load.set_volatile(true);
-        call.replace_with(load);
-    }
-    Ok(())
 }
 
 /// Whether the driver cannot work out the size of the stack, because of recursion or a call through a pointer.
 fn has_unbounded_stack(module: &Module<'_>) -> bool {
-    let graph = Graph::of_mentions(module);
-    value::functions(module).into_iter().any(|function| {
-        let mut callees = function.instructions().into_iter().filter_map(Value::callee);
-        graph.reaches(&function.name(), &function.name()) || callees.any(|callee| !callee.is_function())
-    })
+    let graph = Graph::of_calls(module);
+    let is_recursive = |function: &Value<'_>| graph.reaches(&function.name(), &function.name());
+    graph.reaches(MAIN, graph::POINTER) || value::functions(module).iter().any(is_recursive)
 }
 
 /// A copy of `module` for `machine`, with that device's primitives, and with its entry under the name `name`.
@@ -138,7 +105,7 @@ pub fn specialise<'ctx>(
         .replace("$SIZE", &entry.argument_size.max(1).to_string())
         .replace("$ALIGN", &entry.argument_alignment.to_string());
     machine::link(&module, machine::parse(context, &ir)?)?;
-    machine::internalize(&module, name);
+    machine::internalize(&module, &[name]);
     for function in value::functions(&module).into_iter().filter(|function| !function.is_declaration()) {
         if function.name() == MAIN || portable::is_primitive(&function.name()) {
             portable::force_inline(function);

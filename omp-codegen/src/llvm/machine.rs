@@ -80,10 +80,10 @@ pub fn link<'ctx>(module: &Module<'ctx>, library: Module<'ctx>) -> Result<()> {
     module.link_in_module(library).map_err(failed("link"))
 }
 
-/// Makes every definition but the function `root` internal.
-pub fn internalize(module: &Module<'_>, root: &str) {
+/// Makes every definition but the functions `roots` internal.
+pub fn internalize(module: &Module<'_>, roots: &[&str]) {
     for global in value::globals(module).into_iter().filter(|global| !global.is_declaration()) {
-        let is_root = global.name() == root;
+        let is_root = roots.contains(&global.name().as_str());
         global.set_linkage(if is_root { Linkage::LLVMExternalLinkage } else { Linkage::LLVMInternalLinkage });
     }
 }

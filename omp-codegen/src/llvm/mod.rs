@@ -8,6 +8,7 @@ mod kernel;
 mod machine;
 mod portable;
 mod refuse;
+mod requests;
 mod table;
 mod team_memory;
 mod value;

@@ -1,7 +1,6 @@
 //! Memory that the threads of a team share.
 
-use anyhow::{Result, ensure};
-use inkwell::context::Context;
+use anyhow::{Context, Result, ensure};
 use inkwell::module::Module;
 
 use super::graph::Graph;
@@ -12,14 +11,18 @@ use crate::key::Region;
 /// The runtime calls this where a team's serial code hands a closure to the other threads.
 pub const FORK: &str = "__omp_pass_forks";
 /// Whether the calling thread is in its team's serial code.
-pub const IS_SERIAL: &str = "__omp_is_serial";
+const IS_SERIAL: &str = "__omp_is_serial";
+/// The function in which that code starts.
+pub const SERIAL_CODE: &str = "__omp_serial_code";
 /// What CUDA gives a block without being asked.
 const LIMIT: u64 = 48 * 1024;
 /// The same on NVIDIA's and AMD's GPUs.
 const SHARED_SPACE: u32 = 3;
 
 pub fn variables<'ctx>(module: &Module<'ctx>) -> Vec<Value<'ctx>> {
-    value::variables(module).into_iter().filter(|variable| variable.section() == TEAM_SECTION).collect()
+    // The optimiser turns a variable that only ever gets one value into a constant, which all teams can share.
+    let is_teams = |variable: &Value<'_>| variable.section() == TEAM_SECTION && variable.is_mutable();
+    value::variables(module).into_iter().filter(is_teams).collect()
 }
 
 pub fn add<'ctx>(module: &Module<'ctx>, ty: Type<'ctx>, alignment: u32) -> Value<'ctx> {
@@ -42,39 +45,40 @@ pub fn replace_slot<'ctx>(slot: Value<'ctx>, new: Value<'ctx>) {
 /// Moves the locals of a team's serial code into team memory, since no thread of a GPU can see another's stack.
 ///
 /// Only a function that reaches a fork can have a frame while the other threads run.
-pub fn share_locals<'ctx>(
-    context: &'ctx Context,
-    module: &Module<'ctx>,
-    kernel: &str,
-    region: &Region<'_>,
-) -> Result<()> {
-    let Region { file, line, .. } = region;
-    let graph = Graph::of_mentions(module);
-    // The kernel's own frame is the workers' too, and the serial code is never inlined into it.
+pub fn share_locals(module: &Module<'_>, kernel: &str, region: &Region<'_>) -> Result<()> {
+    let graph = Graph::of_calls(module);
+    // The kernel's own frame is the workers', and the serial code has not been inlined into it.
     let forks = |function: &Value<'_>| function.name() != kernel && graph.reaches(&function.name(), FORK);
     for function in value::functions(module).into_iter().filter(forks) {
         let (name, slots) = (function.name(), stack_slots(function));
-        let Some(first) = slots.first() else { continue };
         ensure!(
-            !graph.reaches(&name, &name),
-            "the target region at {file}:{line} starts a `parallel` region in `{}`, which is recursive; \
+            slots.is_empty() || !graph.reaches(&name, &name),
+            "the target region at {}:{} starts a `parallel` region under `{}`, which is recursive; \
              a device has room for one copy of the locals that its threads share, so move `parallel` out of it",
+            region.file,
+            region.line,
             demangle(&name),
         );
-        // Called from inside a parallel region, the same function forks nothing, and needs a frame for each thread.
-        let is_serial = value::declare(module, IS_SERIAL, Type::of(context.bool_type()).taking(&[]));
-        let is_serial = first.before().call(is_serial, &[]);
         for slot in slots {
-            let (builder, shared) = (slot.before(), add(module, slot.content_type(), slot.alignment()));
-            let is_always_serial =
-                function.users().iter().all(|user| user.callee().is_some() && user.parent().name() == kernel);
-            let new =
-                if is_always_serial { shared } else { builder.select(is_serial, shared, builder.slot_like(slot)) };
+            let mut new = add(module, slot.content_type(), slot.alignment());
+            // Called from inside a parallel region, a function forks nothing, and needs a frame for each thread.
+            if name != SERIAL_CODE {
+                let builder = slot.before();
+                let is_serial = builder.call(value::function(module, IS_SERIAL).context("the runtime is incomplete")?, &[]);
+                new = builder.select(is_serial, new, builder.slot_like(slot));
+            }
             replace_slot(slot, new);
         }
     }
-    let size = |variable: &Value<'ctx>| variable.content_type().size(module).next_multiple_of(8);
-    let bytes: u64 = variables(module).iter().map(size).sum();
+    Ok(())
+}
+
+pub fn check_size(module: &Module<'_>, region: &Region<'_>) -> Result<()> {
+    let Region { file, line, .. } = region;
+    let mut bytes = 0;
+    for variable in variables(module) {
+        bytes += variable.content_type().size(module).next_multiple_of(u64::from(variable.alignment().max(8)));
+    }
     ensure!(
         bytes <= LIMIT,
         "the teams of the target region at {file}:{line} each share {bytes} bytes of locals, and a GPU has room for \

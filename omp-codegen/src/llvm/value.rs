@@ -111,6 +111,11 @@ impl<'ctx> Type<'ctx> {
         llvm!(LLVMABISizeOfType(LLVMGetModuleDataLayout(module.as_mut_ptr()), self.0))
     }
 
+    /// The type of an array of this type.
+    pub fn times(self, count: u64) -> Self {
+        Self(llvm!(LLVMArrayType2(self.0, count)), PhantomData)
+    }
+
     pub fn undefined(self) -> Value<'ctx> {
         value(llvm!(LLVMGetUndef(self.0)))
     }
@@ -197,6 +202,9 @@ impl<'ctx> Value<'ctx> {
 
     /// The text of a constant `&str`, given as this pointer and a length.
     pub fn as_text(self, length: Self) -> Option<String> {
+        if length.as_integer() == Some(0) {
+            return Some(String::new());
+        }
         let data = *self.is(LLVMIsAGlobalVariable).then(|| self.operands())?.first()?;
         let mut size = 0;
         let start = data.is(LLVMIsAConstantDataArray).then(|| llvm!(LLVMGetAsString(data.0, &mut size)))?;
@@ -411,9 +419,13 @@ impl<'ctx> Builder<'ctx> {
         value(llvm!(LLVMBuildCall2(self.0, signature, function.0, raw.as_mut_ptr(), count, c"".as_ptr())))
     }
 
-    /// A stack slot of the same shape as `model`, in the address space that the module's target has for them.
+    /// A stack slot, in the address space that the module's target has for them.
+    pub fn slot(&self, ty: Type<'ctx>) -> Value<'ctx> {
+        value(llvm!(LLVMBuildAlloca(self.0, ty.0, c"".as_ptr())))
+    }
+
     pub fn slot_like(&self, model: Value<'ctx>) -> Value<'ctx> {
-        let slot = value(llvm!(LLVMBuildAlloca(self.0, model.content_type().0, c"".as_ptr())));
+        let slot = self.slot(model.content_type());
         llvm!(LLVMSetAlignment(slot.0, model.alignment()));
         slot
     }
@@ -426,8 +438,8 @@ impl<'ctx> Builder<'ctx> {
         value(llvm!(LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, c"".as_ptr())))
     }
 
-    pub fn load(&self, variable: Value<'ctx>) -> Value<'ctx> {
-        value(llvm!(LLVMBuildLoad2(self.0, variable.content_type().0, variable.0, c"".as_ptr())))
+    pub fn load(&self, ty: Type<'ctx>, place: Value<'ctx>) -> Value<'ctx> {
+        value(llvm!(LLVMBuildLoad2(self.0, ty.0, place.0, c"".as_ptr())))
     }
 
     pub fn store(&self, variable: Value<'ctx>, new: Value<'ctx>) -> Value<'ctx> {

@@ -245,7 +245,7 @@ impl Stream for GpuStream {
     }
 
     fn wait(&mut self) -> Result<()> {
-        // SAFETY: the stream is never destroyed.
-        self.call("finish its work", || unsafe { sys::cuStreamSynchronize(self.raw) })
+        // SAFETY: the stream is never destroyed. It knows its context, so that need not be current.
+        unsafe { sys::cuStreamSynchronize(self.raw) }.result().map_err(failed("finish its work"))
     }
 }

@@ -9,8 +9,25 @@ define void @main(ptr %control, ptr noalias readonly %arguments) convergent nore
   ret void
 }
 
-define ptr @roots() {
-  ret ptr @__omp_is_serial
+; What the answers in `requests` and `team_memory` call.
+define [3 x ptr] @helpers() {
+  ret [3 x ptr] [ptr @__omp_is_serial, ptr @run_if, ptr @own_word]
+}
+
+define void @run_if(i32 %wanted, i32 %number, ptr %job, ptr %memory) alwaysinline convergent nounwind {
+  %is_it = icmp eq i32 %wanted, %number
+  br i1 %is_it, label %run, label %done
+run:
+  call void %job(ptr %memory)
+  br label %done
+done:
+  ret void
+}
+
+define ptr @own_word(ptr %table) alwaysinline nounwind {
+  %thread = call i32 @__omp_gpu_thread()
+  %word = getelementptr inbounds ptr, ptr %table, i32 %thread
+  ret ptr %word
 }
 
 define zeroext i1 @__omp_pass_is_combined() alwaysinline {
@@ -18,7 +35,10 @@ define zeroext i1 @__omp_pass_is_combined() alwaysinline {
 }
 
 declare ptr @__omp_pass_control() #0
-declare i64 @__omp_pass_slot(ptr, i64) #1
+declare i64 @__omp_pass_static(ptr, i64) #1
+declare i64 @__omp_pass_lock(ptr, i64) #1
+declare ptr @__omp_pass_member() #4
+declare void @__omp_pass_set_member(ptr) #2
 declare void @__omp_pass_forks() #2
 declare void @__omp_pass_prints() #2
 declare void @__omp_pass_allocates() #2
@@ -34,3 +54,4 @@ attributes #0 = { nocallback nofree nosync nounwind speculatable willreturn memo
 attributes #1 = { nocallback nomerge nounwind willreturn memory(inaccessiblemem: readwrite) }
 attributes #2 = { nocallback nounwind willreturn memory(inaccessiblemem: readwrite) }
 attributes #3 = { convergent nocallback nounwind memory(inaccessiblemem: readwrite) }
+attributes #4 = { nocallback nounwind willreturn memory(inaccessiblemem: read) }

@@ -37,9 +37,29 @@ unsafe extern "C" {
     /// Whether every thread runs the kernel's body. It is a constant in each kernel.
     #[link_name = "__omp_pass_is_combined"]
     pub safe fn is_combined() -> bool;
-    /// The number of the slot that the kernel has for a constant key.
-    #[link_name = "__omp_pass_slot"]
-    safe fn slot_number(key: *const u8, length: usize) -> usize;
+    /// The calling thread's own pointer, which stands in for thread-local storage.
+    #[link_name = "__omp_pass_member"]
+    pub safe fn member() -> *const ();
+    #[link_name = "__omp_pass_set_member"]
+    pub safe fn set_member(member: *const ());
+    /// The number of the slot that the kernel has for the static with a constant key.
+    #[link_name = "__omp_pass_static"]
+    pub safe fn slot_of_static(key: *const u8, length: usize) -> usize;
+    /// The same for the lock with a constant name.
+    #[link_name = "__omp_pass_lock"]
+    pub safe fn slot_of_lock(name: *const u8, length: usize) -> usize;
+    /// The number that the kernel has for a constant job.
+    #[link_name = "__omp_pass_job_number"]
+    pub safe fn job_number(job: Job) -> u32;
+    /// The team memory that a constant job is called with.
+    #[link_name = "__omp_pass_job_memory"]
+    pub safe fn job_memory(job: Job, size: usize, alignment: usize) -> *mut u8;
+    /// Calls the job with this number. The call is direct, so the job can be inlined.
+    #[link_name = "__omp_pass_run_job"]
+    pub fn run_job(number: u32);
+    /// Whether the kernel has any job. It is a constant in each kernel.
+    #[link_name = "__omp_pass_has_jobs"]
+    pub safe fn has_jobs() -> bool;
     /// Each of these only tells the pass what the kernel needs of its launch.
     #[link_name = "__omp_pass_forks"]
     pub safe fn note_fork();
@@ -49,13 +69,16 @@ unsafe extern "C" {
     pub safe fn note_arena();
 }
 
+/// What the workers of a team run for one `parallel` region.
+pub type Job = unsafe extern "C" fn(memory: *mut u8);
+
 pub const WARP: u32 = 32;
 
-/// The control block's slot for `key`, which must be a constant once this is inlined.
+/// A slot of the control block, whose number the pass gave.
 #[inline(always)]
-pub fn slot(key: &'static str) -> *mut u64 {
-    // SAFETY: the control block is valid throughout a launch, and the pass refuses more keys than it has slots.
-    unsafe { (&raw mut (*control()).slots).cast::<u64>().add(slot_number(key.as_ptr(), key.len())) }
+pub fn slot(number: usize) -> *mut u64 {
+    // SAFETY: the control block is valid throughout a launch.
+    unsafe { &raw mut (*control()).slots }.cast::<u64>().wrapping_add(number)
 }
 
 /// The thread's number in the grid.
@@ -64,7 +87,7 @@ pub fn grid_thread() -> u64 {
     u64::from(team()) * u64::from(threads()) + u64::from(thread())
 }
 
-/// The type of a static in the section `.omp_team`, of which each team has its own copy, undefined at first.
+/// The type of a static that lies in the section `.omp_team`. Each team has its own copy, undefined at first.
 #[repr(transparent)]
 pub struct PerTeam<T>(UnsafeCell<MaybeUninit<T>>);
 
@@ -76,6 +99,7 @@ impl<T> PerTeam<T> {
         Self(UnsafeCell::new(MaybeUninit::uninit()))
     }
 
+    /// The copy of the calling team.
     #[inline(always)]
     pub fn get(&self) -> *mut T {
         self.0.get().cast()

@@ -2,7 +2,11 @@
 //!
 //! omp-codegen finds the `no_mangle` functions by name, and supplies the functions that [`gpu`] declares.
 
-mod gpu;
+pub mod collective;
+pub mod fork;
+pub mod gpu;
+pub mod grant;
+pub mod lock;
 mod math;
 mod panic;
 mod print;

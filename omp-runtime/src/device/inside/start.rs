@@ -1,6 +1,6 @@
 //! How the pass finds a kernel, and how its threads start.
 
-use super::gpu;
+use super::{fork, gpu};
 use crate::device::image::Identity;
 use crate::device::kernel::Key;
 
@@ -60,18 +60,26 @@ unsafe extern "C" fn __omp_run_combined(body: Body, arguments: *const u8) {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __omp_run_serial(body: Body, arguments: *const u8) {
+    /// Its frame stays apart from the workers' until the pass has moved it to team memory.
+    #[inline(never)]
+    #[unsafe(no_mangle)]
+    unsafe extern "C" fn __omp_serial_code(body: Body, arguments: *const u8) {
+        // SAFETY: the launch's promise.
+        unsafe { body(arguments) }
+    }
     // SAFETY: the launch's promise.
-    unsafe { body(arguments) }
+    if fork::is_serial() { unsafe { __omp_serial_code(body, arguments) } } else { fork::work() }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn __omp_is_serial() -> bool {
-    true
+    fork::is_serial()
 }
 
 /// The address that the host gave to [`Device::bind_static`](crate::device::Device::bind_static) for a constant key.
 #[inline(always)]
 pub fn static_address(key: impl Fn() -> Key) -> *mut u8 {
+    let key = key();
     // SAFETY: the host fills in the slot before the launch.
-    unsafe { gpu::slot(key()).cast::<*mut u8>().read() }
+    unsafe { gpu::slot(gpu::slot_of_static(key.as_ptr(), key.len())).cast::<*mut u8>().read() }
 }
