@@ -1,5 +1,9 @@
 //! OpenMP for stable Rust.
 
+#[doc(hidden)]
+pub use omp_runtime as __private;
+
+pub use omp_macros::*;
 pub use omp_runtime::env::{ProcBind, Schedule, ScheduleKind};
 pub use omp_runtime::lock::{Lock, LockGuard, NestLock};
 pub use omp_runtime::mapping::public::*;

@@ -1,0 +1,137 @@
+//! Finds the functions in an enabled item, and takes each through the stages.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Error, Expr, Ident, ImplItemFn, Item, ItemFn, Signature, Stmt, TraitItemFn, parse_quote};
+
+use crate::context::{Context, facade};
+use crate::lower::{directive_name, lower};
+use crate::syntax::{Association, Directive};
+use crate::{expand, walk};
+
+/// Expands `#[omp::enable]`.
+pub fn item(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
+    let mut functions = Functions { crate_name: facade(), errors: Vec::new() };
+    if !arguments.is_empty() {
+        functions.errors.push(Error::new_spanned(arguments, "`#[omp::enable]` takes no arguments"));
+    }
+    // What does not parse goes back as it came, since rustc explains a syntax error better.
+    let Ok(mut item) = syn::parse2::<Item>(tokens.clone()) else { return tokens };
+    match &mut item {
+        Item::Fn(function) => functions.visit_item_fn_mut(function),
+        Item::Impl(_) | Item::Trait(_) | Item::Mod(_) => visit_mut::visit_item_mut(&mut functions, &mut item),
+        Item::Verbatim(_) => {}
+        _ => functions.errors.push(Error::new(
+            Span::call_site(),
+            "`#[omp::enable]` goes on a `fn`, an `impl`, a `trait` or an inline `mod`",
+        )),
+    }
+    let errors = functions.errors.iter().map(Error::to_compile_error);
+    quote!(#item #(#errors)*)
+}
+
+/// Expands a directive that rustc found on an item: a loop directive moves to the function's only loop.
+pub fn directive_on_item(name: &str, arguments: TokenStream, tokens: TokenStream) -> TokenStream {
+    let name = syn::parse_str(name).unwrap_or_else(|_| Ident::new_raw(name, Span::call_site()));
+    let moved = Directive::parse(&name, arguments.clone()).and_then(|directive| {
+        let mut function = syn::parse2::<ItemFn>(tokens.clone()).map_err(|_| not_enabled(&directive.name))?;
+        let mut loops = function.block.stmts.iter_mut().filter_map(|statement| match statement {
+            Stmt::Expr(Expr::ForLoop(it), _) => Some(it),
+            _ => None,
+        });
+        match (directive.association(), loops.next(), loops.next()) {
+            (Association::Loop, Some(only), None) => only.attrs.insert(0, parse_quote!(#[omp::#name(#arguments)])),
+            (Association::Loop, ..) => {
+                let message = format!(
+                    "`{}` on a function needs exactly one top-level `for` loop in it; \
+                     put `#[omp::enable]` on the function, and the directive on the loop",
+                    directive.name
+                );
+                return Err(Error::new(directive.span, message));
+            }
+            _ => return Err(not_enabled(&directive.name)),
+        }
+        Ok(function)
+    });
+    match moved {
+        Ok(function) => item(TokenStream::new(), function.into_token_stream()),
+        Err(error) => TokenStream::from_iter([tokens, error.into_compile_error()]),
+    }
+}
+
+/// The error for a directive that no `#[omp::enable]` has taken.
+pub fn not_enabled(name: &str) -> Error {
+    let message = format!(
+        "`{name}` works only inside a function that has `#[omp::enable]`, on itself or on its `impl`, `trait` or `mod`"
+    );
+    Error::new(Span::call_site(), message)
+}
+
+struct Functions {
+    crate_name: Ident,
+    errors: Vec<Error>,
+}
+
+impl Functions {
+    fn function(&mut self, attributes: &[Attribute], signature: &mut Signature, body: &mut Block) {
+        let mut cx = Context::new(signature.clone(), self.crate_name.clone());
+        if expands_itself(&cx, attributes) {
+            return;
+        }
+        self.visit_block_mut(body);
+        let mut plain = (signature.clone(), body.clone());
+        lower(&mut cx, body);
+        expand::function(&mut cx, signature, body);
+        let errors = cx.take_errors();
+        if !errors.is_empty() {
+            // The serial function keeps completion working, and adds no errors that follow from ours.
+            lower(&mut cx, &mut plain.1);
+            walk::Walker::new(&mut cx, &mut expand::Serial).statements(&mut plain.1.stmts);
+            (*signature, *body) = plain;
+            let errors = errors.iter().map(Error::to_compile_error);
+            body.stmts.insert(0, Stmt::Item(Item::Verbatim(quote!(#(#errors)*))));
+        }
+    }
+}
+
+/// Whether the function has an attribute of ours that rustc has yet to expand, and that will enable it.
+fn expands_itself(cx: &Context, attributes: &[Attribute]) -> bool {
+    attributes.iter().any(|attribute| {
+        let is_ours = cx.omp_item(attribute.path()).is_some();
+        let enables = |name: &Ident| {
+            let leaves = crate::syntax::Kind::leaves_of(&syn::ext::IdentExt::unraw(name).to_string());
+            let is_loop = leaves.is_some_and(|leaves| leaves.iter().any(|it| it.association() == Association::Loop));
+            is_loop || (is_ours && (name == "enable" || name == "directive"))
+        };
+        directive_name(cx, attribute).is_some_and(enables)
+    })
+}
+
+impl VisitMut for Functions {
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        let (Item::Impl(syn::ItemImpl { attrs, .. })
+        | Item::Trait(syn::ItemTrait { attrs, .. })
+        | Item::Mod(syn::ItemMod { attrs, .. })) = item
+        else {
+            return visit_mut::visit_item_mut(self, item);
+        };
+        let is_enabled = |it: &Attribute| it.path().segments.last().is_some_and(|last| last.ident == "enable");
+        if !attrs.iter().any(is_enabled) {
+            visit_mut::visit_item_mut(self, item);
+        }
+    }
+
+    fn visit_item_fn_mut(&mut self, it: &mut ItemFn) {
+        self.function(&it.attrs, &mut it.sig, &mut it.block);
+    }
+
+    fn visit_impl_item_fn_mut(&mut self, it: &mut ImplItemFn) {
+        self.function(&it.attrs, &mut it.sig, &mut it.block);
+    }
+
+    fn visit_trait_item_fn_mut(&mut self, it: &mut TraitItemFn) {
+        // A method with no body still has its signature rewritten, to match its implementations.
+        self.function(&it.attrs, &mut it.sig, it.default.as_mut().unwrap_or(&mut parse_quote!({})));
+    }
+}

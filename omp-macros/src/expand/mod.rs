@@ -1,0 +1,112 @@
+//! The last stage: constructs become calls to the runtime.
+//!
+//! Constructs expand outside-in, from source to source. An expansion still holds the markers of the constructs inside
+//! it, and the driver goes on into it, so those see the variables that the outer one declared.
+
+use syn::{Block, Error, Expr, ExprBlock, Result, Signature, Stmt};
+
+use crate::context::Context;
+use crate::syntax::{Construct, ConstructId, Directive, Kind};
+use crate::walk::{Flow, Scope, Visitor, Walker};
+
+/// Expands every construct that was lowered from `body`.
+pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
+    let directives: Vec<_> = cx.constructs().map(|construct| construct.directive.clone()).collect();
+
+    // Rewrites of the whole function go here, before any construct expands.
+
+    Walker::new(cx, &mut Driver).within(Scope::of_parameters(signature)).statements(&mut body.stmts);
+    if !cx.has_errors() {
+        directives.iter().for_each(|directive| refuse_ignored_clauses(cx, directive));
+    }
+}
+
+/// Expands the constructs in `expr` now, for an outer construct that must see their expansions. `scope` is what
+/// is in scope at `expr`.
+pub fn inner_constructs(cx: &mut Context, expr: &mut Expr, scope: Scope) {
+    let outside = cx.outside.clone();
+    Walker::new(cx, &mut Driver).within(scope).expr(expr);
+    cx.outside = outside;
+}
+
+/// Expands one construct, by its outermost leaf.
+fn construct(cx: &mut Context, construct: Construct) -> Result<Expr> {
+    match construct.kind() {
+        Kind::Allocate => not_built(cx, construct),
+
+        Kind::Atomic => not_built(cx, construct),
+        Kind::Flush => not_built(cx, construct),
+
+        Kind::Parallel => not_built(cx, construct),
+        Kind::For | Kind::Loop | Kind::Simd => not_built(cx, construct),
+        Kind::Teams | Kind::Distribute => not_built(cx, construct),
+        Kind::Sections | Kind::Section => not_built(cx, construct),
+        Kind::Single | Kind::Masked | Kind::Master | Kind::Scope => not_built(cx, construct),
+        Kind::Critical | Kind::Ordered | Kind::Doacross => not_built(cx, construct),
+        Kind::Barrier | Kind::Scan => not_built(cx, construct),
+        Kind::Cancel | Kind::CancellationPoint => not_built(cx, construct),
+
+        Kind::Task | Kind::Taskloop | Kind::Taskgroup => not_built(cx, construct),
+        Kind::Taskwait | Kind::Taskyield | Kind::Depobj => not_built(cx, construct),
+
+        Kind::Target | Kind::TargetData => not_built(cx, construct),
+        Kind::TargetEnterData | Kind::TargetExitData | Kind::TargetUpdate => not_built(cx, construct),
+
+        Kind::DeclareTarget | Kind::Requires | Kind::Threadprivate => unreachable!("declarations are never lowered"),
+    }
+}
+
+fn not_built(_: &mut Context, construct: Construct) -> Result<Expr> {
+    Err(Error::new(construct.span(), format!("`{}` is not built yet", construct.kind())))
+}
+
+/// A clause that no expansion asked for would otherwise be ignored in silence.
+fn refuse_ignored_clauses(cx: &mut Context, directive: &Directive) {
+    for clause in directive.clauses().peek().filter(|clause| !clause.is_consumed() && !clause.kind.is_hint()) {
+        cx.error(clause.span, format!("`{}` is not supported on this `{}`", clause.kind, directive.name));
+    }
+}
+
+/// Puts `expansion` where `marker` is. It is always a block, which can stand wherever the marker could.
+fn replace_marker(marker: &mut Expr, expansion: Expr) {
+    if let Expr::Block(ExprBlock { label, block, .. }) = marker {
+        *label = None;
+        block.stmts = vec![Stmt::Expr(expansion, None)];
+    }
+}
+
+/// Replaces each marker by the expansion of its construct.
+struct Driver;
+
+impl Visitor for Driver {
+    fn enter_block(&mut self, cx: &mut Context, _statements: &mut Vec<Stmt>, scope: &Scope) {
+        cx.outside = scope.clone();
+        // Rewrites of a block go here, after the constructs around it have expanded and before those in it do.
+    }
+
+    fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
+        if let Some(pending) = ConstructId::of(expr).and_then(|id| cx.take(id)) {
+            cx.outside = scope.clone();
+            let body = pending.body.clone();
+            // After an error the walk goes on into the plain body, to find the errors there too.
+            let expansion = construct(cx, pending).unwrap_or_else(|error| {
+                cx.report(error);
+                body
+            });
+            replace_marker(expr, expansion);
+        }
+        Flow::Descend
+    }
+}
+
+/// Replaces each marker by the plain body of its construct.
+pub struct Serial;
+
+impl Visitor for Serial {
+    fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+        if let Some(pending) = ConstructId::of(expr).and_then(|id| cx.take(id)) {
+            replace_marker(expr, pending.body);
+        }
+        Flow::Descend
+    }
+}

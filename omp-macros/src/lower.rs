@@ -1,0 +1,212 @@
+//! Takes the directives out of a function body, and leaves a marker for each.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Error, Expr, ExprMacro, Ident, Item, Macro, Meta, Result, Stmt, parse_quote};
+
+use crate::context::Context;
+use crate::syntax::{Association, Construct, Directive, Kind, Position};
+use crate::walk::macro_arguments::{MacroArguments, evaluates};
+
+/// How deep directives may nest in one function.
+const MAX_NESTING: usize = 32;
+
+/// Moves every directive in `body` into `cx`. A bad directive is reported and dropped.
+pub fn lower(cx: &mut Context, body: &mut Block) {
+    Lowering { cx, enclosing: Vec::new(), found: 0 }.visit_block_mut(body);
+}
+
+/// The name of the directive that `attribute` is: anything under `omp::`, or an imported directive.
+pub fn directive_name<'a>(cx: &Context, attribute: &'a Attribute) -> Option<&'a Ident> {
+    let is_directive = |name: &&Ident| *name == "directive" || Kind::leaves_of(&name.unraw().to_string()).is_some();
+    cx.omp_item(attribute.path()).or(attribute.path().get_ident().filter(is_directive))
+}
+
+struct Lowering<'a> {
+    cx: &'a mut Context,
+    enclosing: Vec<Directive>,
+    /// How many directives have been seen, good or bad.
+    found: usize,
+}
+
+impl VisitMut for Lowering<'_> {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        let count = block.stmts.len();
+        for (index, statement) in block.stmts.iter_mut().enumerate() {
+            self.statement(statement, index + 1 == count);
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        self.expr(expr, Position::Value);
+    }
+
+    fn visit_macro_mut(&mut self, mac: &mut Macro) {
+        if evaluates(mac)
+            && let Ok(mut arguments) = mac.parse_body::<MacroArguments>()
+        {
+            let found = self.found;
+            arguments.exprs.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            if self.found != found {
+                mac.tokens = arguments.into_token_stream();
+            }
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+}
+
+impl Lowering<'_> {
+    fn statement(&mut self, statement: &mut Stmt, is_last: bool) {
+        if let Stmt::Macro(it) = statement
+            && (self.standalone_name(&it.mac).is_some() || self.has_directive(&it.attrs))
+        {
+            let expr = Expr::Macro(ExprMacro { attrs: it.attrs.clone(), mac: it.mac.clone() });
+            *statement = Stmt::Expr(expr, it.semi_token.or((!is_last).then(Default::default)));
+        }
+        match statement {
+            Stmt::Expr(expr, None) if is_last => self.expr(expr, Position::Value),
+            Stmt::Expr(expr, _) => self.expr(expr, Position::Statement),
+            Stmt::Local(local) => {
+                let directives = self.take_directives(&mut local.attrs);
+                if let Some(init) = &mut local.init {
+                    self.wrap(directives, &mut init.expr, &Position::Let(local.pat.clone().into()));
+                    init.diverge.iter_mut().for_each(|(_, otherwise)| self.visit_expr_mut(otherwise));
+                } else if let Some(directive) = directives.first() {
+                    self.cx.error(directive.span, format!("`{}` needs a `let` that has a value", directive.name));
+                }
+            }
+            _ => visit_mut::visit_stmt_mut(self, statement),
+        }
+    }
+
+    fn expr(&mut self, expr: &mut Expr, position: Position) {
+        let Some(attributes) = leading_attributes(expr).filter(|attributes| self.has_directive(attributes)) else {
+            return self.inside(expr);
+        };
+        let directives = self.take_directives(attributes);
+        // `cfg` and lint levels must cover the whole expansion.
+        let others = attributes.extract_if(.., |it| matches!(it.style, syn::AttrStyle::Outer)).collect::<Vec<_>>();
+        let is_plain = !matches!(expr, Expr::Block(_) | Expr::ForLoop(_) | Expr::Closure(_));
+        if is_plain && matches!(position, Position::Statement) {
+            *expr = parse_quote!({ #expr; });
+        }
+        self.wrap(directives, expr, &position);
+        if let Some(attributes) = leading_attributes(expr) {
+            attributes.splice(..0, others);
+        }
+    }
+
+    /// Lowers what is within `expr`, or `expr` itself if it is a stand-alone directive.
+    fn inside(&mut self, expr: &mut Expr) {
+        let Expr::Macro(ExprMacro { mac, attrs }) = expr else { return visit_mut::visit_expr_mut(self, expr) };
+        let Some(name) = self.standalone_name(mac) else { return self.visit_macro_mut(mac) };
+        self.found += 1;
+        let mut lowered = parse_quote!({});
+        match Directive::parse(name, mac.tokens.clone()) {
+            Ok(directive) if directive.association() == Association::Standalone => {
+                lowered =
+                    self.cx.defer(Construct::new(directive, lowered, Position::Statement, self.enclosing.clone()));
+            }
+            Ok(Directive { name, span, .. }) => {
+                self.cx.error(span, format!("`{name}` is an attribute: write `#[omp::{name}]` before its code"));
+            }
+            Err(error) => self.cx.report(error),
+        }
+        *expr = parse_quote!(#(#attrs)* #lowered);
+    }
+
+    /// Makes `body` the body of the directives, the first outermost.
+    fn wrap(&mut self, mut directives: Vec<Directive>, body: &mut Expr, position: &Position) {
+        let room = MAX_NESTING - self.enclosing.len();
+        if let Some(directive) = directives.get(room) {
+            self.cx.error(directive.span, format!("directives nest at most {MAX_NESTING} deep in one function"));
+            directives.truncate(room);
+        }
+        while let Expr::Group(group) = body {
+            *body = (*group.expr).clone();
+        }
+        let outer = self.enclosing.len();
+        self.enclosing.extend(directives);
+        self.visit_expr_mut(body);
+        while self.enclosing.len() > outer
+            && let Some(directive) = self.enclosing.pop()
+        {
+            if directive.association() == Association::Loop && !matches!(body, Expr::ForLoop(_) | Expr::Closure(_)) {
+                let message = format!("`{}` must sit directly on a `for` loop, or on a closure", directive.name);
+                self.cx.error(directive.span, message);
+                continue;
+            }
+            let code = std::mem::replace(body, Expr::PLACEHOLDER);
+            *body = self.cx.defer(Construct::new(directive, code, position.clone(), self.enclosing.clone()));
+        }
+    }
+
+    fn has_directive(&self, attributes: &[Attribute]) -> bool {
+        attributes.iter().any(|attribute| directive_name(self.cx, attribute).is_some())
+    }
+
+    fn take_directives(&mut self, attributes: &mut Vec<Attribute>) -> Vec<Directive> {
+        let mut directives = Vec::new();
+        attributes.retain(|attribute| {
+            let Some(name) = directive_name(self.cx, attribute) else { return true };
+            self.found += 1;
+            match parse_attribute(name, attribute) {
+                Ok(directive) => directives.push(directive),
+                Err(error) => self.cx.report(error),
+            }
+            false
+        });
+        directives
+    }
+
+    /// The name of the stand-alone directive that `mac` is. A bare name counts where it can hardly be the user's own.
+    fn standalone_name<'m>(&self, mac: &'m Macro) -> Option<&'m Ident> {
+        let is_standalone = |name: &&Ident| {
+            let parsed = || Directive::parse(name, mac.tokens.clone());
+            *name != "flush" && parsed().is_ok_and(|directive| directive.association() == Association::Standalone)
+        };
+        let qualified = self.cx.omp_item(&mac.path).filter(|name| *name != "requires");
+        qualified.or(mac.path.get_ident().filter(is_standalone))
+    }
+}
+
+fn parse_attribute(name: &Ident, attribute: &Attribute) -> Result<Directive> {
+    let arguments = match &attribute.meta {
+        Meta::Path(_) => TokenStream::new(),
+        Meta::List(list) => list.tokens.clone(),
+        Meta::NameValue(it) => return Err(Error::new(it.eq_token.span, "clauses go in parentheses after the name")),
+    };
+    if name == "enable" {
+        return Err(Error::new(name.span(), "`#[omp::enable]` goes on a `fn`, an `impl`, a `trait` or a `mod`"));
+    }
+    let directive = Directive::parse(name, arguments)?;
+    let name = &directive.name;
+    let message = match directive.association() {
+        Association::Block | Association::Loop => return Ok(directive),
+        Association::Standalone => format!("`{name}` stands alone: write `omp::{name}!(..);` as a statement"),
+        Association::Declaration => format!("`{name}` goes on an item, not on a statement"),
+    };
+    Err(Error::new(directive.span, message))
+}
+
+/// The attributes written before `expr`. In `#[a] x += 1`, the parser gives them to the leftmost operand.
+fn leading_attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
+    macro_rules! attributes_of {
+        ($($variant:ident)*) => {
+            match expr {
+                Expr::Assign(it) => leading_attributes(&mut it.left),
+                Expr::Binary(it) if !matches!(*it.left, Expr::Block(_)) => leading_attributes(&mut it.left),
+                Expr::Cast(it) if !matches!(*it.expr, Expr::Block(_)) => leading_attributes(&mut it.expr),
+                $(Expr::$variant(it) => Some(&mut it.attrs),)*
+                _ => None,
+            }
+        };
+    }
+    attributes_of! {
+        Array Async Await Block Break Call Closure Const Continue Field ForLoop Group If Index Let Lit Loop Macro Match
+        MethodCall Paren Path Range RawAddr Reference Repeat Return Struct Try Tuple Unary Unsafe While
+    }
+}

@@ -1,0 +1,206 @@
+//! What is in scope at a point of a walk, and what encloses that point.
+
+use std::rc::Rc;
+
+use syn::ext::IdentExt;
+use syn::{Expr, FnArg, Ident, Lifetime, Pat, Signature, Type};
+
+use crate::syntax::{Clause, ConstructId, Directive};
+
+/// The bindings and frames between the start of a walk and its current point.
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// In the order made, shadowed ones included.
+    pub bindings: Vec<Rc<Binding>>,
+    /// Outermost first.
+    pub frames: Vec<Frame>,
+    /// The clause of the innermost construct, while the walk is in that clause and not in the body.
+    pub clause: Option<Rc<Clause>>,
+    next_id: usize,
+}
+
+/// A variable.
+pub struct Binding {
+    /// Unique within a walk, and the same in every walk of the same code.
+    pub id: usize,
+    pub name: Ident,
+    pub mutable: bool,
+    /// The annotated type, where it is that of this variable alone.
+    pub ty: Option<Type>,
+    pub definition: Definition,
+    /// How many frames enclose the binding. A loop encloses its own pattern, and a closure its parameters.
+    pub depth: usize,
+    /// How many of the scope's bindings its definition can see.
+    visible: usize,
+}
+
+/// Where a variable gets its value.
+#[derive(Clone)]
+pub enum Definition {
+    /// `let x = value`, also as a part of `let (x, y) = (value, ..)`.
+    Let(Rc<Expr>),
+    /// `let x;`
+    Uninitialised,
+    /// The pattern of a `for` loop. `position` leads through its tuples: it is `[1, 0]` for `x` in `(_, (x, _))`.
+    For { iterable: Rc<Expr>, position: Vec<usize> },
+    /// The parameter of a closure, by number.
+    ClosureParameter(usize),
+    /// A parameter of the function.
+    Parameter,
+    /// Any other part of a pattern.
+    Other,
+}
+
+/// Something that encloses a point.
+#[derive(Clone)]
+pub struct Frame {
+    /// Unique within a walk, and the same in every walk of the same code.
+    pub id: usize,
+    pub kind: FrameKind,
+}
+
+/// What a [`Frame`] is.
+#[derive(Clone)]
+pub enum FrameKind {
+    /// A `for`, `while` or `loop`. The iterable is that of a `for`.
+    Loop {
+        label: Option<Lifetime>,
+        iterable: Option<Rc<Expr>>,
+    },
+    LabelledBlock(Lifetime),
+    /// An arm of an `if` or a `match`, or the `else` of a `let`.
+    Branch,
+    Closure,
+    Async,
+    Construct(ConstructId, Rc<Directive>),
+}
+
+/// Whether a lone identifier in a pattern can be a constant or a variant.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Refutable {
+    Yes,
+    No,
+}
+
+impl Scope {
+    /// The scope at the start of a function.
+    pub fn of_parameters(function: &Signature) -> Scope {
+        let mut scope = Scope::default();
+        for parameter in &function.inputs {
+            match parameter {
+                FnArg::Receiver(it) => {
+                    let (name, mutable) = (it.self_token.into(), it.reference.is_none() && it.mutability.is_some());
+                    scope.push(name, mutable, Some(&it.ty), Definition::Parameter, 0);
+                }
+                FnArg::Typed(it) => scope.bind(&Pat::Type(it.clone()), Definition::Parameter, Refutable::No),
+            }
+        }
+        scope
+    }
+
+    /// The binding to which `name` refers here.
+    pub fn lookup(&self, name: &Ident) -> Option<&Rc<Binding>> {
+        find(&self.bindings, name)
+    }
+
+    /// The binding to which `name` refers in the definition of `binding`, which must be in this scope.
+    pub fn lookup_from(&self, binding: &Binding, name: &Ident) -> Option<&Rc<Binding>> {
+        find(&self.bindings[..binding.visible], name)
+    }
+
+    /// The enclosing constructs, outermost first.
+    pub fn constructs(&self) -> impl DoubleEndedIterator<Item = (ConstructId, &Directive)> {
+        self.frames.iter().filter_map(|frame| match &frame.kind {
+            FrameKind::Construct(id, directive) => Some((*id, &**directive)),
+            _ => None,
+        })
+    }
+
+    /// Whether a closure or an `async` block encloses this point.
+    pub fn in_closure(&self) -> bool {
+        self.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Closure | FrameKind::Async))
+    }
+
+    /// Whether a `break` or `continue` with this label lands within the scope.
+    pub(super) fn catches(&self, wanted: Option<&Lifetime>) -> bool {
+        self.frames.iter().any(|frame| match &frame.kind {
+            FrameKind::Loop { label, .. } => wanted.is_none() || wanted == label.as_ref(),
+            FrameKind::LabelledBlock(label) => wanted == Some(label),
+            _ => false,
+        })
+    }
+
+    pub(super) fn enter(&mut self, kind: FrameKind) {
+        self.next_id += 1;
+        self.frames.push(Frame { id: self.next_id, kind });
+    }
+
+    /// Adds the variables of a pattern.
+    pub(super) fn bind(&mut self, pattern: &Pat, definition: Definition, refutable: Refutable) {
+        let visible = self.bindings.len();
+        let mut parts = vec![(pattern, None, definition)];
+        while let Some((pattern, ty, definition)) = parts.pop() {
+            let opaque = |pattern| (pattern, None, definition.of_unknown_part());
+            match pattern {
+                Pat::Ident(it) => {
+                    let is_variant =
+                        refutable == Refutable::Yes && it.ident.to_string().starts_with(char::is_uppercase);
+                    parts.extend(it.subpat.iter().map(|(_, pattern)| opaque(&**pattern)));
+                    if it.by_ref.is_some() {
+                        self.push(it.ident.clone(), false, None, Definition::Other, visible);
+                    } else if !is_variant {
+                        self.push(it.ident.clone(), it.mutability.is_some(), ty, definition, visible);
+                    }
+                }
+                Pat::Type(it) => parts.push((&it.pat, Some(&it.ty), definition)),
+                Pat::Paren(it) => parts.push((&it.pat, ty, definition)),
+                Pat::Tuple(it) if !it.elems.iter().any(|part| matches!(part, Pat::Rest(_))) => {
+                    parts.extend(it.elems.iter().enumerate().rev().map(|(index, part)| {
+                        let ty = if let Some(Type::Tuple(tuple)) = ty { tuple.elems.get(index) } else { None };
+                        (part, ty, definition.of_tuple_field(index))
+                    }));
+                }
+                Pat::Tuple(it) => parts.extend(it.elems.iter().rev().map(opaque)),
+                Pat::TupleStruct(it) => parts.extend(it.elems.iter().rev().map(opaque)),
+                Pat::Slice(it) => parts.extend(it.elems.iter().rev().map(opaque)),
+                Pat::Struct(it) => parts.extend(it.fields.iter().rev().map(|field| opaque(&*field.pat))),
+                Pat::Reference(it) => parts.push(opaque(&*it.pat)),
+                Pat::Or(it) => parts.extend(it.cases.first().map(opaque)),
+                _ => {}
+            }
+        }
+    }
+
+    fn push(&mut self, name: Ident, mutable: bool, ty: Option<&Type>, definition: Definition, visible: usize) {
+        self.next_id += 1;
+        let (id, ty, depth) = (self.next_id, ty.cloned(), self.frames.len());
+        self.bindings.push(Rc::new(Binding { id, name, mutable, ty, definition, depth, visible }));
+    }
+}
+
+fn find<'a>(bindings: &'a [Rc<Binding>], name: &Ident) -> Option<&'a Rc<Binding>> {
+    let name = name.unraw();
+    bindings.iter().rev().find(|binding| binding.name.unraw() == name)
+}
+
+impl Definition {
+    fn of_tuple_field(&self, index: usize) -> Definition {
+        match self {
+            Definition::Let(value) => match &**value {
+                Expr::Tuple(tuple) if index < tuple.elems.len() => Definition::Let(tuple.elems[index].clone().into()),
+                _ => Definition::Other,
+            },
+            Definition::For { iterable, position } => {
+                Definition::For { iterable: iterable.clone(), position: [position.as_slice(), &[index]].concat() }
+            }
+            _ => self.of_unknown_part(),
+        }
+    }
+
+    fn of_unknown_part(&self) -> Definition {
+        match self {
+            Definition::Uninitialised | Definition::Parameter => self.clone(),
+            _ => Definition::Other,
+        }
+    }
+}
