@@ -9,3 +9,4 @@ pub use omp_runtime::lock::{Lock, LockGuard, NestLock};
 pub use omp_runtime::mapping::public::*;
 pub use omp_runtime::memory::{AllocError, Allocated, Allocator, Fallback, predefined as allocators};
 pub use omp_runtime::routines::*;
+pub use omp_runtime::task::Event;

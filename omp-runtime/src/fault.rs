@@ -79,6 +79,27 @@ pub enum Fault {
     NotOrdered,
     /// A loop with more iterations than `u64` counts.
     TooManyIterations,
+    /// A range that runs backwards or past the end.
+    BadSection {
+        /// Its first index.
+        start: usize,
+        /// The index after its last.
+        end: usize,
+        /// The length of the axis.
+        len: usize,
+    },
+    /// An access by a task to a place that its dependences do not cover.
+    NoDependence,
+    /// A write by a task to a place that its dependences let it only read.
+    DependenceOnlyReads,
+    /// Two places of one task that overlap and are borrowed at once, one of them mutably.
+    DependencesAlias,
+    /// A `cancel!(taskgroup)` in a task that is in no `taskgroup`.
+    NoTaskgroup,
+    /// An event that is fulfilled a second time.
+    FulfilledTwice,
+    /// An event whose handles were all dropped before it was fulfilled.
+    EventLost,
     /// A clause whose value must be positive.
     NotPositive,
     /// A team larger than the limit.
@@ -189,6 +210,25 @@ impl fmt::Display for Message<'_> {
             Fault::OrderedTwice => f.write_str("an iteration may run only one `ordered` block; merge the two"),
             Fault::NotOrdered => f.write_str("the enclosing loop needs the `ordered` clause"),
             Fault::TooManyIterations => f.write_str("the loop has more than 2^64 - 1 iterations; collapse fewer loops"),
+            Fault::BadSection { start, end, len } => {
+                write!(f, "the range {start}..{end} does not lie within `{name}`, whose len is {len}")
+            }
+            Fault::NoDependence => {
+                write!(f, "the task touches a part of `{name}` that it does not depend on; list it in `depend`")
+            }
+            Fault::DependenceOnlyReads => {
+                write!(f, "the task writes a part of `{name}` that it may only read; list it in `depend(inout: ..)`")
+            }
+            Fault::DependencesAlias => write!(
+                f,
+                "the task borrows two parts of `{name}` that overlap, one of them mutably; make them distinct, or \
+                 copy the one that is read"
+            ),
+            Fault::NoTaskgroup => f.write_str("the task is in no `taskgroup`; put one around the tasks to cancel"),
+            Fault::FulfilledTwice => f.write_str("the task's event has already been fulfilled"),
+            Fault::EventLost => {
+                write!(f, "the event `{name}` was dropped, so its task could never complete; call `{name}.fulfill()`")
+            }
             Fault::NotPositive => write!(f, "the value of `{name}` must be positive"),
             Fault::TooManyThreads { asked } => {
                 write!(f, "`{name}` asks for {asked}, and the limit is {}", crate::env::MAX_THREADS)

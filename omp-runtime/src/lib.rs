@@ -11,6 +11,7 @@ pub mod routines;
 pub mod site;
 mod stderr;
 mod sync;
+pub mod task;
 pub mod team;
 pub mod threadprivate;
 pub mod trace;

@@ -118,6 +118,7 @@ impl Member {
         finish: impl FnOnce(T),
     ) {
         self.expect_whole_team(site);
+        self.wait_for_children();
         self.leave_if_stopped();
         self.carry_tenures_over(site);
         let epoch = self.epoch.get();
@@ -130,7 +131,7 @@ impl Member {
             for child in tree::children(me, seats.len()) {
                 let arrival = &seats[child].arrival;
                 let mut signal = 0;
-                self.wait_until(|| {
+                self.wait_at_barrier(|| {
                     signal = arrival.signal.load(Ordering::Acquire);
                     signal >= 2 * epoch
                 });
@@ -148,7 +149,7 @@ impl Member {
                 unsafe { seats[me].arrival.result.put(value) };
                 seats[me].arrival.fingerprint.store(fingerprint, Ordering::Relaxed);
                 self.arrive(2 * epoch);
-                self.wait_until(|| seats[me].start.epoch.load(Ordering::Acquire) > epoch);
+                self.wait_at_barrier(|| seats[me].start.epoch.load(Ordering::Acquire) > epoch);
             }
             self.release_children(epoch + 1);
         }
@@ -174,6 +175,20 @@ impl Member {
                 .for_each(|c| seats[c].start.epoch.store(epoch, Ordering::Release));
             fence(Ordering::SeqCst);
             tree::children_far_first(me, seats.len()).for_each(|c| seats[c].sleeper.wake_after_fence());
+        }
+    }
+
+    /// [`Self::wait_until`], running the team's tasks meanwhile.
+    #[inline]
+    fn wait_at_barrier(&self, mut ready: impl FnMut() -> bool) {
+        let team = self.team().expect("a thread without a team has nobody to wait for");
+        let mut arrived = false;
+        self.work_or_wait(team, || {
+            arrived = ready();
+            arrived || team.has_stopped()
+        });
+        if !arrived {
+            self.leave();
         }
     }
 

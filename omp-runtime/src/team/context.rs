@@ -45,7 +45,7 @@ pub fn with<R>(read: impl FnOnce(&Member) -> R) -> R {
 
 /// Runs `body` with `member` as the calling thread's.
 #[inline]
-pub(super) fn enter<R>(member: &Member, body: impl FnOnce() -> R) -> R {
+pub(crate) fn enter<R>(member: &Member, body: impl FnOnce() -> R) -> R {
     struct Entered(*const Member);
     impl Drop for Entered {
         #[inline]
@@ -141,5 +141,5 @@ pub fn icvs() -> Icvs {
 pub fn update_icvs(change: impl FnOnce(&mut Icvs)) {
     let mut icvs = icvs();
     change(&mut icvs);
-    with(|member| member.icvs.set(icvs));
+    with(|member| member.tasks.will_change(member.icvs.replace(icvs)));
 }

@@ -146,8 +146,12 @@ fn work(team: &Team, seat: &Seat, number: usize) {
         let mut epoch = 0;
         seat.sleeper.wait(IDLE.with(Cell::get), || {
             epoch = seat.start.epoch.load(Ordering::Acquire);
-            epoch > finished
+            epoch > finished || team.door.admits(number)
         });
+        if epoch <= finished {
+            team.visit(number, &|| seat.start.epoch.load(Ordering::Relaxed) > finished);
+            continue;
+        }
         // SAFETY: the parent wrote the job before the signal, and leaves it alone until this thread has finished.
         let Some(job) = seat.start.job.with(|job| unsafe { *job }) else { return };
         // SAFETY: the forking thread keeps the body alive until the join.

@@ -108,6 +108,11 @@ impl Fork {
         self.setting.size
     }
 
+    /// The threads, if there are others, for a team that runs no region.
+    pub(super) fn into_crew(mut self) -> Option<(Setting, Box<Crew>)> {
+        Some((self.setting, self.crew.take()?))
+    }
+
     /// Runs `body` on every thread, and merges the results in thread order. A cancelled region has no result.
     #[inline]
     pub fn run<R: Send>(mut self, body: impl Fn(&Member) -> R + Sync, merge: impl Fn(&mut R, R) + Sync) -> Option<R> {
@@ -206,7 +211,7 @@ impl<R: Send, B: Fn(&Member) -> R + Sync, M: Fn(&mut R, R) + Sync> Region<B, M> 
 
         let mut joined = Joined { epoch: member.epoch.get() + 1, slots_used: member.slots_used.get() };
         for child in tree::children(number, member.size()) {
-            joined.epoch = joined.epoch.max(member.join(self.site, child, epoch));
+            joined.epoch = joined.epoch.max(member.join(team, self.site, child, epoch));
             let mailbox = &member.seats()[child].arrival.result;
             match &mut result {
                 // SAFETY: the child has finished, and since the team has not stopped, it left its result.
@@ -259,11 +264,11 @@ impl Member {
     }
 
     /// Waits until `child` has finished the region that began with `first_epoch`, and returns the epoch that it gives.
-    fn join(&self, site: &'static Site, child: usize, first_epoch: u64) -> u64 {
-        let (arrival, sleeper) = (&self.seats()[child].arrival, &self.seats()[self.number()].sleeper);
+    fn join(&self, team: &Team, site: &'static Site, child: usize, first_epoch: u64) -> u64 {
+        let arrival = &self.seats()[child].arrival;
         let mut signal = 0;
         loop {
-            sleeper.wait(self.patience, || {
+            self.work_or_wait(team, || {
                 signal = arrival.signal.load(Ordering::Acquire);
                 match signal & FINISHED {
                     0 => signal >= 2 * self.epoch.get() && !self.has_stopped(),
@@ -284,7 +289,7 @@ impl Member {
 
 impl Crew {
     #[inline]
-    fn prepare(&mut self, setting: &Setting) {
+    pub(super) fn prepare(&mut self, setting: &Setting) {
         // SAFETY: no region is running, so no worker reads the roster.
         self.team.roster.with_mut(|roster| unsafe {
             if (*roster).setting != *setting {
@@ -298,11 +303,14 @@ impl Crew {
         let team = &*self.team;
         self.epoch = joined.epoch + 1;
         first.placement.bind();
+        // SAFETY: this thread owns the crew.
+        let roster = unsafe { team.roster() };
+        if team.door.is_open() {
+            team.close_pool(&roster.seats[..roster.setting.size], &roster.setting);
+        }
         if team.singles.load(Ordering::Relaxed) != 0 {
             team.singles.store(0, Ordering::Relaxed);
         }
-        // SAFETY: this thread owns the crew.
-        let roster = unsafe { team.roster() };
         let clear = |epoch, used| {
             let seats = roster.seats[..roster.setting.size].iter().enumerate();
             seats.for_each(|(thread, seat)| team.clear_slots(seat, thread, epoch, used));

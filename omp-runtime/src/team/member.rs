@@ -12,6 +12,7 @@ use crate::env::{self, Icvs, ProcBind};
 use crate::fault::{Fault, raise};
 use crate::site::Site;
 use crate::sync::Arc;
+use crate::task::Local;
 
 /// A number among so many.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,8 +79,9 @@ pub struct Member {
     league: bool,
     team: Option<NonNull<Team>>,
     seats: NonNull<[Arc<Seat>]>,
-    pub(super) patience: Patience,
-    pub(super) icvs: Cell<Icvs>,
+    pub(crate) patience: Patience,
+    pub(crate) icvs: Cell<Icvs>,
+    pub(crate) tasks: Local,
     pub(super) epoch: Cell<u64>,
     /// The constructs that the thread has met, which the whole team must agree on.
     pub(super) trail: Cell<Fingerprint>,
@@ -110,6 +112,7 @@ impl Member {
             seats: NonNull::from(&[][..]),
             patience: setting.patience,
             icvs: Cell::new(setting.icvs),
+            tasks: Local::new(),
             epoch: Cell::new(1),
             trail: Cell::default(),
             enclosure: Cell::new(None),
@@ -201,6 +204,9 @@ impl Member {
             && (self.position.level > 0 || self.league)
         {
             raise(site, "", Fault::Enclosed(outer));
+        }
+        if let Some(task) = self.tasks.explicit_task() {
+            raise(site, "", Fault::Enclosed(task));
         }
     }
 

@@ -8,10 +8,11 @@ mod crew;
 mod critical;
 mod fingerprint;
 mod fork;
+mod guest;
 mod mailbox;
 mod member;
 #[cfg(all(test, loom))]
-mod models;
+pub(crate) mod models;
 mod seat;
 #[cfg(all(test, not(loom)))]
 mod tests;
@@ -26,5 +27,7 @@ pub use critical::{Critical, CriticalName};
 pub use fingerprint::Fingerprint;
 pub use fork::{Fork, Request};
 pub use member::{Enclosure, Member};
-pub(crate) use wait::Patience;
+pub(crate) use guest::Session;
+pub(crate) use seat::Seat;
+pub(crate) use wait::{Patience, Sleeper};
 pub(crate) use workshare::Workshare;

@@ -5,6 +5,7 @@ use std::any::Any;
 use crossbeam_utils::CachePadded;
 
 use super::fingerprint::Fingerprint;
+use super::guest::Door;
 use super::mailbox::Mailbox;
 use super::member::Setting;
 use super::wait::Sleeper;
@@ -42,10 +43,10 @@ pub(super) const FINISHED: u64 = 1;
 
 /// One thread's part of a team. Each field has a cache line of its own, since each has its own writer.
 #[derive(Default)]
-pub(super) struct Seat {
+pub(crate) struct Seat {
     pub(super) start: CachePadded<Start>,
     pub(super) arrival: CachePadded<Arrival>,
-    pub(super) sleeper: CachePadded<Sleeper>,
+    pub(crate) sleeper: CachePadded<Sleeper>,
     /// The chunks that the thread has left in each dynamic loop, for others to steal.
     pub(super) backlog: Banks<AtomicU64>,
 }
@@ -67,6 +68,9 @@ pub(super) struct Team {
     pub(super) roster: UnsafeCell<Roster>,
     pub(super) key: Fingerprint,
     pub(super) stop: AtomicU8,
+    pub(super) door: Door,
+    /// The seat of thread 0, for a worker that may no longer read the roster.
+    pub(super) host: Arc<Seat>,
     pub(super) panic: Mutex<Option<Box<dyn Any + Send>>>,
     /// The number of `single` constructs of this region that have found their thread.
     pub(super) singles: CachePadded<AtomicU64>,
@@ -83,8 +87,11 @@ unsafe impl Send for Team {}
 
 impl Team {
     pub(super) fn new(setting: Setting) -> Self {
+        let host = Arc::<Seat>::default();
         Self {
-            roster: UnsafeCell::new(Roster { seats: vec![Arc::default()], setting }),
+            roster: UnsafeCell::new(Roster { seats: vec![host.clone()], setting }),
+            host,
+            door: Door::default(),
             key: Fingerprint::random(),
             stop: AtomicU8::new(0),
             panic: Mutex::new(None),

@@ -19,7 +19,7 @@ pub(crate) struct Patience {
 }
 
 impl Patience {
-    pub(super) const NONE: Self = Self { spins: 0, yield_for: Duration::ZERO };
+    pub(crate) const NONE: Self = Self { spins: 0, yield_for: Duration::ZERO };
 
     /// The patience that suits `threads` running at once. With more threads than CPUs, spinning only delays the thread
     /// that is waited for.
@@ -67,7 +67,7 @@ impl Patience {
 
 /// Where one thread parks. See "Sleeping" in the module's documentation.
 #[derive(Default)]
-pub(super) struct Sleeper {
+pub(crate) struct Sleeper {
     asleep: AtomicBool,
     thread: Mutex<Option<thread::Thread>>,
 }
@@ -75,7 +75,7 @@ pub(super) struct Sleeper {
 impl Sleeper {
     /// Returns once `ready` holds. Whoever makes it hold must call [`Self::wake`] afterwards.
     #[inline]
-    pub(super) fn wait(&self, patience: Patience, mut ready: impl FnMut() -> bool) {
+    pub(crate) fn wait(&self, patience: Patience, mut ready: impl FnMut() -> bool) {
         if !patience.poll(&mut ready) {
             self.sleep(&mut ready);
         }
@@ -96,14 +96,14 @@ impl Sleeper {
     }
 
     #[inline]
-    pub(super) fn wake(&self) {
+    pub(crate) fn wake(&self) {
         fence(Ordering::SeqCst);
         self.wake_after_fence();
     }
 
     /// [`Self::wake`] for a caller that has fenced since its store, as one that wakes many does.
     #[inline]
-    pub(super) fn wake_after_fence(&self) {
+    pub(crate) fn wake_after_fence(&self) {
         if self.asleep.load(Ordering::Relaxed) {
             self.unpark();
         }

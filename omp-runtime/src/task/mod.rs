@@ -1,0 +1,31 @@
+//! Explicit tasks, on the threads of the team that creates them.
+#![doc = include_str!("README.md")]
+
+mod clauses;
+mod depend;
+mod deque;
+mod event;
+mod family;
+mod group;
+mod help;
+mod job;
+mod local;
+#[cfg(all(test, loom))]
+mod models;
+mod pace;
+mod pool;
+mod scope;
+mod slot;
+
+pub use clauses::Clauses;
+pub use depend::{Container, Holding, Ledger, Lend, Loan, Loans, Measure, Part, Project, Split, View, wait_for};
+pub use event::Event;
+pub use family::taskwait;
+pub use group::{Group, GroupGuard, cancel, is_cancelled};
+pub use help::taskyield;
+pub(crate) use help::{Reach, Worker};
+pub(crate) use local::Local;
+pub use local::undeferred;
+pub(crate) use pool::Pool;
+pub use scope::{Scope, ScopeGuard};
+pub use slot::{Slot, SlotGuard};

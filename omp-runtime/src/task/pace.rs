@@ -1,0 +1,90 @@
+//! Notices when the tasks of a scope are too brief to be worth another thread.
+//!
+//! Handing a task over moves several cache lines between cores. Where bodies take less than that, the creator alone
+//! is faster than the whole team.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use crate::sync::atomic::{AtomicU32, Ordering};
+
+/// One queued task in this many is timed.
+const SAMPLE_EVERY: usize = 16;
+/// A body that is done this soon on another thread has spent most of its time fetching its data.
+const BRIEF_ELSEWHERE: Duration = Duration::from_nanos(1000);
+/// About what it costs the creator to queue a task that another core takes.
+const BRIEF_HERE: Duration = Duration::from_nanos(500);
+/// A run of brief tasks that ends before this length did not repay the wait for the queue to empty.
+const WORTHWHILE_RUN: u32 = 256;
+const FIRST_STREAK: u32 = 4;
+
+/// The number of timed tasks in a row that were brief.
+#[derive(Default)]
+pub(super) struct Pace(AtomicU32);
+
+impl Pace {
+    /// Whether the task with this serial number is timed.
+    pub(super) fn times(serial: usize) -> bool {
+        serial % SAMPLE_EVERY == SAMPLE_EVERY - 1
+    }
+
+    /// Runs `body`, and tells `pace` how long it took.
+    #[inline]
+    pub(super) fn sample(pace: Option<&Self>, body: impl FnOnce()) {
+        let started = pace.map(|pace| (pace, Instant::now()));
+        body();
+        match started {
+            Some((pace, start)) if start.elapsed() < BRIEF_ELSEWHERE => _ = pace.0.fetch_add(1, Ordering::Relaxed),
+            Some((pace, _)) => pace.0.store(0, Ordering::Relaxed),
+            None => {}
+        }
+    }
+}
+
+/// The creator's side: whether it is in a run of tasks that it keeps for itself.
+pub(super) struct Sprint {
+    /// When the last task of the run ended.
+    lap: Cell<Option<Instant>>,
+    length: Cell<u32>,
+    /// The streak that starts a run. It doubles after each false start.
+    streak: Cell<u32>,
+}
+
+impl Sprint {
+    #[inline]
+    pub(super) fn new() -> Self {
+        Self { lap: Cell::new(None), length: Cell::new(0), streak: Cell::new(FIRST_STREAK) }
+    }
+
+    #[inline]
+    pub(super) fn is_on(&self) -> bool {
+        self.lap.get().is_some()
+    }
+
+    pub(super) fn is_due(&self, pace: &Pace) -> bool {
+        pace.0.load(Ordering::Relaxed) >= self.streak.get()
+    }
+
+    pub(super) fn start(&self) {
+        self.lap.set(Some(Instant::now()));
+    }
+
+    /// Notes that the creator has run a task. Each is timed, so that a run keeps at most one long task from the team.
+    pub(super) fn lap(&self, pace: &Pace) {
+        let Some(before) = self.lap.get() else { return };
+        let now = Instant::now();
+        if now - before < BRIEF_HERE {
+            self.lap.set(Some(now));
+            self.length.update(|length| length.saturating_add(1));
+        } else {
+            self.stop(pace);
+        }
+    }
+
+    pub(super) fn stop(&self, pace: &Pace) {
+        let repaid = self.length.take() >= WORTHWHILE_RUN;
+        self.streak.update(|streak| if repaid { FIRST_STREAK } else { streak.saturating_mul(2) });
+        self.lap.set(None);
+        pace.0.store(0, Ordering::Relaxed);
+    }
+}
