@@ -170,6 +170,11 @@ impl Context {
         self.constructs.iter().flatten()
     }
 
+    /// The keys of [`Context::constructs`].
+    pub fn pending(&self) -> impl Iterator<Item = ConstructId> {
+        (0..self.constructs.len()).map(ConstructId).filter(|&id| self.construct(id).is_some())
+    }
+
     /// Removes a pending construct. The caller replaces its marker, or puts it back.
     pub fn take(&mut self, id: ConstructId) -> Option<Construct> {
         self.constructs.get_mut(id.0)?.take()

@@ -1,5 +1,6 @@
 //! The runtime that the directives of the `omp` crate expand to. Depend on `omp`, not on this crate.
 
+pub mod atomic;
 pub mod device;
 pub mod env;
 pub mod fault;

@@ -3,6 +3,8 @@
 //! Constructs expand outside-in, from source to source. An expansion still holds the markers of the constructs inside
 //! it, and the driver goes on into it, so those see the variables that the outer one declared.
 
+pub mod atomic;
+
 use syn::{Block, Error, Expr, ExprBlock, Result, Signature, Stmt};
 
 use crate::context::Context;
@@ -14,6 +16,7 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
     let directives: Vec<_> = cx.constructs().map(|construct| construct.directive.clone()).collect();
 
     // Rewrites of the whole function go here, before any construct expands.
+    atomic::prepare(cx);
 
     Walker::new(cx, &mut Driver).within(Scope::of_parameters(signature)).statements(&mut body.stmts);
     if !cx.has_errors() {
@@ -34,8 +37,8 @@ fn construct(cx: &mut Context, construct: Construct) -> Result<Expr> {
     match construct.kind() {
         Kind::Allocate => not_built(cx, construct),
 
-        Kind::Atomic => not_built(cx, construct),
-        Kind::Flush => not_built(cx, construct),
+        Kind::Atomic => atomic::expand(cx, construct),
+        Kind::Flush => atomic::flush(cx, construct),
 
         Kind::Parallel => not_built(cx, construct),
         Kind::For | Kind::Loop | Kind::Simd => not_built(cx, construct),

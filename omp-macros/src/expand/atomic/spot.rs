@@ -1,0 +1,108 @@
+//! The way from the place that an outer construct shares to the target of an `atomic`.
+
+use proc_macro2::Span;
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprReference, Stmt, parse_quote};
+
+use crate::context::Context;
+use crate::syntax::{Construct, Kind, Place, Root, Step};
+
+/// Marks the one use of the target, until [`resolve`] replaces it.
+const TARGET: &str = "__omp_atomic_target";
+/// Marks a spot that an outer construct has put at the root of the target.
+const GRANTED: &str = "__omp_atomic_spot";
+
+/// The place on which an `atomic` acts, unless an outer construct has already sent it [`through`] a spot.
+///
+/// A walk finds it once in the construct, as a `Borrow` for a read and as a `BorrowMut` otherwise.
+pub fn target(construct: &Construct) -> Option<Place> {
+    let mut body = (construct.kind() == Kind::Atomic).then(|| construct.body.clone())?;
+    Place::from_expr(&borrow(receiver(&mut body)?)?.expr)
+}
+
+/// What to put in the stead of a prefix of the [`target`], given the `Spot` for that prefix.
+pub fn through(spot: Expr) -> Expr {
+    let granted = syn::Ident::new(GRANTED, Span::mixed_site());
+    parse_quote!(#granted(#spot))
+}
+
+/// What stands for the target's spot until the outer constructs have expanded.
+pub(super) fn placeholder(target: &Expr, writes: bool) -> Expr {
+    let marker = syn::Ident::new(TARGET, Span::mixed_site());
+    let mutability = writes.then(Default::default);
+    let borrow =
+        ExprReference { attrs: Vec::new(), and_token: Default::default(), mutability, expr: target.clone().into() };
+    parse_quote!(#marker(#borrow))
+}
+
+/// Replaces the placeholder by a `Spot`.
+pub(super) fn resolve(cx: &mut Context, construct: &mut Construct) {
+    let (runtime, site) = (cx.runtime(), cx.site(construct));
+    let name = construct.mark::<Name>().map(|name| name.0.clone()).unwrap_or_default();
+    let Some(placeholder) = receiver(&mut construct.body) else { return };
+    let Some(borrow) = borrow(placeholder) else { return };
+    let Place { root, steps } = Place::from_any_expr(&borrow.expr);
+    let granted = if let Root::Computed(root) = &root { argument_of(GRANTED, root) } else { None };
+    *placeholder = match granted {
+        Some(spot) => {
+            let name_of_spot = cx.fresh("spot");
+            let steps = steps.iter().map(|step| narrow(cx, &name_of_spot, step, &site, &name));
+            parse_quote!(({
+                #[allow(unused_imports)]
+                use #runtime::atomic::Direct as _;
+                let #name_of_spot = #spot;
+                #(let #name_of_spot = #steps;)*
+                #name_of_spot
+            }))
+        }
+        None if borrow.mutability.is_some() => parse_quote!(#runtime::atomic::Spot::new(#borrow)),
+        // Nothing can be writing what this thread may borrow, so a copy will do.
+        None => parse_quote!(#runtime::atomic::Spot::new(&mut { *#borrow })),
+    };
+}
+
+/// The user's name for the array that the target is in, for the panic on a bad subscript.
+pub(super) struct Name(pub String);
+
+/// The spot one step on from `spot`.
+fn narrow(cx: &Context, spot: &syn::Ident, step: &Step, site: &Expr, name: &str) -> Expr {
+    let runtime = cx.runtime();
+    match step {
+        Step::Index(index) => parse_quote!(#runtime::atomic::Spot::index(#spot, #index, #site, #name)),
+        Step::Deref => parse_quote!(#spot.pointee()),
+        Step::Field(field) => {
+            let span = Span::mixed_site().located_at(syn::spanned::Spanned::span(field));
+            // Twice, to get through `&mut self` when that is itself behind a reference or holds a box.
+            let owner = quote_spanned!(span=> #spot.pointee().pointee().without_deref());
+            let project = quote!(|__omp_it| &raw mut (*__omp_it).#field);
+            parse_quote!({
+                let #spot = #owner;
+                let __omp_borrow = #runtime::atomic::Spot::witness(#spot, |__omp_it| &mut __omp_it.#field);
+                unsafe { #runtime::atomic::Spot::field(#spot, __omp_borrow, #project) }
+            })
+        }
+    }
+}
+
+/// The placeholder in the block that [`super::operation::call`] made.
+fn receiver(body: &mut Expr) -> Option<&mut Expr> {
+    let Expr::Block(body) = body else { return None };
+    body.block.stmts.iter_mut().find_map(|statement| {
+        let call = match statement {
+            Stmt::Local(local) => &mut *local.init.as_mut()?.expr,
+            Stmt::Expr(expr, _) => expr,
+            _ => return None,
+        };
+        let Expr::MethodCall(call) = call else { return None };
+        Some(&mut *call.receiver).filter(|receiver| argument_of(TARGET, receiver).is_some())
+    })
+}
+
+fn borrow(placeholder: &Expr) -> Option<ExprReference> {
+    if let Expr::Reference(borrow) = argument_of(TARGET, placeholder)? { Some(borrow.clone()) } else { None }
+}
+
+fn argument_of<'a>(function: &str, call: &'a Expr) -> Option<&'a Expr> {
+    let Expr::Call(call) = call else { return None };
+    call.args.first().filter(|_| matches!(&*call.func, Expr::Path(it) if it.path.is_ident(function)))
+}

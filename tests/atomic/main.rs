@@ -1,0 +1,4 @@
+//! The `atomic` construct and `flush!`.
+
+mod forms;
+mod spots;

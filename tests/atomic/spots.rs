@@ -1,0 +1,1 @@
+//! Threads update shared places.
