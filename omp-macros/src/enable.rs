@@ -74,7 +74,7 @@ struct Functions {
 }
 
 impl Functions {
-    fn function(&mut self, attributes: &[Attribute], signature: &mut Signature, body: &mut Block) {
+    fn function(&mut self, attributes: &mut Vec<Attribute>, signature: &mut Signature, body: &mut Block) {
         let mut cx = Context::new(signature.clone(), self.crate_name.clone());
         if expands_itself(&cx, attributes) {
             return;
@@ -92,6 +92,7 @@ impl Functions {
             let errors = errors.iter().map(Error::to_compile_error);
             body.stmts.insert(0, Stmt::Item(Item::Verbatim(quote!(#(#errors)*))));
         }
+        expand::globals::rewrite(&cx.runtime(), signature, attributes, body);
     }
 }
 
@@ -123,15 +124,15 @@ impl VisitMut for Functions {
     }
 
     fn visit_item_fn_mut(&mut self, it: &mut ItemFn) {
-        self.function(&it.attrs, &mut it.sig, &mut it.block);
+        self.function(&mut it.attrs, &mut it.sig, &mut it.block);
     }
 
     fn visit_impl_item_fn_mut(&mut self, it: &mut ImplItemFn) {
-        self.function(&it.attrs, &mut it.sig, &mut it.block);
+        self.function(&mut it.attrs, &mut it.sig, &mut it.block);
     }
 
     fn visit_trait_item_fn_mut(&mut self, it: &mut TraitItemFn) {
         // A method with no body still has its signature rewritten, to match its implementations.
-        self.function(&it.attrs, &mut it.sig, it.default.as_mut().unwrap_or(&mut parse_quote!({})));
+        self.function(&mut it.attrs, &mut it.sig, it.default.as_mut().unwrap_or(&mut parse_quote!({})));
     }
 }

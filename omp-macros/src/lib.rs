@@ -20,6 +20,29 @@ pub fn enable(arguments: TokenStream, item: TokenStream) -> TokenStream {
     enable::item(arguments.into(), item.into()).into()
 }
 
+/// Gives each thread its own copy of a static, which enabled code reads and writes as a plain variable.
+///
+/// A copy is built when its thread first uses it, lasts from region to region, and is dropped with the thread.
+/// The name must be in upper case.
+///
+/// ```
+/// #[omp::threadprivate]
+/// static CALLS: usize = 0;
+///
+/// #[omp::enable]
+/// fn main() {
+///     CALLS += 1;
+///     assert_eq!((CALLS, std::thread::spawn(|| CALLS).join().unwrap()), (1, 0));
+/// }
+/// ```
+#[proc_macro_attribute]
+pub fn threadprivate(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    match expand::threadprivate::declare(arguments.into(), item.clone().into()) {
+        Ok(constant) => constant.into(),
+        Err(error) => TokenStream::from_iter([item, error.into_compile_error().into()]),
+    }
+}
+
 /// Declares directives that are attributes. Inside enabled code they are taken out before rustc sees them.
 macro_rules! attributes {
     ($($name:ident)*) => {$(

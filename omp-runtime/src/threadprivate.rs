@@ -107,19 +107,43 @@ fn refuse(name: &str, site: &Site, problem: &str) -> ! {
     panic!("`{name}` ({site}) {problem}")
 }
 
+/// What `copyin` takes.
+#[diagnostic::on_unimplemented(message = "`copyin` takes statics that have `#[omp::threadprivate]`")]
+pub trait IsThreadPrivate {
+    /// The type that the static was declared with.
+    type Value: 'static;
+
+    /// The guard of this mention.
+    fn guard(&self) -> &Borrow<Self::Value>;
+}
+
+impl<T> IsThreadPrivate for ThreadPrivate<T> {
+    type Value = T;
+
+    fn guard(&self) -> &Borrow<T> {
+        Global::guard(self)
+    }
+}
+
 /// The value that `copyin` hands to a team: that of the encountering thread, before the region.
-pub struct CopyIn<T>(T);
+pub struct CopyIn<T: 'static> {
+    value: T,
+    slot: &'static LocalKey<Slot<T>>,
+    name: &'static str,
+    site: &'static Site,
+}
 
 impl<T: Clone + Sync> CopyIn<T> {
     /// Takes the value, on the encountering thread. It is a clone, so thread 0 may write its own copy at once.
     #[track_caller]
-    pub fn take(variable: ThreadPrivate<T>) -> Self {
-        CopyIn(T::clone(&variable))
+    pub fn take(variable: &impl IsThreadPrivate<Value = T>) -> Self {
+        let Borrow { slot, name, site, .. } = *variable.guard();
+        CopyIn { value: T::clone(&Borrow::of(slot, name, site)), slot, name, site }
     }
 
     /// Gives the value to the calling thread's copy.
     #[track_caller]
-    pub fn give(&self, mut variable: ThreadPrivate<T>) {
-        T::clone_from(&mut variable, &self.0);
+    pub fn give(&self) {
+        T::clone_from(&mut Borrow::of(self.slot, self.name, self.site), &self.value);
     }
 }

@@ -3,12 +3,15 @@
 //! Constructs expand outside-in, from source to source. An expansion still holds the markers of the constructs inside
 //! it, and the driver goes on into it, so those see the variables that the outer one declared.
 
+mod allocate;
 pub mod atomic;
+pub mod globals;
+pub mod threadprivate;
 
 use syn::{Block, Error, Expr, ExprBlock, Result, Signature, Stmt};
 
 use crate::context::Context;
-use crate::syntax::{Construct, ConstructId, Directive, Kind};
+use crate::syntax::{ClauseKind, Construct, ConstructId, Directive, Kind};
 use crate::walk::{Flow, Scope, Visitor, Walker};
 
 /// Expands every construct that was lowered from `body`.
@@ -17,6 +20,7 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
 
     // Rewrites of the whole function go here, before any construct expands.
     atomic::prepare(cx);
+    Walker::new(cx, &mut allocate::Variables).statements(&mut body.stmts);
 
     Walker::new(cx, &mut Driver).within(Scope::of_parameters(signature)).statements(&mut body.stmts);
     if !cx.has_errors() {
@@ -34,8 +38,14 @@ pub fn inner_constructs(cx: &mut Context, expr: &mut Expr, scope: Scope) {
 
 /// Expands one construct, by its outermost leaf.
 fn construct(cx: &mut Context, construct: Construct) -> Result<Expr> {
+    let has = |clause| construct.clauses().peek().any(|it| it.kind == clause);
     match construct.kind() {
-        Kind::Allocate => not_built(cx, construct),
+        // These two clauses are rewritten into others, and the construct comes here again.
+        _ if has(ClauseKind::Allocate) && !construct.directive.has(Kind::Target) => {
+            allocate::private_copies(cx, construct)
+        }
+        Kind::Parallel if has(ClauseKind::Copyin) => threadprivate::copy_in(cx, construct),
+        Kind::Allocate => allocate::misplaced(&construct),
 
         Kind::Atomic => atomic::expand(cx, construct),
         Kind::Flush => atomic::flush(cx, construct),

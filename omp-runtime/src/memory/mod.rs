@@ -3,6 +3,8 @@
 mod allocated;
 mod allocator;
 pub mod predefined;
+mod request;
 
 pub use allocated::Allocated;
 pub use allocator::{AllocError, Allocator, Fallback};
+pub use request::{PrivateCopy, Request};
