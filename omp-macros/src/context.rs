@@ -43,6 +43,12 @@ pub fn runtime() -> Path {
     parse_quote!(::#facade::__private)
 }
 
+/// The last identifier of `path`, if it is `omp::name` or `crate_name::name`.
+pub fn omp_item<'a>(path: &'a Path, crate_name: &Ident) -> Option<&'a Ident> {
+    let first = &path.segments.first()?.ident;
+    (path.segments.len() == 2 && (first == "omp" || first == crate_name)).then(|| &path.segments[1].ident)
+}
+
 impl Context {
     pub fn new(function: Signature, crate_name: Ident) -> Self {
         Context {
@@ -63,10 +69,9 @@ impl Context {
         parse_quote!(::#facade::__private)
     }
 
-    /// The last identifier of `path`, if it is `omp::name` under either of the crate's names.
+    /// [`omp_item`] under the name that the user's package gives the crate.
     pub fn omp_item<'a>(&self, path: &'a Path) -> Option<&'a Ident> {
-        let first = &path.segments.first()?.ident;
-        (path.segments.len() == 2 && (first == "omp" || *first == self.crate_name)).then(|| &path.segments[1].ident)
+        omp_item(path, &self.crate_name)
     }
 
     /// Reports an error and carries on, so that one build shows them all.

@@ -2,13 +2,14 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Error, Expr, Ident, ImplItemFn, Item, ItemFn, Signature, Stmt, TraitItemFn, parse_quote};
 
-use crate::context::{Context, facade};
-use crate::lower::{directive_name, lower};
-use crate::syntax::{Association, Directive};
-use crate::{expand, walk};
+use crate::context::{Context, facade, omp_item};
+use crate::lower::lower;
+use crate::syntax::{Association, Directive, Kind};
+use crate::{conditional, expand, walk};
 
 /// Expands `#[omp::enable]`.
 pub fn item(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -18,10 +19,18 @@ pub fn item(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
     }
     // What does not parse goes back as it came, since rustc explains a syntax error better.
     let Ok(mut item) = syn::parse2::<Item>(tokens.clone()) else { return tokens };
+    if let Some(both) = conditional::split(&item, &functions.crate_name) {
+        return both;
+    }
     match &mut item {
         Item::Fn(function) => functions.visit_item_fn_mut(function),
         Item::Impl(_) | Item::Trait(_) | Item::Mod(_) => visit_mut::visit_item_mut(&mut functions, &mut item),
-        Item::Verbatim(_) => {}
+        Item::Verbatim(tokens) => {
+            if let Ok(mut method) = syn::parse2(tokens.clone()) {
+                functions.visit_trait_item_fn_mut(&mut method);
+                *tokens = method.into_token_stream();
+            }
+        }
         _ => functions.errors.push(Error::new(
             Span::call_site(),
             "`#[omp::enable]` goes on a `fn`, an `impl`, a `trait` or an inline `mod`",
@@ -56,12 +65,27 @@ pub fn directive_on_item(name: &str, arguments: TokenStream, tokens: TokenStream
     });
     match moved {
         Ok(function) => item(TokenStream::new(), function.into_token_stream()),
-        Err(error) => TokenStream::from_iter([tokens, error.into_compile_error()]),
+        Err(error) => {
+            let error = error.into_compile_error();
+            if syn::parse2::<Expr>(tokens.clone()).is_ok() {
+                quote!({ #error #tokens })
+            } else {
+                quote!(#error #tokens)
+            }
+        }
     }
 }
 
+/// Expands a stand-alone directive that rustc found, which is an error unless lowering left it as a check.
+pub fn standalone(name: &str, arguments: &TokenStream) -> TokenStream {
+    if arguments.to_string() == "__omp_imported" {
+        return TokenStream::new();
+    }
+    not_enabled(&format!("omp::{name}!")).into_compile_error()
+}
+
 /// The error for a directive that no `#[omp::enable]` has taken.
-pub fn not_enabled(name: &str) -> Error {
+fn not_enabled(name: &str) -> Error {
     let message = format!(
         "`{name}` works only inside a function that has `#[omp::enable]`, on itself or on its `impl`, `trait` or `mod`"
     );
@@ -75,10 +99,10 @@ struct Functions {
 
 impl Functions {
     fn function(&mut self, attributes: &mut Vec<Attribute>, signature: &mut Signature, body: &mut Block) {
-        let mut cx = Context::new(signature.clone(), self.crate_name.clone());
-        if expands_itself(&cx, attributes) {
+        if self.enables_itself(attributes) {
             return;
         }
+        let mut cx = Context::new(signature.clone(), self.crate_name.clone());
         self.visit_block_mut(body);
         let mut plain = (signature.clone(), body.clone());
         lower(&mut cx, body);
@@ -94,31 +118,28 @@ impl Functions {
         }
         expand::globals::rewrite(&cx.runtime(), signature, attributes, body);
     }
-}
 
-/// Whether the function has an attribute of ours that rustc has yet to expand, and that will enable it.
-fn expands_itself(cx: &Context, attributes: &[Attribute]) -> bool {
-    attributes.iter().any(|attribute| {
-        let is_ours = cx.omp_item(attribute.path()).is_some();
-        let enables = |name: &Ident| {
-            let leaves = crate::syntax::Kind::leaves_of(&syn::ext::IdentExt::unraw(name).to_string());
-            let is_loop = leaves.is_some_and(|leaves| leaves.iter().any(|it| it.association() == Association::Loop));
-            is_loop || (is_ours && (name == "enable" || name == "directive"))
-        };
-        directive_name(cx, attribute).is_some_and(enables)
-    })
+    /// Whether an item has an attribute of ours that rustc has yet to expand, and that will enable it.
+    fn enables_itself(&self, attributes: &[Attribute]) -> bool {
+        attributes.iter().any(|attribute| {
+            let path = attribute.path();
+            let Some(name) = omp_item(path, &self.crate_name).or(path.get_ident()) else { return false };
+            let name = name.unraw().to_string();
+            let innermost = Kind::leaves_of(&name).and_then(|mut leaves| leaves.pop());
+            name == "enable" || name == "directive" || innermost.is_some_and(|it| it.association() == Association::Loop)
+        })
+    }
 }
 
 impl VisitMut for Functions {
     fn visit_item_mut(&mut self, item: &mut Item) {
-        let (Item::Impl(syn::ItemImpl { attrs, .. })
-        | Item::Trait(syn::ItemTrait { attrs, .. })
-        | Item::Mod(syn::ItemMod { attrs, .. })) = item
-        else {
-            return visit_mut::visit_item_mut(self, item);
+        let attributes = match item {
+            Item::Impl(it) => &it.attrs,
+            Item::Trait(it) => &it.attrs,
+            Item::Mod(it) => &it.attrs,
+            _ => return visit_mut::visit_item_mut(self, item),
         };
-        let is_enabled = |it: &Attribute| it.path().segments.last().is_some_and(|last| last.ident == "enable");
-        if !attrs.iter().any(is_enabled) {
+        if !self.enables_itself(attributes) {
             visit_mut::visit_item_mut(self, item);
         }
     }

@@ -5,10 +5,14 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod check;
+mod conditional;
 mod context;
 mod enable;
 mod expand;
 mod lower;
+#[cfg(test)]
+mod soup;
 mod syntax;
 mod walk;
 
@@ -59,8 +63,8 @@ macro_rules! standalone {
     ($($name:ident)*) => {$(
         #[doc = concat!("The `", stringify!($name), "` directive.")]
         #[proc_macro]
-        pub fn $name(_: TokenStream) -> TokenStream {
-            enable::not_enabled(concat!("omp::", stringify!($name), "!")).into_compile_error().into()
+        pub fn $name(arguments: TokenStream) -> TokenStream {
+            enable::standalone(stringify!($name), &arguments.into()).into()
         }
     )*};
 }

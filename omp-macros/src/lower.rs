@@ -4,8 +4,9 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Error, Expr, ExprMacro, Ident, Item, Macro, Meta, Result, Stmt, parse_quote};
+use syn::{Attribute, Block, Error, Expr, ExprCall, ExprMacro, Ident, Item, Macro, Meta, Result, Stmt, parse_quote};
 
+use crate::check::{c_routines, nesting};
 use crate::context::Context;
 use crate::syntax::{Association, Construct, Directive, Kind, Position};
 use crate::walk::macro_arguments::{MacroArguments, evaluates};
@@ -15,12 +16,15 @@ const MAX_NESTING: usize = 32;
 
 /// Moves every directive in `body` into `cx`. A bad directive is reported and dropped.
 pub fn lower(cx: &mut Context, body: &mut Block) {
-    Lowering { cx, enclosing: Vec::new(), found: 0 }.visit_block_mut(body);
+    let mut lowering = Lowering { cx, enclosing: Vec::new(), found: 0, imported: Vec::new() };
+    lowering.visit_block_mut(body);
+    body.stmts.splice(..0, lowering.imported);
 }
 
 /// The name of the directive that `attribute` is: anything under `omp::`, or an imported directive.
-pub fn directive_name<'a>(cx: &Context, attribute: &'a Attribute) -> Option<&'a Ident> {
-    let is_directive = |name: &&Ident| *name == "directive" || Kind::leaves_of(&name.unraw().to_string()).is_some();
+fn directive_name<'a>(cx: &Context, attribute: &'a Attribute) -> Option<&'a Ident> {
+    let is_directive =
+        |name: &&Ident| *name == "omp" || *name == "directive" || Kind::leaves_of(&name.unraw().to_string()).is_some();
     cx.omp_item(attribute.path()).or(attribute.path().get_ident().filter(is_directive))
 }
 
@@ -29,13 +33,19 @@ struct Lowering<'a> {
     enclosing: Vec<Directive>,
     /// How many directives have been seen, good or bad.
     found: usize,
+    /// A use of each directive that was written without `omp::`. It shows rustc that the import is needed, and shows
+    /// that a macro of that name is ours.
+    imported: Vec<Stmt>,
 }
 
 impl VisitMut for Lowering<'_> {
     fn visit_block_mut(&mut self, block: &mut Block) {
-        let count = block.stmts.len();
+        let (count, outer) = (block.stmts.len(), self.imported.len());
         for (index, statement) in block.stmts.iter_mut().enumerate() {
             self.statement(statement, index + 1 == count);
+        }
+        if block.stmts.iter().any(|statement| matches!(statement, Stmt::Item(Item::Use(_)))) {
+            block.stmts.splice(..0, self.imported.drain(outer..));
         }
     }
 
@@ -53,6 +63,18 @@ impl VisitMut for Lowering<'_> {
                 mac.tokens = arguments.into_token_stream();
             }
         }
+    }
+
+    fn visit_expr_call_mut(&mut self, call: &mut ExprCall) {
+        if let Expr::Path(function) = &*call.func
+            && let Some(error) = c_routines::explain(self.cx, function)
+        {
+            // In the place of the name, so that rustc does not report it as unknown too.
+            let error = error.into_compile_error();
+            call.func = parse_quote!((#error));
+            self.found += 1;
+        }
+        visit_mut::visit_expr_call_mut(self, call);
     }
 
     fn visit_item_mut(&mut self, _: &mut Item) {}
@@ -104,8 +126,10 @@ impl Lowering<'_> {
         let Expr::Macro(ExprMacro { mac, attrs }) = expr else { return visit_mut::visit_expr_mut(self, expr) };
         let Some(name) = self.standalone_name(mac) else { return self.visit_macro_mut(mac) };
         self.found += 1;
+        self.imported.extend(mac.path.get_ident().map(|name| parse_quote!(#name!(__omp_imported);)));
         let mut lowered = parse_quote!({});
-        match Directive::parse(name, mac.tokens.clone()) {
+        let placed = |directive| nesting::check(&directive, &self.enclosing).map(|()| directive);
+        match Directive::parse(name, mac.tokens.clone()).and_then(placed) {
             Ok(directive) if directive.association() == Association::Standalone => {
                 lowered =
                     self.cx.defer(Construct::new(directive, lowered, Position::Statement, self.enclosing.clone()));
@@ -129,7 +153,12 @@ impl Lowering<'_> {
             *body = (*group.expr).clone();
         }
         let outer = self.enclosing.len();
-        self.enclosing.extend(directives);
+        for directive in directives {
+            match nesting::check(&directive, &self.enclosing) {
+                Ok(()) => self.enclosing.push(directive),
+                Err(error) => self.cx.report(error),
+            }
+        }
         self.visit_expr_mut(body);
         while self.enclosing.len() > outer
             && let Some(directive) = self.enclosing.pop()
@@ -154,7 +183,11 @@ impl Lowering<'_> {
             let Some(name) = directive_name(self.cx, attribute) else { return true };
             self.found += 1;
             match parse_attribute(name, attribute) {
-                Ok(directive) => directives.push(directive),
+                Ok(directive) => {
+                    let import = |name| parse_quote!(#[allow(unused_imports)] use #name as _;);
+                    self.imported.extend(attribute.path().get_ident().map(import));
+                    directives.push(directive);
+                }
                 Err(error) => self.cx.report(error),
             }
             false
@@ -179,6 +212,12 @@ fn parse_attribute(name: &Ident, attribute: &Attribute) -> Result<Directive> {
         Meta::List(list) => list.tokens.clone(),
         Meta::NameValue(it) => return Err(Error::new(it.eq_token.span, "clauses go in parentheses after the name")),
     };
+    if name == "omp" {
+        return Err(Error::new(
+            name.span(),
+            "write `#[omp::parallel_for(..)]`, or `#[omp::directive(parallel for ..)]`",
+        ));
+    }
     if name == "enable" {
         return Err(Error::new(name.span(), "`#[omp::enable]` goes on a `fn`, an `impl`, a `trait` or a `mod`"));
     }
@@ -193,7 +232,7 @@ fn parse_attribute(name: &Ident, attribute: &Attribute) -> Result<Directive> {
 }
 
 /// The attributes written before `expr`. In `#[a] x += 1`, the parser gives them to the leftmost operand.
-fn leading_attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
+pub fn leading_attributes(expr: &mut Expr) -> Option<&mut Vec<Attribute>> {
     macro_rules! attributes_of {
         ($($variant:ident)*) => {
             match expr {

@@ -187,6 +187,12 @@ impl ClauseKind {
         Grammar { modifiers, operand, optional, example }
     }
 
+    /// What may stand between the clause's parentheses.
+    #[cfg(test)]
+    pub fn example(self) -> &'static str {
+        self.grammar().example
+    }
+
     /// Whether a directive may have several clauses of this kind.
     pub(super) fn repeats(self) -> bool {
         use Operand::*;

@@ -158,6 +158,9 @@ impl Directive {
         let message = match ClauseKind::from_name(&name) {
             Some(kind) if allowed.contains(&kind.name()) => return parse_clause::clause(kind, word.span(), input),
             Some(_) => format!("`{name}` is not a clause of `{}`; {}", self.name, self.takes()),
+            None if Kind::leaves_of(&format!("{}_{name}", self.name)).is_some() => {
+                format!("the words of a directive are joined by `_`: write `{}_{name}`", self.name)
+            }
             None => match closest(&name, &allowed) {
                 Some(meant) => format!("unknown clause `{name}`; did you mean `{meant}`?"),
                 None => format!("unknown clause `{name}`; {}", self.takes()),

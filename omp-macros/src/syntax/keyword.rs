@@ -51,7 +51,7 @@ pub fn closest<'a>(word: &str, candidates: &[&'a str]) -> Option<&'a str> {
     let word = word.to_lowercase();
     let distances = candidates.iter().map(|candidate| (strsim::osa_distance(&word, candidate), *candidate));
     let (distance, candidate) = distances.min_by_key(|(distance, _)| *distance)?;
-    (distance <= word.len().div_ceil(3).min(3)).then_some(candidate)
+    (distance < word.len() && distance <= word.len().div_ceil(3).min(3)).then_some(candidate)
 }
 
 /// Joins words as "`a`, `b` or `c`".

@@ -14,6 +14,8 @@ mod parse_clause;
 mod parse_place;
 mod place;
 mod split;
+#[cfg(test)]
+mod tests;
 
 pub use clause::*;
 pub use clause_kind::ClauseKind;
@@ -22,4 +24,6 @@ pub use construct::{Construct, ConstructId, Position};
 pub use directive::Directive;
 pub use keyword::Keyword;
 pub use kind::{Association, Kind};
+#[cfg(test)]
+pub use kind::{COMBINED, REFUSED};
 pub use place::{Place, Root, Step};

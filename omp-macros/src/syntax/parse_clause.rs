@@ -260,7 +260,7 @@ fn iterator(input: ParseStream) -> Result<ClauseIterator> {
     }
     let mut values: Expr = input.parse()?;
     if eat_colon(input)? {
-        values = range(values, input.parse()?);
+        values = range(values, Some(input.parse()?));
     }
     if eat_colon(input)? {
         let step: Expr = input.parse()?;

@@ -76,9 +76,9 @@ fn section(input: ParseStream, span: Span) -> Result<Expr> {
     let span = Span::call_site().located_at(span);
     let lower = lower.unwrap_or_else(|| parse_quote_spanned!(span=> 0));
     Ok(match (length, stride) {
-        (None, None) => parse_quote_spanned!(span=> (#lower)..),
-        (Some(length), None) if lower == syn::parse_quote!(0) => range(lower, length),
-        (Some(length), None) => range(lower.clone(), binary(lower, syn::parse_quote!(+), length)),
+        (None, None) => range(lower, None),
+        (Some(length), None) if lower == syn::parse_quote!(0) => range(lower, Some(length)),
+        (Some(length), None) => range(lower.clone(), Some(binary(lower, syn::parse_quote!(+), length))),
         (Some(length), Some(stride)) => parse_quote_spanned! {span=>
             ((#lower)..usize::saturating_sub((#lower) + (#length) * (#stride) + 1, #stride)).step_by(#stride)
         },
@@ -87,9 +87,9 @@ fn section(input: ParseStream, span: Span) -> Result<Expr> {
 }
 
 /// `start..end`. Built as a tree, so that only the parentheses that are needed get printed.
-pub fn range(start: Expr, end: Expr) -> Expr {
+pub fn range(start: Expr, end: Option<Expr>) -> Expr {
     let limits = syn::RangeLimits::HalfOpen(Default::default());
-    Expr::Range(syn::ExprRange { attrs: Vec::new(), start: Some(start.into()), limits, end: Some(end.into()) })
+    Expr::Range(syn::ExprRange { attrs: Vec::new(), start: Some(start.into()), limits, end: end.map(Box::new) })
 }
 
 fn binary(left: Expr, op: syn::BinOp, right: Expr) -> Expr {

@@ -10,6 +10,8 @@ mod format_string;
 pub mod macro_arguments;
 mod macros;
 mod scope;
+#[cfg(test)]
+mod tests;
 
 use std::rc::Rc;
 

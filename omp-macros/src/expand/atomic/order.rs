@@ -23,7 +23,7 @@ pub fn of_update(construct: &Construct) -> Result<MemoryOrder> {
 /// The order of an operation that only reads.
 pub fn of_read(construct: &Construct) -> Result<MemoryOrder> {
     match of_update(construct)? {
-        MemoryOrder::Release => Err(refuse(construct, ClauseKind::Release, "read", "acquire")),
+        MemoryOrder::Release => Err(refuse(construct, ClauseKind::Release, "an atomic read", "acquire")),
         order => Ok(reading_half(order)),
     }
 }
@@ -31,7 +31,7 @@ pub fn of_read(construct: &Construct) -> Result<MemoryOrder> {
 /// The order of an operation that only writes.
 pub fn of_write(construct: &Construct) -> Result<MemoryOrder> {
     match of_update(construct)? {
-        MemoryOrder::Acquire => Err(refuse(construct, ClauseKind::Acquire, "write", "release")),
+        MemoryOrder::Acquire => Err(refuse(construct, ClauseKind::Acquire, "an atomic write", "release")),
         MemoryOrder::AcqRel => Ok(MemoryOrder::Release),
         order => Ok(order),
     }
@@ -41,7 +41,7 @@ pub fn of_write(construct: &Construct) -> Result<MemoryOrder> {
 pub fn of_failure(construct: &Construct) -> Result<MemoryOrder> {
     match construct.clauses().word(ClauseKind::Fail) {
         Some(MemoryOrder::Release | MemoryOrder::AcqRel) => {
-            Err(refuse(construct, ClauseKind::Fail, "comparison that fails", "acquire"))
+            Err(refuse(construct, ClauseKind::Fail, "a comparison that fails", "acquire"))
         }
         Some(order) => Ok(order),
         None => of_update(construct).map(reading_half),
@@ -58,7 +58,7 @@ fn reading_half(order: MemoryOrder) -> MemoryOrder {
 
 fn refuse(construct: &Construct, clause: ClauseKind, operation: &str, instead: &str) -> Error {
     let span = construct.clauses().get(clause).map_or(construct.span(), |clause| clause.span);
-    Error::new(span, format!("an atomic {operation} cannot have this order; use `{instead}`, `seq_cst` or `relaxed`"))
+    Error::new(span, format!("{operation} cannot have this order; use `{instead}`, `seq_cst` or `relaxed`"))
 }
 
 /// The order as an `Ordering`.

@@ -1,0 +1,4 @@
+//! The rules that hold whatever a directive expands to.
+
+pub mod c_routines;
+pub mod nesting;
