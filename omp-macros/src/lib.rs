@@ -47,6 +47,83 @@ pub fn threadprivate(arguments: TokenStream, item: TokenStream) -> TokenStream {
     }
 }
 
+/// Gives a static one copy on each device, beside the host's. Enabled code reads and writes it as a plain variable.
+///
+/// Every copy starts with the initial value, and `target_update!` keeps them in step. With `link`, a device has a copy
+/// only while the static is mapped. With `device_type(host)` or `device_type(nohost)`, a use on the other side panics.
+/// The name must be in upper case. A function needs no such directive, but may have one.
+///
+/// ```
+/// #[omp::declare_target]
+/// static GAIN: f64 = 1.0;
+///
+/// #[omp::enable]
+/// fn main() {
+///     GAIN = 2.5;
+///     omp::target_update!(to(GAIN));
+///     assert_eq!(#[omp::target] { 2.0 * GAIN }, 5.0);
+/// }
+/// ```
+#[proc_macro_attribute]
+pub fn declare_target(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    match expand::offload::declare::declare_target(arguments.into(), item.clone().into()) {
+        Ok(declared) => declared.into(),
+        Err(error) => TokenStream::from_iter([item, error.into_compile_error().into()]),
+    }
+}
+
+/// States what the whole program needs of a device. A device that lacks it counts as no device.
+///
+/// Under `unified_shared_memory`, kernels use the host's data where it lies, unless a `map` says `close`. Every device
+/// meets `unified_address` and `dynamic_allocators`.
+///
+/// ```
+/// omp::requires!(unified_address);
+/// ```
+#[proc_macro]
+pub fn requires(clauses: TokenStream) -> TokenStream {
+    expand::offload::declare::requires(clauses.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a struct or an enum mapped data. Each field must be mapped data too, and `Vec`s are mapped deeply.
+///
+/// ```
+/// #[derive(omp::Map)]
+/// enum Force {
+///     Uniform([f32; 3]),
+///     Sampled { spacing: f32, values: Vec<[f32; 3]> },
+/// }
+/// ```
+#[proc_macro_derive(Map)]
+pub fn derive_map(item: TokenStream) -> TokenStream {
+    expand::offload::derive::expand(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The body of a hand-written `impl omp::Map` for a struct. It lists every field, in one of these forms:
+///
+/// | Form | The device gets |
+/// |---|---|
+/// | `field` | All of it. |
+/// | `field[..len]` | The first `len` elements of a `Vec`, and sees that length. `len` may use `self`. |
+/// | `to(field)`, `to(field[..len])` | The same, and it never comes back. |
+/// | `host(field)` | An empty `Vec` or `String` in its stead. |
+///
+/// ```
+/// struct Particles {
+///     live: usize,
+///     positions: Vec<f32>,
+///     name: String,
+/// }
+///
+/// impl omp::Map for Particles {
+///     omp::map_fields!(to(live), positions[..self.live], host(name));
+/// }
+/// ```
+#[proc_macro]
+pub fn map_fields(fields: TokenStream) -> TokenStream {
+    expand::offload::mapper::expand(fields.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
 /// Declares directives that are attributes. Inside enabled code they are taken out before rustc sees them.
 macro_rules! attributes {
     ($($name:ident)*) => {$(

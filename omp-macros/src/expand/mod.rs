@@ -6,6 +6,7 @@
 mod allocate;
 pub mod atomic;
 pub mod globals;
+pub mod offload;
 pub mod threadprivate;
 
 use syn::{Block, Error, Expr, ExprBlock, Result, Signature, Stmt};
@@ -20,6 +21,7 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
 
     // Rewrites of the whole function go here, before any construct expands.
     atomic::prepare(cx);
+    offload::prepare(cx, &mut body.stmts);
     Walker::new(cx, &mut allocate::Variables).statements(&mut body.stmts);
 
     Walker::new(cx, &mut Driver).within(Scope::of_parameters(signature)).statements(&mut body.stmts);
@@ -41,9 +43,7 @@ fn construct(cx: &mut Context, construct: Construct) -> Result<Expr> {
     let has = |clause| construct.clauses().peek().any(|it| it.kind == clause);
     match construct.kind() {
         // These two clauses are rewritten into others, and the construct comes here again.
-        _ if has(ClauseKind::Allocate) && !construct.directive.has(Kind::Target) => {
-            allocate::private_copies(cx, construct)
-        }
+        _ if has(ClauseKind::Allocate) => allocate::private_copies(cx, construct),
         Kind::Parallel if has(ClauseKind::Copyin) => threadprivate::copy_in(cx, construct),
         Kind::Allocate => allocate::misplaced(&construct),
 
@@ -62,8 +62,8 @@ fn construct(cx: &mut Context, construct: Construct) -> Result<Expr> {
         Kind::Task | Kind::Taskloop | Kind::Taskgroup => not_built(cx, construct),
         Kind::Taskwait | Kind::Taskyield | Kind::Depobj => not_built(cx, construct),
 
-        Kind::Target | Kind::TargetData => not_built(cx, construct),
-        Kind::TargetEnterData | Kind::TargetExitData | Kind::TargetUpdate => not_built(cx, construct),
+        Kind::Target | Kind::TargetData => offload::expand(cx, construct),
+        Kind::TargetEnterData | Kind::TargetExitData | Kind::TargetUpdate => offload::expand(cx, construct),
 
         Kind::DeclareTarget | Kind::Requires | Kind::Threadprivate => unreachable!("declarations are never lowered"),
     }

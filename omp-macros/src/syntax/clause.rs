@@ -202,6 +202,7 @@ pub struct Map<'a> {
     pub map_type: Option<MapType>,
     pub always: bool,
     pub present: bool,
+    pub close: bool,
     pub mapper: Option<&'a Path>,
     pub iterators: &'a [ClauseIterator],
 }

@@ -133,6 +133,7 @@ impl<'a> Clauses<'a> {
                 map_type: MapType::from_name(clause.kind.name()).or(clause.word()),
                 always: clause.has_word("always"),
                 present: clause.has_word("present"),
+                close: clause.has_word("close"),
                 mapper: clause.path.as_ref(),
                 iterators: &clause.iterators,
             })

@@ -98,6 +98,11 @@ impl Scope {
         scope
     }
 
+    /// Adds the variables of a pattern that always matches, as those of a parameter.
+    pub fn bind_parameter(&mut self, pattern: &Pat) {
+        self.bind(pattern, Definition::Parameter, Refutable::No);
+    }
+
     /// The binding to which `name` refers here.
     pub fn lookup(&self, name: &Ident) -> Option<&Rc<Binding>> {
         find(&self.bindings, name)

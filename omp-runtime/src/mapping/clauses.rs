@@ -22,11 +22,20 @@ impl Destination {
         section(bounds, len).unwrap_or_else(|error| panic!("{}: `{name}` {error}", self.site))
     }
 
-    /// The indices of C's section `name[start:count:stride]`, up to and including its last element.
-    pub fn counted_section(self, name: &str, start: usize, count: usize, stride: usize, len: usize) -> Range<usize> {
-        let stride = self.stride(name, stride);
-        let span = count.checked_sub(1).map_or(0, |steps| steps.saturating_mul(stride).saturating_add(1));
-        self.section(name, start..start.saturating_add(span), len)
+    /// Checks that `bounds` covers a row of `len` elements, within a section of `name`.
+    pub fn check_whole_row(self, name: &str, bounds: impl RangeBounds<usize>, len: usize) {
+        let part = self.section(name, bounds, len);
+        assert!(
+            part.len() == len,
+            "{}: the section of `{name}` takes {part:?} of a row of {len} elements, but what is mapped must be \
+             contiguous; map whole rows",
+            self.site
+        );
+    }
+
+    /// The number of iterations that a region's teams share, which only a device needs to know.
+    pub fn iterations(self, count: impl FnOnce() -> u64) -> Option<u64> {
+        self.environment.map(|_| count())
     }
 
     /// Checks the stride of a section of `name`.
@@ -51,7 +60,7 @@ impl Destination {
     /// Checks the section of an array that a region uses other than by subscripts. Such a use cannot be told where the
     /// section starts, and only if it is an argument (`may_be_prefix`) does it not take in the whole length.
     pub fn check_unindexed(self, name: &str, section: Section, may_be_prefix: bool) {
-        let (range, len) = (section.range(), section.whole_len());
+        let (range, len) = (section.range(), section.len());
         assert!(
             range.start == 0 && (may_be_prefix || range.end == len),
             "{}: the region uses all of `{name}`, but only `{name}[{range:?}]` is mapped; use that section in the \
@@ -99,4 +108,14 @@ impl Destination {
         // SAFETY: the slice stands for a `&mut` on its device.
         unsafe { Item::on_device(name, memory.as_raw(), memory.device) }
     }
+}
+
+/// How many iterations a loop has.
+pub fn count(iterable: impl IntoIterator) -> u64 {
+    iterable.into_iter().size_hint().0 as u64
+}
+
+/// How many a nest of two has. The bounds of the inner loop may be invalid if the outer one is empty.
+pub fn nested_count(outer: u64, inner: impl FnOnce() -> u64) -> u64 {
+    if outer == 0 { 0 } else { outer.saturating_mul(inner()) }
 }

@@ -85,6 +85,9 @@ impl Counted {
         for node in &tree.nodes {
             let Some(entry) = environment.table().find_whole(node)? else { continue };
             if rule.always || is_last(&environment.table(), &entry, self.flag(&entry).is_none()) {
+                if !node.exclusive && self.flag(&entry) == Some(true) && entry.is_written() {
+                    return Err(Problem::NotWritable);
+                }
                 entry.fetch(&environment.bus, tree, node, &[])?;
             }
         }

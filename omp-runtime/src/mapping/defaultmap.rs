@@ -8,8 +8,6 @@ use super::rule::Rule;
 pub struct Categories<T> {
     /// References, slices among them.
     pub pointer: Option<T>,
-    /// `Vec`s and `Box`es.
-    pub allocatable: Option<T>,
     /// Numbers, `bool` and `char`, behind references or not.
     pub scalar: Option<T>,
     /// All that is not a scalar.
@@ -18,25 +16,43 @@ pub struct Categories<T> {
 
 impl<T: Copy> Categories<T> {
     /// What applies to a variable of which `B` is a borrow.
-    fn select<B: Capture<Route, How>, Route, How>(self) -> Option<T> {
-        let is_pointer = B::DEPTH > 1 || B::SHAPE.is_header() && !B::SHAPE.owns_buffer();
-        let by_value = if B::SHAPE.is_scalar() { self.scalar } else { self.aggregate };
-        self.pointer.filter(|_| is_pointer).or(self.allocatable.filter(|_| B::SHAPE.owns_buffer())).or(by_value)
+    const fn select<B: Capture<Route, How>, Route, How>(self) -> Option<T> {
+        match self.pointer {
+            Some(pointer) if B::DEPTH > 1 || B::SHAPE.is_borrowed_buffer() => Some(pointer),
+            _ if B::SHAPE.is_scalar() => self.scalar,
+            _ => self.aggregate,
+        }
     }
+}
 
-    /// What applies to `_variable`.
-    pub fn of<'a, V, Route: Copy>(self, _variable: &'a V, _route: Route) -> Option<T>
+impl Categories<bool> {
+    /// A copy of the variable, if its category is `firstprivate`.
+    pub fn clone_if_true<'a, V: Clone, Route: Copy>(self, variable: &'a V, _route: Route) -> Option<V>
     where
         &'a V: Capture<Route, By<()>>,
     {
-        self.select::<&V, Route, By<()>>()
+        (self.select::<&V, Route, By<()>>() == Some(true)).then(|| variable.clone())
     }
+}
+
+/// A variable that no clause lists, in a region with `defaultmap(none: ..)`.
+pub trait Unlisted {
+    /// The categories that must be listed.
+    const REFUSED: Categories<bool>;
+    /// The error if the variable is in one.
+    const MESSAGE: &'static str;
 }
 
 impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
     /// Gives an item that no clause lists the rule of its category.
     pub fn with_defaults(mut self, rules: Categories<Rule>) -> Self {
         self.label.rule = rules.select::<B, Route, How>().unwrap_or(self.label.rule);
+        self
+    }
+
+    /// Fails to build if the item's category must be listed.
+    pub fn refuse_unlisted<U: Unlisted>(self, _variable: U) -> Self {
+        const { assert!(!matches!(U::REFUSED.select::<B, Route, How>(), Some(true)), "{}", U::MESSAGE) };
         self
     }
 }

@@ -17,6 +17,8 @@ pub(super) enum Problem {
     HeaderChanged,
     /// A macro jumped out of a `target_data` block.
     LeftEarly,
+    /// A kernel has written the item, and the directive has only a shared borrow of it.
+    NotWritable,
     Device(Error),
 }
 
@@ -65,6 +67,9 @@ impl fmt::Display for Problem {
             Self::LeftEarly => f.write_str(
                 "cannot be copied back, because a macro left the block with `return`, `break` or `?`; write that jump \
                  in the block itself",
+            ),
+            Self::NotWritable => f.write_str(
+                "was written on the device, but cannot be copied back through a shared borrow; make its variable `mut`",
             ),
             Self::Device(error) => write!(f, "cannot be mapped: {error}"),
         }

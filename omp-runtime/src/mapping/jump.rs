@@ -1,4 +1,4 @@
-//! `?` inside `target_data`, taken in two steps so that the data can come back between them.
+//! Jumps out of `target_data`, taken in two steps so that the data can come back between them.
 
 use std::convert::Infallible;
 use std::ops::ControlFlow;
@@ -40,4 +40,14 @@ impl<B, C> Branch for ControlFlow<B, C> {
     fn branch(self) -> ControlFlow<Self::Residual, C> {
         self.map_break(ControlFlow::Break)
     }
+}
+
+/// How a `target_data` block ended, where a jump with no label leaves it.
+pub enum Outcome<Value, Payload> {
+    /// It ran to its end.
+    End(Value),
+    /// By `break`.
+    Break(Payload),
+    /// By `continue`.
+    Continue,
 }

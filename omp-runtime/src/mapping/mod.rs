@@ -57,17 +57,18 @@ pub mod public {
     pub use super::slice::DeviceSlice;
 }
 
+pub use clauses::{count, nested_count};
 pub use data::{Entered, Exiting};
-pub use defaultmap::Categories;
+pub use defaultmap::{Categories, Unlisted};
 pub use environment::Destination;
 pub use inventory::submit;
 pub use item::{By, Item, Label, Stateless};
-pub use jump::Branch;
+pub use jump::{Branch, Outcome};
 pub use map::{field, host_field, prefix_field, shape};
 pub use reborrow::{Reborrow, ReborrowAny, ReborrowMut, TypeOf};
 pub use region::target;
 pub use requires::UnifiedSharedMemory;
 pub use rule::Rule;
-pub use section::Section;
-pub use shape::{FieldVisitor, ShapeOf};
+pub use section::{Section, Subscript};
+pub use shape::{FieldVisitor, Shape, ShapeOf};
 pub use update::update;

@@ -21,6 +21,11 @@ impl<T: ?Sized> TypeOf<T> {
         Self(PhantomData)
     }
 
+    /// A type that rustc is to infer.
+    pub fn unknown() -> Self {
+        Self(PhantomData)
+    }
+
     /// The value with which a `private` variable starts.
     #[inline(always)]
     pub fn default_value(&self) -> T
@@ -68,7 +73,7 @@ pub trait Reborrow<'held, Place: ?Sized> {
     type Reference;
 
     /// Borrows the held reference if the place was one itself, and else passes it on.
-    fn hold(&'held mut self, place: TypeOf<Place>) -> Self::Reference;
+    fn hold(place: TypeOf<Place>, held: &'held mut Self) -> Self::Reference;
 }
 
 macro_rules! reborrow {
@@ -77,8 +82,8 @@ macro_rules! reborrow {
             type Reference = $reference;
 
             #[inline(always)]
-            fn hold(&'held mut self, _: TypeOf<$place>) -> $reference {
-                self
+            fn hold(_: TypeOf<$place>, held: &'held mut Self) -> $reference {
+                held
             }
         }
     };

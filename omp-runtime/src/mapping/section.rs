@@ -73,10 +73,16 @@ impl Section {
         self.start
     }
 
-    /// What `len` gives in the region.
+    /// The length of the whole array, for which the section stands in a call of `len`.
     #[inline(always)]
-    pub fn whole_len(self) -> usize {
+    pub fn len(self) -> usize {
         self.whole_len
+    }
+
+    /// Whether the whole array is empty.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.whole_len == 0
     }
 
     /// Turns a subscript of the array `name` into one of its section.
@@ -92,12 +98,19 @@ pub trait Subscript {
     /// The same elements, counted from the start of a section.
     type Shifted;
 
+    /// The elements, as a range.
+    fn bounds(&self) -> (Bound<usize>, Bound<usize>);
+
     /// Checks that the elements lie in the section.
     fn shift(self, section: Section) -> Result<Self::Shifted, Fault>;
 }
 
 impl Subscript for usize {
     type Shifted = usize;
+
+    fn bounds(&self) -> (Bound<usize>, Bound<usize>) {
+        (Bound::Included(*self), Bound::Included(*self))
+    }
 
     #[inline(always)]
     fn shift(self, section: Section) -> Result<usize, Fault> {
@@ -114,6 +127,10 @@ macro_rules! range_subscript {
     ($($range:ty),*) => {$(
         impl Subscript for $range {
             type Shifted = Range<usize>;
+
+            fn bounds(&self) -> (Bound<usize>, Bound<usize>) {
+                (self.start_bound().cloned(), self.end_bound().cloned())
+            }
 
             #[inline(always)]
             fn shift(self, mapped: Section) -> Result<Range<usize>, Fault> {

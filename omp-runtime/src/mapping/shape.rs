@@ -88,14 +88,14 @@ impl Shape {
         matches!(self.parts, Parts::Header(_))
     }
 
-    /// Whether this is a `Vec` or a `Box`.
-    pub(super) fn owns_buffer(&self) -> bool {
-        matches!(self.parts, Parts::Header(Header { owns: true, .. }))
+    /// Whether this is a reference to a slice.
+    pub(super) const fn is_borrowed_buffer(&self) -> bool {
+        matches!(self.parts, Parts::Header(Header { owns: false, .. }))
     }
 
-    /// Whether this is a number, `bool` or `char`.
-    pub(super) fn is_scalar(&self) -> bool {
-        matches!(self.parts, Parts::Opaque(_)) && self.name().bytes().all(|byte| byte.is_ascii_alphanumeric())
+    /// Whether this is a number, `bool` or `char`. A constant cannot tell those from other plain data of their layout.
+    pub(super) const fn is_scalar(&self) -> bool {
+        matches!(self.parts, Parts::Opaque(_)) && self.size == self.align
     }
 
     /// Whether the type is a struct, as far as can be told.

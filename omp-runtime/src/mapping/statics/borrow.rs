@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use super::{Declaration, DeviceType};
+use super::Declaration;
 use crate::fault::{self, Fault};
 use crate::global::Global;
 
@@ -70,9 +70,7 @@ impl<D: Declaration> Borrow<D> {
     /// The value, and the count that guards it if it needs one.
     #[inline(always)]
     fn find<const WRITES: bool>() -> (*mut D::Value, Option<&'static BorrowCount>) {
-        if D::DEVICE_TYPE == if cfg!(omp_device) { DeviceType::Host } else { DeviceType::NoHost } {
-            fault::raise(D::SITE, D::NAME, Fault::WrongDeviceType);
-        }
+        D::DEVICE_TYPE.check(D::SITE, D::NAME);
         #[cfg(not(omp_device))]
         return (D::host().value.get(), Some(&D::host().locks.borrows));
         #[cfg(omp_device)]

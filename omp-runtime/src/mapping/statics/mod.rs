@@ -7,7 +7,6 @@ mod borrow;
 mod launch;
 
 use std::cell::UnsafeCell;
-use std::marker::PhantomData;
 use std::ptr;
 use std::sync::Arc;
 
@@ -23,6 +22,7 @@ use super::shape::Shape;
 use super::table::Tenure;
 use super::tree::Node;
 use crate::device::{Error, Key};
+use crate::fault::{self, Fault};
 use crate::site::Site;
 use borrow::BorrowCount;
 
@@ -35,6 +35,16 @@ pub enum DeviceType {
     Host,
     /// Only the devices'.
     NoHost,
+}
+
+impl DeviceType {
+    /// Panics if the static or function `name` does not exist where this code runs.
+    #[inline(always)]
+    pub fn check(self, site: &'static Site, name: &'static str) {
+        if self == if cfg!(omp_device) { Self::Host } else { Self::NoHost } {
+            fault::raise(site, name, Fault::WrongDeviceType);
+        }
+    }
 }
 
 /// What the directive says of a static. Each expansion implements it for a type of its own.
@@ -104,7 +114,7 @@ inventory::collect!(Record);
 
 impl Record {
     /// The record of `D`.
-    pub const fn of<D: Declaration>(_: PhantomData<D>) -> Self {
+    pub const fn of<D: Declaration>() -> Self {
         assert!(
             D::SHAPE.is_flat(),
             "a `declare_target` static cannot hold a `Vec` or a reference; use an array, or map a local variable"

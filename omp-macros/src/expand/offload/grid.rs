@@ -1,0 +1,169 @@
+//! The first step of a `target`: what the host must know to launch it.
+//!
+//! The clauses that size the grid are evaluated once, on the host. The inner constructs then name the results, which
+//! go to the device as any other variables do.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Error, Expr, Ident, Result, Stmt, parse_quote};
+
+use super::{Destination, header, option};
+use crate::context::Context;
+use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place, Root};
+use crate::walk::{Flow, Scope, Visitor, Walker};
+
+/// What the first step leaves for the second.
+#[derive(Clone)]
+pub(super) struct Grid {
+    pub destination: Destination,
+    /// An expression of the runtime's `Shape`.
+    pub shape: TokenStream,
+    /// The closure that gives the kernel's key.
+    pub key: TokenStream,
+    /// The variables that hold what the host has evaluated.
+    pub hoisted: Vec<Ident>,
+}
+
+/// Statements for the host.
+#[derive(Default)]
+pub(super) struct Hoisted {
+    statements: TokenStream,
+    variables: Vec<Ident>,
+}
+
+impl Hoisted {
+    /// Evaluates `value` on the host, and puts a variable in its stead.
+    pub fn hoist(&mut self, cx: &mut Context, value: &mut Expr) {
+        if !matches!(value, Expr::Lit(_)) {
+            let variable = cx.alias(&Place { root: Root::Computed(value.clone().into()), steps: Vec::new() });
+            self.statements.extend(quote!(let #variable = #value;));
+            *value = parse_quote!(#variable);
+            self.variables.push(variable);
+        }
+    }
+
+    /// Hoists the value of a clause, and gives it.
+    fn clause(&mut self, cx: &mut Context, construct: &mut Construct, kind: ClauseKind) -> Option<Expr> {
+        let mut first = None;
+        for clause in construct.directive.written.iter_mut().filter(|clause| clause.kind == kind) {
+            clause.secondary.iter_mut().chain(&mut clause.values).for_each(|value| self.hoist(cx, value));
+            first = first.or(clause.value().cloned());
+        }
+        first
+    }
+}
+
+/// How many regions of this function have a key.
+#[derive(Default)]
+struct Regions(usize);
+
+pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
+    let mut hoisted = Hoisted::default();
+    if construct.directive.leaves.len() > 1 {
+        hoisted.clause(cx, &mut construct, ClauseKind::If);
+    }
+    construct.leaf(Kind::Target).has(ClauseKind::ThreadLimit);
+    let mut shape =
+        Shape { thread_limit: hoisted.clause(cx, &mut construct, ClauseKind::ThreadLimit), ..Shape::default() };
+
+    let inner_teams =
+        sole_construct(&construct.body).filter(|&id| cx.construct(id).is_some_and(|inner| inner.kind() == Kind::Teams));
+    if construct.directive.has(Kind::Teams) {
+        shape.add_teams(cx, &mut construct, &mut hoisted);
+    } else if let Some(id) = inner_teams.filter(|_| construct.directive.leaves.len() == 1) {
+        let mut teams = cx.take(id).expect("the construct is pending");
+        let outer_limit = shape.thread_limit.take();
+        let inner_limit = hoisted.clause(cx, &mut teams, ClauseKind::ThreadLimit);
+        shape.thread_limit = match (outer_limit, inner_limit) {
+            (Some(outer), Some(inner)) => Some(parse_quote!(::core::cmp::min(#outer, #inner))),
+            (outer, inner) => outer.or(inner),
+        };
+        hoisted.clause(cx, &mut teams, ClauseKind::If);
+        shape.add_teams(cx, &mut teams, &mut hoisted);
+        cx.put_back(id, teams);
+    } else {
+        refuse_inner_teams(cx, &mut construct.body)?;
+        shape.teams = Some(parse_quote!(1));
+        shape.threads = hoisted.clause(cx, &mut construct, ClauseKind::NumThreads);
+    }
+
+    let (select, destination) = Destination::select(cx, &construct)?;
+    let (key, statements) = (key(cx, &construct, shape.is_combined), hoisted.statements);
+    let shape = shape.tokens(cx, &destination);
+    construct.set_mark(Grid { destination, shape, key, hoisted: hoisted.variables });
+    let marker = cx.defer(construct);
+    Ok(parse_quote!({ #statements #select #marker }))
+}
+
+/// The parts of the runtime's `Shape`.
+#[derive(Default)]
+struct Shape {
+    teams: Option<Expr>,
+    thread_limit: Option<Expr>,
+    threads: Option<Expr>,
+    iterations: Option<Expr>,
+    /// Every thread runs the region's body, which is one loop.
+    is_combined: bool,
+}
+
+impl Shape {
+    fn add_teams(&mut self, cx: &mut Context, teams: &mut Construct, hoisted: &mut Hoisted) {
+        let has = |kind| teams.directive.has(kind);
+        let is_loop = has(Kind::Loop) || has(Kind::Distribute);
+        self.is_combined = has(Kind::Loop) || has(Kind::For);
+        self.teams = hoisted.clause(cx, teams, ClauseKind::NumTeams);
+        self.threads = hoisted.clause(cx, teams, ClauseKind::NumThreads);
+        if is_loop {
+            for kind in [ClauseKind::Schedule, ClauseKind::DistSchedule, ClauseKind::Linear] {
+                hoisted.clause(cx, teams, kind);
+            }
+            self.iterations = header::settle(cx, teams, hoisted);
+        }
+    }
+
+    fn tokens(self, cx: &Context, Destination { variable, .. }: &Destination) -> TokenStream {
+        let runtime = cx.runtime();
+        let [teams, thread_limit, threads] = [self.teams, self.thread_limit, self.threads].map(option);
+        let iterations =
+            self.iterations.map_or_else(|| option(None::<Expr>), |count| quote!(#variable.iterations(|| #count)));
+        quote!(#runtime::device::Shape { teams: #teams, thread_limit: #thread_limit, threads: #threads, iterations: #iterations })
+    }
+}
+
+fn key(cx: &mut Context, construct: &Construct, is_combined: bool) -> TokenStream {
+    let regions = cx.state::<Regions>();
+    regions.0 += 1;
+    let (count, mode) = (regions.0.to_token_stream(), if is_combined { "combined" } else { "serial" });
+    let (runtime, position) = (cx.runtime(), quote_spanned!(construct.span()=> ::core::file!(), ::core::line!()));
+    let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
+    quote!(|| #runtime::region_key!(#package, #position, #count, #mode))
+}
+
+/// The construct that is all there is to `body`.
+fn sole_construct(body: &Expr) -> Option<ConstructId> {
+    ConstructId::of(body).or_else(|| match body {
+        Expr::Block(it) => match it.block.stmts.as_slice() {
+            [Stmt::Expr(only, _)] => sole_construct(only),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+fn refuse_inner_teams(cx: &mut Context, body: &mut Expr) -> Result<()> {
+    struct FindTeams(Result<()>);
+
+    impl Visitor for FindTeams {
+        fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> Flow {
+            if construct.kind() == Kind::Teams {
+                let message = "`teams` must be all that its `target` holds; give the other code a `target` of its own";
+                self.0 = Err(Error::new(construct.span(), message));
+            }
+            Flow::Descend
+        }
+    }
+
+    let mut found = FindTeams(Ok(()));
+    Walker::new(cx, &mut found).expr(body);
+    found.0
+}

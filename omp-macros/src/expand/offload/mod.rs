@@ -1,0 +1,123 @@
+//! The device constructs: `target`, the data directives, and the declarations that go with them.
+//!
+//! `prepare` first takes out what other constructs can do. A `target` then expands in two steps. `grid` evaluates its
+//! clauses on the host, and `region` turns what remains into a closure that captures nothing: each outer place that the
+//! body `uses` is borrowed as a list item, and comes back in as a parameter of the same name.
+
+mod allocators;
+mod borrow;
+mod capture;
+mod closures;
+mod data;
+pub mod declare;
+mod defaultmap;
+pub mod derive;
+mod grid;
+mod header;
+mod jumps;
+mod listed;
+pub mod mapper;
+mod prepare;
+mod region;
+mod sections;
+mod update;
+mod uses;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Error, Expr, Ident, Path, Result, parse_quote};
+
+pub use prepare::prepare;
+
+use crate::context::Context;
+use crate::syntax::{ClauseKind, Construct, Kind, Place};
+
+/// Expands a construct whose first leaf is `target` or a data directive.
+pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
+    if let Some(outer) = construct.enclosing.iter().find(|outer| outer.has(Kind::Target)) {
+        let message =
+            format!("`{}` cannot be inside `{}`; move it to the host's code", construct.directive.name, outer.name);
+        return Err(Error::new(construct.span(), message));
+    }
+    match construct.kind() {
+        Kind::Target if construct.mark::<grid::Grid>().is_some() => region::expand(cx, construct),
+        Kind::Target => grid::expand(cx, construct),
+        Kind::TargetData => data::region(cx, construct),
+        Kind::TargetUpdate => update::expand(cx, &construct),
+        _ => data::enter_or_exit(cx, &construct),
+    }
+}
+
+/// The variable that says where a directive acts.
+#[derive(Clone)]
+struct Destination {
+    variable: Ident,
+    /// The runtime's module for mapping.
+    mapping: Path,
+}
+
+impl Destination {
+    /// The statement that applies `if` and `device`, and the variable that it declares.
+    fn select(cx: &mut Context, construct: &Construct) -> Result<(TokenStream, Self)> {
+        let (runtime, clauses) = (cx.runtime(), construct.leaf(construct.kind()));
+        let condition = clauses.value(ClauseKind::If).cloned().unwrap_or_else(|| parse_quote!(true));
+        let number = match clauses.get(ClauseKind::Device) {
+            Some(device) if device.has_word("ancestor") => {
+                let message = "a device cannot offload back to the host; end the region, and do this work after it";
+                return Err(Error::new(device.span, message));
+            }
+            Some(device) => option(device.value()),
+            None => option(None::<Expr>),
+        };
+        let select = if construct.kind() == Kind::Target { quote!(select) } else { quote!(select_for_data) };
+        let (site, variable) = (cx.site(construct), cx.fresh("destination"));
+        let mapping: Path = parse_quote!(#runtime::mapping);
+        let statement = quote! {
+            #[allow(unused_imports)]
+            use #mapping::{ReborrowAny as _, ReborrowMut as _};
+            let #variable = #mapping::Destination::#select(#site, #condition, #number);
+        };
+        Ok((statement, Self { variable, mapping }))
+    }
+}
+
+/// The argument from which rustc infers how a type is put together. See the runtime's `mapping::map`.
+fn route() -> TokenStream {
+    /// Enough for six containers behind two references.
+    const DEPTH: usize = 10;
+    (0..DEPTH).fold(quote!(()), |rest, _| quote!((0, #rest)))
+}
+
+fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
+    value.map_or_else(|| quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
+}
+
+/// A span for generated code, at which rustc reports errors on the user's own token.
+fn at(place: &Place) -> Span {
+    Span::mixed_site().located_at(place.span())
+}
+
+/// The runtime's `Item` for a borrow of `place`.
+fn item(cx: &Context, place: &Place, rule: listed::Rule, how: &TokenStream, borrow: &TokenStream) -> TokenStream {
+    let (runtime, name, route) = (cx.runtime(), cx.describe(place), route());
+    let (rule, is_variable) = (rule.tokens(&runtime), place.as_variable().is_some_and(|it| cx.local(it).is_some()));
+    let label = quote!(#runtime::mapping::Label { name: #name, rule: #rule, is_variable: #is_variable });
+    let runtime = respan(quote!(#runtime), at(place));
+    quote_spanned! {at(place)=>
+        #runtime::mapping::Item::new(#label, #borrow, #route, ::core::marker::PhantomData::<#how>)
+    }
+}
+
+/// How data is mapped: by the named mapper, or else by its type's own.
+fn by_mapper(cx: &Context, mapper: Option<&Path>) -> TokenStream {
+    let (runtime, mapper) = (cx.runtime(), mapper.map_or_else(|| quote!(()), |mapper| quote!(#mapper)));
+    quote!(#runtime::mapping::By<#mapper>)
+}
+
+fn respan(tokens: TokenStream, span: Span) -> TokenStream {
+    let move_to_span = |mut token: proc_macro2::TokenTree| {
+        token.set_span(token.span().located_at(span));
+        token
+    };
+    tokens.into_iter().map(move_to_span).collect()
+}

@@ -1,0 +1,155 @@
+//! Rewrites a function before any construct expands, so that device constructs deal with neither closures nor tasks.
+
+use quote::quote;
+use syn::{Error, Expr, Pat, Result, Stmt, parse_quote};
+
+use super::allocators;
+use super::listed::Section;
+use crate::context::Context;
+use crate::syntax::{
+    Association, Clause, ClauseKind, Construct, ConstructId, DependKind, Directive, Keyword, Kind, Place, Position,
+};
+use crate::walk::{Scope, Visitor, Walker};
+
+const DEVICE_KINDS: [Kind; 5] =
+    [Kind::Target, Kind::TargetData, Kind::TargetEnterData, Kind::TargetExitData, Kind::TargetUpdate];
+
+/// The arrays of which a data directive in this function maps a section, as messages name them.
+#[derive(Default)]
+pub(super) struct Sectioned(pub Vec<String>);
+
+/// Moves a device directive on a closure into it, and turns `nowait`, `depend` and `in_reduction` into the host's tasks.
+pub fn prepare(cx: &mut Context, body: &mut Vec<Stmt>) {
+    if cx.constructs().any(|construct| DEVICE_KINDS.contains(&construct.kind())) {
+        Walker::new(cx, &mut Preparation).statements(body);
+    }
+}
+
+struct Preparation;
+
+impl Visitor for Preparation {
+    fn leave_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) {
+        let is_for_device = |id: &ConstructId| cx.construct(*id).is_some_and(|it| DEVICE_KINDS.contains(&it.kind()));
+        let Some(id) = ConstructId::of(expr).filter(is_for_device) else { return };
+        let Some(mut construct) = cx.take(id) else { return };
+        note_sections(cx, &construct);
+        if construct.kind() == Kind::Target {
+            allocators::gather(cx, &mut construct);
+        }
+        if construct.as_closure().is_none() {
+            let construct = join_tasks(cx, construct);
+            return cx.put_back(id, construct);
+        }
+        match into_closure(cx, construct.clone()) {
+            Ok(closure) => *expr = closure,
+            Err(error) => {
+                cx.report(error);
+                *expr = construct.body;
+            }
+        }
+    }
+
+    /// A wait gives its places back only to the block that it is in, so it becomes a statement of that block.
+    fn leave_block(&mut self, cx: &mut Context, statements: &mut Vec<Stmt>, _: &Scope) {
+        for statement in std::mem::take(statements) {
+            let id = match &statement {
+                Stmt::Local(syn::Local { init: Some(init), .. }) => ConstructId::of(&init.expr),
+                statement => ConstructId::of_statement(statement),
+            };
+            statements.extend(id.and_then(|id| take_wait(cx, id)));
+            statements.push(statement);
+        }
+    }
+}
+
+fn note_sections(cx: &mut Context, construct: &Construct) {
+    if matches!(construct.kind(), Kind::TargetData | Kind::TargetEnterData) {
+        let items = construct.clauses().peek().filter(|it| it.kind == ClauseKind::Map).flat_map(|it| &it.items);
+        let is_section =
+            |item: &&Place| item.steps.get(item.before_subscripts().steps.len()).and_then(Section::of).is_some();
+        let arrays: Vec<_> = items.filter(is_section).map(|item| cx.describe(&item.before_subscripts())).collect();
+        cx.state::<Sectioned>().0.extend(arrays);
+    }
+}
+
+/// The closure, with the construct as its body. Under a loop directive it takes a range for each parameter.
+fn into_closure(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
+    let mut closure = construct.as_closure().expect("the caller has checked").clone();
+    let (mut body, mut bounds) = (*closure.body, quote!());
+    if construct.directive.association() == Association::Loop {
+        let loops = construct.clauses().collapse();
+        if closure.inputs.len() != loops {
+            let message = format!("this closure is the body of {loops} loop(s), so it needs {loops} parameter(s)");
+            return Err(Error::new_spanned(&closure.inputs, message));
+        }
+        for parameter in closure.inputs.iter_mut().rev() {
+            let (pattern, ty) = match parameter.clone() {
+                Pat::Type(typed) => (*typed.pat, *typed.ty),
+                pattern => (pattern, parse_quote!(_)),
+            };
+            let [start, end] = [parse_quote!(start), parse_quote!(end)].map(|it: syn::Ident| cx.alias(&it.into()));
+            let range = cx.fresh("range");
+            bounds.extend(quote!(let (#start, #end) = (#range.start, #range.end);));
+            let (pat, ty) = (Box::new(parse_quote!(#range)), Box::new(parse_quote!(::core::ops::Range<#ty>)));
+            *parameter = Pat::Type(syn::PatType { attrs: Vec::new(), pat, colon_token: Default::default(), ty });
+            body = parse_quote!(for #pattern in #start..#end { #body });
+        }
+    }
+    (construct.body, construct.position) = (body, Position::Value);
+    let construct = join_tasks(cx, construct);
+    let marker = cx.defer(construct);
+    let wait = ConstructId::of(&marker).and_then(|id| take_wait(cx, id));
+    closure.body = parse_quote!({ #bounds #wait #marker });
+    Ok(closure.into())
+}
+
+/// Wraps the construct in a target task, if it needs one.
+fn join_tasks(cx: &mut Context, mut construct: Construct) -> Construct {
+    let leaf = construct.kind();
+    let has = |kind| construct.leaf(leaf).peek().any(|clause| clause.kind == kind);
+    let is_deferred = has(ClauseKind::Nowait);
+    if !is_deferred && !has(ClauseKind::InReduction) {
+        return construct;
+    }
+    take_clauses(&mut construct, ClauseKind::Nowait).iter().for_each(|clause| _ = clause.consume());
+    let mut clauses = take_clauses(&mut construct, ClauseKind::Depend);
+    clauses.extend(take_clauses(&mut construct, ClauseKind::InReduction));
+    // The copy is made when the task is created, and not when it runs.
+    clauses.extend(construct.leaf(leaf).peek().filter(|clause| clause.kind == ClauseKind::Firstprivate).cloned());
+    if !is_deferred {
+        let mut undeferred = Clause::new(ClauseKind::If, construct.span());
+        undeferred.values.push(parse_quote!(false));
+        clauses.push(undeferred);
+    }
+    let task = directive(&construct, Kind::Task, clauses);
+    let (position, enclosing) = (construct.position.clone(), construct.enclosing.clone());
+    construct.enclosing.push(task.clone());
+    let marker = cx.defer(construct);
+    Construct::new(task, parse_quote!({ #marker; }), position, enclosing)
+}
+
+/// The `taskwait!` that stands for the `depend` clauses of a device construct that is not deferred.
+fn take_wait(cx: &mut Context, id: ConstructId) -> Option<Stmt> {
+    let construct = cx.construct_mut(id).filter(|construct| DEVICE_KINDS.contains(&construct.kind()))?;
+    let mut clauses = take_clauses(construct, ClauseKind::Depend);
+    for word in clauses.iter_mut().flat_map(|clause| &mut clause.words) {
+        if word == DependKind::Mutexinoutset.name() {
+            DependKind::Inout.name().clone_into(word);
+        }
+    }
+    let wait = Some(clauses).filter(|it| !it.is_empty()).map(|it| directive(construct, Kind::Taskwait, it))?;
+    let wait = Construct::new(wait, parse_quote!({}), Position::Statement, construct.enclosing.clone());
+    Some(Stmt::Expr(cx.defer(wait), Some(Default::default())))
+}
+
+/// Removes the clauses of one kind from the construct's first leaf.
+fn take_clauses(construct: &mut Construct, kind: ClauseKind) -> Vec<Clause> {
+    let leaf = construct.kind();
+    construct.directive.written.extract_if(.., |clause| clause.kind == kind && clause.leaves.contains(&leaf)).collect()
+}
+
+/// A directive of one leaf, which messages call by the construct's name.
+fn directive(construct: &Construct, leaf: Kind, mut written: Vec<Clause>) -> Directive {
+    written.iter_mut().for_each(|clause| clause.leaves = vec![leaf]);
+    Directive { name: construct.directive.name.clone(), span: construct.span(), leaves: vec![leaf], written }
+}

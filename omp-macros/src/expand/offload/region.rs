@@ -1,0 +1,207 @@
+//! The second step of a `target`: its body becomes a closure that takes each outer place as a parameter.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, Expr, Ident, Result, parse_quote};
+
+use super::borrow::{Holding, Need, borrow};
+use super::capture::{self, Capture, Role};
+use super::defaultmap::Defaults;
+use super::grid::Grid;
+use super::listed::Rule;
+use super::prepare::Sectioned;
+use super::sections::{self, Sliced};
+use super::{allocators, at, by_mapper, closures, data, item, route, uses};
+use crate::context::Context;
+use crate::syntax::{Construct, Place};
+use crate::walk::{self, Access, Definition, Exit, Use};
+
+pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
+    let grid = construct.mark::<Grid>().expect("the first step has run").clone();
+    refuse_exits(cx, &mut construct)?;
+    cx.peel(&mut construct, 1);
+    let host = closures::redefine(cx, &mut construct.body)?;
+    let usages = uses::collect(cx, &mut construct.body);
+    let (captures, enclosed) = capture::plan(cx, &construct, usages)?;
+
+    let defaults = Defaults::of(&construct)?;
+    let mut launch = Launch { grid, defaults, host, items: quote!(()), parameters: quote!(()), prologue: quote!() };
+    launch.host.extend(allocators::check(cx, &construct));
+    let slices = captures.iter().map(|capture| launch.add(cx, capture)).collect::<Result<Vec<_>>>()?;
+    let site = cx.fresh("site");
+    if slices.iter().any(Option::is_some) {
+        let value = cx.site(&construct);
+        launch.prologue.extend(quote!(let #site = #value;));
+    }
+    walk::outer_uses(cx, &mut construct.body, |cx, found, scope| {
+        match captures.iter().zip(&slices).find(|(capture, _)| found.place.starts_with(&capture.place)) {
+            Some((capture, Some(sliced))) => sliced.rewrite(cx, capture, &site, found, scope),
+            Some((capture, None)) => rewrite(cx, capture, found),
+            None => {}
+        }
+    });
+
+    let Launch { grid: Grid { destination, shape, key, .. }, host, items, parameters, prologue, .. } = launch;
+    let (variable, mapping, route) = (&destination.variable, &destination.mapping, route());
+    let (value, statements) = (cx.fresh("value"), construct.to_block().stmts);
+    let call = quote_spanned! {proc_macro2::Span::mixed_site().located_at(construct.span())=>
+        #mapping::target(#variable, #shape, #key, #items, #route, move |#parameters| { #prologue #(#statements)* })
+    };
+    let launch = parse_quote!({ #host let #value = #call; #value });
+    Ok(if enclosed.is_empty() { launch } else { data::enclose(cx, &destination, &enclosed, launch) })
+}
+
+/// The parts of a launch that depend on its captures.
+struct Launch {
+    grid: Grid,
+    defaults: Defaults,
+    /// Statements for the host.
+    host: TokenStream,
+    /// A list built as `(((), first), second)`, and the pattern that takes it apart in the region.
+    items: TokenStream,
+    parameters: TokenStream,
+    /// Statements for the start of the region.
+    prologue: TokenStream,
+}
+
+impl Launch {
+    fn push(&mut self, item: &TokenStream, parameter: &TokenStream) {
+        let (items, parameters) = (&self.items, &self.parameters);
+        (self.items, self.parameters) = (quote!((#items, #item)), quote!((#parameters, #parameter)));
+    }
+
+    fn add(&mut self, cx: &mut Context, capture: &Capture) -> Result<Option<Sliced>> {
+        let (place, name, need) = (&capture.place, &capture.name, capture.need());
+        if matches!(capture.role, Role::Private) {
+            self.add_private(cx, capture);
+            return Ok(None);
+        }
+        let (sliced, slice) = self.slice(cx, capture).unzip();
+        let part = slice.as_ref().unwrap_or(place);
+        let how = match &capture.role {
+            Role::Mapped(listed) if listed.mapper.is_some() => by_mapper(cx, listed.mapper.as_ref()),
+            _ if is_function(cx, capture) => {
+                let mapping = &self.grid.destination.mapping;
+                quote!(#mapping::Stateless)
+            }
+            _ => by_mapper(cx, None),
+        };
+        let is_exempt =
+            is_function(cx, capture) || place.as_variable().is_some_and(|it| self.grid.hoisted.contains(it));
+        let item_for = |rule, borrow: &TokenStream| item(cx, place, rule, &how, borrow);
+        let item = match &capture.role {
+            Role::Implicit if !is_exempt => {
+                self.defaults.apply(cx, capture, part, |it| item_for(Rule::implicit(), it))?
+            }
+            Role::Mapped(listed) if listed.rule.from && listed.rule.always => {
+                item_for(listed.rule, &borrow(cx, part, need.max(Need::Return)))
+            }
+            Role::Mapped(listed) => item_for(listed.rule, &borrow(cx, part, need)),
+            Role::Firstprivate if need > Need::Pass => {
+                self.host.extend(count_as_written(cx, capture));
+                item_for(Rule::firstprivate(), &quote_spanned!(at(place)=> &mut ::core::clone::Clone::clone(&#place)))
+            }
+            Role::Firstprivate => item_for(Rule::firstprivate(), &borrow(cx, part, Need::Read)),
+            Role::OnDevice => {
+                let (variable, name) = (&self.grid.destination.variable, cx.describe(place));
+                match borrow(cx, place, if need == Need::Pass { Need::Read } else { need }) {
+                    memory if need > Need::Pass => quote_spanned!(at(place)=> #variable.on_device_mut(#name, #memory)),
+                    memory => quote_spanned!(at(place)=> #variable.on_device(#name, #memory)),
+                }
+            }
+            Role::Implicit | Role::Enclosed | Role::Private => item_for(Rule::implicit(), &borrow(cx, part, need)),
+        };
+        self.push(&item, &if capture.usages.is_empty() { quote!(_) } else { quote!(#name) });
+        Ok(sliced)
+    }
+
+    /// Arranges for the region to get a section of the capture, if a clause names one here or elsewhere in the function.
+    fn slice(&mut self, cx: &mut Context, capture: &Capture) -> Option<(Sliced, Place)> {
+        let name = cx.describe(&capture.place);
+        let may_be_in_part =
+            cx.state::<Sectioned>().0.contains(&name) && sections::whole_uses(capture).next().is_none();
+        let listed = match &capture.role {
+            Role::Mapped(listed) if listed.place != capture.place => Some(&listed.place),
+            Role::Implicit if may_be_in_part => None,
+            _ => return None,
+        };
+        let (sliced, host, slice) = Sliced::new(cx, &self.grid.destination, capture, listed);
+        let section = &sliced.section;
+        self.host.extend(host);
+        self.push(
+            &item(cx, &section.clone().into(), Rule::firstprivate(), &by_mapper(cx, None), &quote!(&#section)),
+            &quote!(&#section),
+        );
+        self.prologue.extend(sliced.start.iter().map(|start| quote!(let #start: usize = #section.start();)));
+        Some((sliced, slice))
+    }
+
+    /// Only the type of a `private` variable goes to the region.
+    fn add_private(&mut self, cx: &mut Context, capture: &Capture) {
+        let (mapping, ty, place, name) =
+            (&self.grid.destination.mapping, cx.fresh("type"), &capture.place, &capture.name);
+        let binding = place.as_variable().and_then(|variable| cx.local(variable));
+        if binding.is_some_and(|binding| matches!(binding.definition, Definition::Uninitialised)) {
+            let written = count_as_written(cx, capture);
+            let assign = quote!(#name = #ty.unreachable(); let _ = &#name;);
+            self.host.extend(
+                quote!(let #ty = #mapping::TypeOf::unknown(); if false { #assign #written ::core::unreachable!() }),
+            );
+            self.prologue
+                .extend(quote!(#[allow(unused_mut)] let mut #name; if false { #assign ::core::unreachable!() }));
+        } else {
+            self.host.extend([quote!(let #ty = #mapping::TypeOf::of(&#place);), count_as_written(cx, capture)]);
+            self.prologue.extend(quote_spanned! {at(place)=>
+                #[allow(unused_mut, unused_assignments, unused_variables)]
+                let mut #name = #ty.default_value();
+            });
+        }
+    }
+}
+
+/// Spares the user a warning about a `mut` that the serial program needs.
+fn count_as_written(cx: &Context, capture: &Capture) -> TokenStream {
+    let variable = capture.place.as_variable().filter(|it| cx.local(it).is_some_and(|binding| binding.mutable));
+    let is_written = capture.usages.iter().any(|it| it.access.is_write() || matches!(it.access, Access::Method(_)));
+    variable.filter(|_| is_written).map(|variable| quote!(let _ = &mut #variable;)).unwrap_or_default()
+}
+
+fn is_function(cx: &Context, capture: &Capture) -> bool {
+    let binding = capture.place.as_variable().and_then(|variable| cx.local(variable));
+    capture.usages.iter().any(|usage| usage.access == Access::Call && usage.place == capture.place)
+        || binding.is_some_and(|binding| closures::is_function(cx, binding))
+}
+
+fn rewrite(cx: &Context, capture: &Capture, mut found: Use<'_>) {
+    let span = found.name.span();
+    let mut name: Ident = capture.name.clone();
+    name.set_span(name.span().located_at(span));
+    let binding = capture.place.as_variable().and_then(|variable| cx.local(variable));
+    let is_consumed = found.access == Access::Iterate && found.place == capture.place;
+    let replacement = match binding.map(|binding| Holding::of(binding)) {
+        _ if matches!(capture.role, Role::Private) => parse_quote!(#name),
+        // A loop consumes what it runs over, and the region has only a borrow.
+        Some(Holding::Exclusive) if is_consumed => syn::parse_quote_spanned!(span=> &mut **#name),
+        _ if is_consumed => syn::parse_quote_spanned!(at(&found.place)=> ::core::clone::Clone::clone(&*#name)),
+        _ => syn::parse_quote_spanned!(at(&found.place)=> *#name),
+    };
+    found.replace_prefix(capture.place.steps.len(), replacement);
+}
+
+fn refuse_exits(cx: &mut Context, construct: &mut Construct) -> Result<()> {
+    let (mut result, name) = (Ok(()), &construct.directive.name);
+    walk::exits(cx, &mut construct.body, |_, exit, expr, _| {
+        let (word, span) = match (exit, &*expr) {
+            (_, Expr::Try(it)) => ("?", it.question_token.span),
+            (Exit::Return, _) => ("return", expr.span()),
+            (Exit::Break(_), _) => ("break", expr.span()),
+            (Exit::Continue(_), _) => ("continue", expr.span()),
+            _ => (".await", expr.span()),
+        };
+        let message =
+            format!("`{word}` cannot leave `{name}`; give the region a value or set a flag, and test it afterwards");
+        result = Err(Error::new(span, message));
+    });
+    result
+}

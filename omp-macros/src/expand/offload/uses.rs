@@ -1,0 +1,140 @@
+//! What the body of a region does with the variables around it.
+
+use std::collections::HashSet;
+use std::ptr;
+
+use syn::{Expr, Ident, Stmt};
+
+use super::borrow::Need;
+use crate::context::Context;
+use crate::syntax::{ClauseKind, Place};
+use crate::walk::{Access, Flow, Scope, Use, Visitor, Walker};
+
+/// One use of an outer variable.
+pub struct Usage {
+    pub place: Place,
+    pub access: Access,
+    /// What it needs of the outer variable, or nothing if an inner construct makes that `private`.
+    pub need: Option<Need>,
+}
+
+/// The uses in `body` of the function's variables, in source order.
+pub fn collect(cx: &mut Context, body: &mut Expr) -> Vec<Usage> {
+    let mut collector = Collector::default();
+    Walker::new(cx, &mut collector).expr(body);
+    collector.usages
+}
+
+#[derive(Default)]
+struct Collector {
+    usages: Vec<Usage>,
+    /// The expressions that stand where rustc would reborrow a `&mut`.
+    passed: HashSet<*const Expr>,
+}
+
+impl Visitor for Collector {
+    fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+        match expr {
+            Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(syn::ExprMethodCall { args, .. }) => {
+                self.passed.extend(args.iter().map(ptr::from_ref));
+            }
+            Expr::Struct(literal) => self.passed.extend(literal.fields.iter().map(|field| ptr::from_ref(&field.expr))),
+            _ => {}
+        }
+        Flow::Descend
+    }
+
+    fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
+        if let Stmt::Local(syn::Local { pat: syn::Pat::Type(_), init: Some(init), .. }) = statement {
+            self.passed.insert(ptr::from_ref(&*init.expr));
+        }
+        Flow::Descend
+    }
+
+    fn outer_use(&mut self, cx: &mut Context, found: Use<'_>, scope: &Scope) {
+        let is_passed = self.passed.remove(&ptr::from_ref(found.expr));
+        if cx.local(&found.name).is_none() {
+            return;
+        }
+        let is_whole = found.place == found.place.before_subscripts();
+        let need = match privatised_by(&found, scope) {
+            Some(ClauseKind::Private) => None,
+            Some(_) => Some(Need::Read),
+            None if is_whole && (is_passed || found.access == Access::Iterate) => Some(Need::Pass),
+            None => Some(need(&found.access)),
+        };
+        self.usages.push(Usage { place: found.place, access: found.access, need });
+    }
+}
+
+/// The clause by which the outermost construct that does so gives this use a copy of its own.
+fn privatised_by(found: &Use<'_>, scope: &Scope) -> Option<ClauseKind> {
+    let mut constructs: Vec<_> = scope.constructs().map(|(_, directive)| directive).collect();
+    if scope.clause.is_some() && !matches!(found.access, Access::Listed(ClauseKind::Private | ClauseKind::Firstprivate))
+    {
+        // The other clauses of a construct see the variables outside it.
+        constructs.pop();
+    }
+    let clauses = constructs.into_iter().flat_map(|directive| directive.clauses().peek());
+    clauses
+        .filter(|clause| matches!(clause.kind, ClauseKind::Private | ClauseKind::Firstprivate))
+        .find(|clause| clause.items.iter().any(|item| found.place.starts_with(item)))
+        .map(|clause| clause.kind)
+}
+
+fn need(access: &Access) -> Need {
+    use ClauseKind::{Copyprivate, InReduction, Lastprivate, Linear, Reduction, TaskReduction};
+    match access {
+        Access::BorrowMut | Access::Assign | Access::CompoundAssign => Need::Write,
+        Access::Listed(Copyprivate | InReduction | Lastprivate | Linear | Reduction | TaskReduction) => Need::Write,
+        Access::Method(method) => need_of_method(method),
+        Access::MacroArgument(_) | Access::Opaque => Need::MayWrite,
+        _ => Need::Read,
+    }
+}
+
+/// Guesses from the names of the standard library, so that data which is only read does not come back.
+fn need_of_method(method: &Ident) -> Need {
+    const WRITES: &[&str] =
+        &["clone_from", "copy_from", "copy_within", "fill", "select_nth", "sort", "swap_with_slice"];
+    const READ_FAMILIES: &[&str] = &[
+        "as_",
+        "binary_search",
+        "checked_",
+        "chunks",
+        "count_",
+        "is_",
+        "leading_",
+        "overflowing_",
+        "saturating_",
+        "split_",
+        "to_",
+        "trailing_",
+        "wrapping_",
+    ];
+    #[rustfmt::skip]
+    const READS: &[&str] = &[
+        "len", "iter", "windows", "get", "first", "last", "contains", "partition_point", "clone", "cmp", "partial_cmp",
+        "total_cmp", "min", "max", "clamp", "abs", "abs_diff", "signum", "pow", "powi", "powf", "isqrt", "sqrt", "cbrt",
+        "recip", "hypot", "mul_add", "div_ceil", "div_euclid", "rem_euclid", "floor", "ceil", "round", "trunc", "fract",
+        "exp", "exp2", "exp_m1", "ln", "ln_1p", "log", "log2", "log10", "ilog2", "sin", "cos", "tan", "sin_cos", "asin",
+        "acos", "atan", "atan2", "sinh", "cosh", "tanh", "copysign", "dot", "norm", "length",
+    ];
+    let name = method.to_string();
+    let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    if name.split('_').any(|word| word == "mut") || name == "swap" {
+        Need::Write
+    } else if starts_with_any(WRITES) {
+        // A type of the user's may have a `fill` or a `sorted` that takes `&self`.
+        Need::Return
+    } else if starts_with_any(READ_FAMILIES) || READS.contains(&name.as_str()) {
+        Need::Read
+    } else {
+        Need::MayWrite
+    }
+}
+
+/// Whether the method gives the length of an array, and touches no element.
+pub fn is_length(method: &Ident) -> bool {
+    method == "len" || method == "is_empty"
+}

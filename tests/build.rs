@@ -1,0 +1,3 @@
+fn main() {
+    omp_codegen::build();
+}
