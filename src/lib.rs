@@ -1,8 +1,11 @@
 //! OpenMP for stable Rust.
 
+mod directives;
+
 #[doc(hidden)]
 pub use omp_runtime as __private;
 
+pub use directives::*;
 pub use omp_macros::*;
 pub use omp_runtime::env::{ProcBind, Schedule, ScheduleKind};
 pub use omp_runtime::lock::{Lock, LockGuard, NestLock};
