@@ -6,7 +6,7 @@ mod directives;
 pub use omp_runtime as __private;
 
 pub use directives::*;
-pub use omp_macros::*;
+pub use omp_macros::{Map, declare_target, map_fields, requires, threadprivate};
 pub use omp_runtime::env::{ProcBind, Schedule, ScheduleKind};
 pub use omp_runtime::lock::{Lock, LockGuard, NestLock};
 pub use omp_runtime::mapping::public::*;
