@@ -18,7 +18,7 @@ mod walk;
 
 use proc_macro::TokenStream;
 
-/// Expands the directives inside a `fn`, an `impl`, a `trait` or an inline `mod`.
+#[allow(missing_docs, reason = "`omp` documents it")]
 #[proc_macro_attribute]
 pub fn enable(arguments: TokenStream, item: TokenStream) -> TokenStream {
     enable::item(arguments.into(), item.into()).into()
@@ -127,7 +127,7 @@ pub fn map_fields(fields: TokenStream) -> TokenStream {
 /// Declares directives that are attributes. Inside enabled code they are taken out before rustc sees them.
 macro_rules! attributes {
     ($($name:ident)*) => {$(
-        #[doc = concat!("The `", stringify!($name), "` directive.")]
+        #[allow(missing_docs, reason = "`omp` documents it")]
         #[proc_macro_attribute]
         pub fn $name(arguments: TokenStream, item: TokenStream) -> TokenStream {
             enable::directive_on_item(stringify!($name), arguments.into(), item.into()).into()
@@ -138,7 +138,7 @@ macro_rules! attributes {
 /// Declares stand-alone directives. Inside enabled code they are taken out before rustc sees them.
 macro_rules! standalone {
     ($($name:ident)*) => {$(
-        #[doc = concat!("The `", stringify!($name), "` directive.")]
+        #[allow(missing_docs, reason = "`omp` documents it")]
         #[proc_macro]
         pub fn $name(arguments: TokenStream) -> TokenStream {
             enable::standalone(stringify!($name), &arguments.into()).into()

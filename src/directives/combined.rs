@@ -11,8 +11,12 @@ macro_rules! summary {
 }
 
 macro_rules! link {
-    (r#loop) => { "[`loop`](macro@crate::loop)" };
-    ($leaf:ident) => { concat!("[`", stringify!($leaf), "`](macro@crate::", stringify!($leaf), ")") };
+    (r#loop) => {
+        "[`loop`](macro@crate::loop)"
+    };
+    ($leaf:ident) => {
+        concat!("[`", stringify!($leaf), "`](macro@crate::", stringify!($leaf), ")")
+    };
 }
 
 macro_rules! loops {

@@ -21,7 +21,8 @@
 /// ```
 pub use omp_macros::target;
 
-/// Keeps data on a device while a block runs on the host, so that the [`target`] regions in it copy nothing.
+/// Keeps data on a device while a block runs on the host, so that the [`target`](crate::target) regions in it copy
+/// nothing.
 ///
 /// Clauses: `map`, `device`, `if`, `use_device_ptr`, `use_device_addr`.
 ///
@@ -40,7 +41,7 @@ pub use omp_macros::target;
 /// ```
 pub use omp_macros::target_data;
 
-/// Puts data on a device until a matching [`target_exit_data!`].
+/// Puts data on a device until a matching [`target_exit_data!`](crate::target_exit_data).
 ///
 /// Clauses: `map` with `to` or `alloc`, `device`, `if`, `nowait`, `depend`.
 ///
@@ -55,7 +56,7 @@ pub use omp_macros::target_data;
 /// ```
 pub use omp_macros::target_enter_data;
 
-/// Undoes a [`target_enter_data!`], and with `from` copies the data back.
+/// Undoes a [`target_enter_data!`](crate::target_enter_data), and with `from` copies the data back.
 ///
 /// Clauses: `map` with `from`, `release` or `delete`, `device`, `if`, `nowait`, `depend`.
 ///

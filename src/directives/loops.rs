@@ -6,9 +6,9 @@
 /// by index, such as `a.iter_mut().zip(&b)`. Each iteration may write its own part of an array, as in `a[i]` or `a[i *
 /// n + j]`. `continue` works, and `?` and `return` leave the function as the serial loop would.
 ///
-/// It takes the clauses of [`parallel`] and [`for_loop`], apart from `nowait`. On a function with one top-level `for`,
-/// it applies to that loop and stands in for [`enable`]. On a closure, it makes a function from a range to the loop
-/// over it.
+/// It takes the clauses of [`parallel`](crate::parallel) and [`for_loop`](crate::for_loop), apart from `nowait`. On a
+/// function with one top-level `for`, it applies to that loop and stands in for [`enable`](crate::enable). On a
+/// closure, it makes a function from a range to the loop over it.
 ///
 /// ```
 /// #[omp::parallel_for(if(y.len() > 1000))]
@@ -26,8 +26,8 @@ pub use omp_macros::parallel_for;
 
 /// Shares the iterations of a `for` loop among the current team: OpenMP's `for`. The threads wait at its end.
 ///
-/// It takes the same loops as [`parallel_for`]. `collapse` takes up to 8 loops. `nowait` drops the wait wherever that
-/// causes no race.
+/// It takes the same loops as [`parallel_for`](crate::parallel_for). `collapse` takes up to 8 loops. `nowait` drops the
+/// wait wherever that causes no race.
 ///
 /// Clauses: `schedule`, `collapse`, `ordered`, `order`, `nowait`, `private`, `firstprivate`, `lastprivate`, `linear`,
 /// `reduction`, `disjoint`, `allocate`.

@@ -3,7 +3,8 @@
 /// Runs a block on every thread of a new team, and waits for them all.
 ///
 /// What the block only reads is shared, and what it declares is private. To write anything else it needs a right: a
-/// `reduction`, its own part of an array, or a construct such as [`single`], [`critical`] or [`atomic`].
+/// `reduction`, its own part of an array, or a construct such as [`single`](crate::single),
+/// [`critical`](crate::critical) or [`atomic`](crate::atomic).
 ///
 /// Clauses: `if`, `num_threads`, `proc_bind`, `default`, `shared`, `private`, `firstprivate`, `copyin`, `reduction`,
 /// `disjoint`, `allocate`.
@@ -22,8 +23,8 @@ pub use omp_macros::parallel;
 
 /// Runs a block once in each team of a league. The teams cannot synchronise with one another.
 ///
-/// It stands in serial code or directly in [`target`]. Clauses: `num_teams`, `thread_limit`, `if`, `default`, `shared`,
-/// `private`, `firstprivate`, `reduction`, `disjoint`, `allocate`.
+/// It stands in serial code or directly in [`target`](crate::target). Clauses: `num_teams`, `thread_limit`, `if`,
+/// `default`, `shared`, `private`, `firstprivate`, `reduction`, `disjoint`, `allocate`.
 ///
 /// ```
 /// # #[omp::enable] fn main() {
@@ -74,7 +75,7 @@ pub use omp_macros::single;
 /// ```
 pub use omp_macros::masked;
 
-/// The older name of [`masked`] with no `filter`.
+/// The older name of [`masked`](crate::masked) with no `filter`.
 ///
 /// ```
 /// # #[omp::enable] fn main() {
@@ -91,7 +92,7 @@ pub use omp_macros::masked;
 /// ```
 pub use omp_macros::master;
 
-/// Shares the [`section`]s of a block among the team. The threads wait at its end.
+/// Shares the [`section`](crate::section)s of a block among the team. The threads wait at its end.
 ///
 /// Clauses: `private`, `firstprivate`, `lastprivate`, `reduction`, `nowait`, `disjoint`, `allocate`.
 ///
@@ -113,7 +114,7 @@ pub use omp_macros::master;
 /// ```
 pub use omp_macros::sections;
 
-/// One part of [`sections`], which one thread runs. No other section may touch what it writes.
+/// One part of [`sections`](crate::sections), which one thread runs. No other section may touch what it writes.
 ///
 /// ```
 /// # #[omp::enable] fn main() {

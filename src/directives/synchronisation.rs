@@ -131,8 +131,8 @@ pub use omp_macros::doacross;
 
 /// Ends the enclosing `parallel`, `for`, `sections` or `taskgroup` early, if `OMP_CANCELLATION` is `true`.
 ///
-/// This thread leaves at once, and the others at their next [`cancellation_point!`], `cancel!` or barrier. Clause:
-/// `if`.
+/// This thread leaves at once, and the others at their next [`cancellation_point!`](crate::cancellation_point),
+/// `cancel!` or barrier. Clause: `if`.
 ///
 /// ```
 /// # #[omp::enable] fn main() {
@@ -150,7 +150,8 @@ pub use omp_macros::doacross;
 /// ```
 pub use omp_macros::cancel;
 
-/// Leaves the enclosing `parallel`, `for`, `sections` or `taskgroup` if another thread has used [`cancel!`] on it.
+/// Leaves the enclosing `parallel`, `for`, `sections` or `taskgroup` if another thread has used
+/// [`cancel!`](crate::cancel) on it.
 ///
 /// ```
 /// # #[omp::enable] fn main() {

@@ -2,9 +2,10 @@
 
 /// Makes a block a task, which any thread of the team may run, now or later.
 ///
-/// A task borrows what outlives it, and moves or copies the rest. The borrows last until the next [`taskwait!`], or
-/// else until the enclosing [`taskgroup`], [`single`], region or function ends. A dependence is a borrow: `depend(in:
-/// x)` gives `&x`, and `depend(inout: x)` gives `&mut x`.
+/// A task borrows what outlives it, and moves or copies the rest. The borrows last until the next
+/// [`taskwait!`](crate::taskwait), or else until the enclosing [`taskgroup`](crate::taskgroup),
+/// [`single`](crate::single), region or function ends. A dependence is a borrow: `depend(in: x)` gives `&x`, and
+/// `depend(inout: x)` gives `&mut x`.
 ///
 /// Clauses: `depend`, `if`, `final`, `priority`, `detach`, `default`, `shared`, `private`, `firstprivate`,
 /// `in_reduction`, `allocate`, `affinity`, `mergeable`, `untied`.
@@ -63,7 +64,8 @@ pub use omp_macros::taskwait;
 /// ```
 pub use omp_macros::taskgroup;
 
-/// Splits a `for` loop into tasks, and waits for them. The iterations have the same rights as in [`parallel_for`].
+/// Splits a `for` loop into tasks, and waits for them. The iterations have the same rights as in
+/// [`parallel_for`](crate::parallel_for).
 ///
 /// Clauses: `grainsize`, `num_tasks`, `nogroup`, `collapse`, `if`, `final`, `priority`, `default`, `shared`, `private`,
 /// `firstprivate`, `lastprivate`, `reduction`, `in_reduction`, `disjoint`, `allocate`, `mergeable`, `untied`.
