@@ -75,7 +75,7 @@ fn not_built(_: &mut Context, construct: Construct) -> Result<Expr> {
 
 /// A clause that no expansion asked for would otherwise be ignored in silence.
 fn refuse_ignored_clauses(cx: &mut Context, directive: &Directive) {
-    for clause in directive.clauses().peek().filter(|clause| !clause.is_consumed() && !clause.kind.is_hint()) {
+    for clause in directive.clauses().peek().filter(|clause| !clause.is_consumed() && !clause.kind.may_be_ignored()) {
         cx.error(clause.span, format!("`{}` is not supported on this `{}`", clause.kind, directive.name));
     }
 }

@@ -203,9 +203,14 @@ impl ClauseKind {
             )
     }
 
-    /// Whether an expansion may ignore the clause: OpenMP calls it a hint, or it only states what holds anyway.
+    /// Whether an expansion may ignore the clause: it is a hint, or it only states what holds anyway.
+    pub fn may_be_ignored(self) -> bool {
+        self.is_hint() || matches!(self, Self::Shared | Self::Threads)
+    }
+
+    /// Whether OpenMP allows the clause to have no effect.
     pub fn is_hint(self) -> bool {
         use ClauseKind::*;
-        matches!(self, Affinity | Aligned | Hint | Mergeable | Nontemporal | Shared | Simdlen | Threads | Untied)
+        matches!(self, Affinity | Aligned | Hint | Mergeable | Nontemporal | Simdlen | Untied)
     }
 }

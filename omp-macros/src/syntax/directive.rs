@@ -157,6 +157,9 @@ impl Directive {
         let (name, allowed) = (word.unraw().to_string(), self.allowed());
         let message = match ClauseKind::from_name(&name) {
             Some(kind) if allowed.contains(&kind.name()) => return parse_clause::clause(kind, word.span(), input),
+            Some(ClauseKind::Depend | ClauseKind::Doacross) if self.kind() == Kind::Ordered => {
+                "write `omp::doacross!(sink: ..)` or `omp::doacross!(source)`".to_owned()
+            }
             Some(_) => format!("`{name}` is not a clause of `{}`; {}", self.name, self.takes()),
             None if Kind::leaves_of(&format!("{}_{name}", self.name)).is_some() => {
                 format!("the words of a directive are joined by `_`: write `{}_{name}`", self.name)

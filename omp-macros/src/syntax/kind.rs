@@ -102,6 +102,7 @@ pub const COMBINED: &[&str] = &[
 
 /// The directives of OpenMP 5.2 that are refused, each with what to write instead.
 pub const REFUSED: &[(&str, &str)] = &[
+    ("allocators", "it is for Fortran, so use `allocate`"),
     ("assume", "use `assert!`, from which the optimiser learns the same"),
     ("assumes", "use `assert!`, from which the optimiser learns the same"),
     ("declare_mapper", "derive or implement `omp::Map`"),

@@ -10,6 +10,8 @@ mod construct;
 mod directive;
 mod keyword;
 mod kind;
+#[cfg(test)]
+mod manual;
 mod parse_clause;
 mod parse_place;
 mod place;
