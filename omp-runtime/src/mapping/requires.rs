@@ -1,26 +1,26 @@
 //! `requires`: what the whole program asks of a device.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use crate::device::{Device, Error};
 use crate::site::Site;
 
 /// A `requires!(unified_shared_memory)`. Every device meets the other requirements.
-pub struct UnifiedSharedMemory(pub Site);
+static UNIFIED: OnceLock<&'static Site> = OnceLock::new();
 
-inventory::collect!(UnifiedSharedMemory);
-
-static REQUIRED: LazyLock<Option<&'static Site>> =
-    LazyLock::new(|| inventory::iter::<UnifiedSharedMemory>.into_iter().next().map(|required| &required.0));
+/// Records the requirement at `site`, before `main`.
+pub fn require_unified_memory(site: &'static Site) {
+    UNIFIED.get_or_init(|| site);
+}
 
 /// Whether kernels use host memory in place, unless a map says `close`.
 pub(super) fn is_unified() -> bool {
-    REQUIRED.is_some()
+    UNIFIED.get().is_some()
 }
 
 /// Whether the device meets the program's requirements.
 pub(super) fn check(device: &Device) -> Result<(), Error> {
-    match *REQUIRED {
+    match UNIFIED.get() {
         Some(site) if !device.shares_host_memory() => Err(Error::NoCode {
             cause: format!("{site} asks for `unified_shared_memory`, and {} cannot use host memory", device.name()),
         }),

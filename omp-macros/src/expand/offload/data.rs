@@ -6,7 +6,7 @@ use syn::{Error, Expr, Result, parse_quote};
 
 use super::borrow::{Need, borrow};
 use super::listed::Listed;
-use super::{Destination, at, by_mapper, item, jumps, sections};
+use super::{Destination, How, at, item, jumps, sections};
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, Kind, Place};
 
@@ -91,8 +91,8 @@ fn pass(
     method: &TokenStream,
 ) -> TokenStream {
     let (bounds, place) = sections::resolve(cx, to, &listed.place, place);
-    let (how, borrow) = (by_mapper(cx, listed.mapper.as_ref()), borrow(cx, &place, need));
-    let item = item(cx, &listed.place, listed.rule, &how, &borrow);
+    let (how, borrow) = (How::Mapper(listed.mapper.as_ref()), borrow(cx, &place, need));
+    let item = item(cx, &listed.place, listed.rule, how, &borrow);
     listed.for_each_iteration(quote!({ #bounds #method(#item); }))
 }
 

@@ -54,6 +54,20 @@ fn site(directive: &str) -> TokenStream {
     quote!(#runtime::site::Site { directive: #directive, file: ::core::file!(), line: ::core::line!() })
 }
 
+/// An item that makes `call` when the program is loaded. Only Linux builds kernels, so nothing else needs to.
+fn before_main(call: &TokenStream) -> TokenStream {
+    quote! {
+        const _: () = {
+            extern "C" fn start() {
+                #call;
+            }
+            #[used]
+            #[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+            static __OMP_START: extern "C" fn() = start;
+        };
+    }
+}
+
 /// A device gets every function that a region can reach, so only `device_type` has anything to do.
 fn function(mut item: ItemFn, device_type: DeviceType) -> TokenStream {
     if device_type != DeviceType::Any {
@@ -76,6 +90,7 @@ fn variable(item: ItemStatic, is_linked: bool, device_type: DeviceType) -> Resul
     let shape = quote_spanned!(ty.span()=> #runtime::mapping::shape::<#ty, _>(#route));
     let version = std::env::var("CARGO_PKG_VERSION").unwrap_or_default();
     let key = quote!(::core::module_path!(), "::", #text, " ", #version, ":", ::core::line!());
+    let register = before_main(&quote!(#statics::register::<#name>()));
     let conditions: Vec<_> = attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
     Ok(quote_spanned! {Span::mixed_site()=>
         #(#attrs)*
@@ -94,7 +109,7 @@ fn variable(item: ItemStatic, is_linked: bool, device_type: DeviceType) -> Resul
             static __OMP_HOST: #statics::Storage<#ty> = #statics::Storage::new(__OMP_INITIAL);
             const __OMP_SHAPE: &#runtime::mapping::Shape = #shape;
 
-            // SAFETY: the shape is that of the type, the storage is a static, and the record is submitted below.
+            // SAFETY: the shape is that of the type, the storage is a static, and the type is registered below.
             unsafe impl #statics::Declaration for #name {
                 type Value = #ty;
                 const SHAPE: &'static #runtime::mapping::Shape = __OMP_SHAPE;
@@ -111,7 +126,7 @@ fn variable(item: ItemStatic, is_linked: bool, device_type: DeviceType) -> Resul
                 }
             }
 
-            #runtime::mapping::submit!(#statics::Record::of::<#name>());
+            #register
         };
     })
 }
@@ -125,7 +140,7 @@ pub fn requires(arguments: TokenStream) -> Result<TokenStream> {
     let expand = |clause: &crate::syntax::Clause| match clause.kind {
         ClauseKind::UnifiedSharedMemory => {
             let site = site("requires");
-            Ok(quote!(#runtime::mapping::submit!(#runtime::mapping::UnifiedSharedMemory(#site));))
+            Ok(before_main(&quote!(#runtime::mapping::require_unified_memory(&#site))))
         }
         // CUDA has had one address space since before sm_70, and no allocator needs `uses_allocators`.
         ClauseKind::UnifiedAddress | ClauseKind::DynamicAllocators => Ok(quote!()),

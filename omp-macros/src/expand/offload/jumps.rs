@@ -35,11 +35,11 @@ pub fn then(cx: &mut Context, mut body: Expr, leave: &TokenStream) -> Expr {
                 let value_or_unit = if it.expr.is_some() { quote!(#value) } else { quote!(()) };
                 let operand = it.expr.as_ref().map(|_| &value);
                 breaks = Some(quote!(#outcome::Break(#value_or_unit) => break #operand));
-                (it.expr.clone(), quote!(break #end #outcome::Break(#value)))
+                (it.expr.clone(), quote!(break #end (#outcome::Break(#value))))
             }
             Expr::Continue(_) => {
                 continues = true;
-                (None, quote!(break #end #outcome::Continue))
+                (None, quote!(break #end (#outcome::Continue)))
             }
             Expr::Try(syn::ExprTry { expr: operand, question_token, .. }) => {
                 let flow = quote!(::core::ops::ControlFlow);
@@ -61,7 +61,7 @@ pub fn then(cx: &mut Context, mut body: Expr, leave: &TokenStream) -> Expr {
         let last = last(quote!(#value));
         return parse_quote!({ let #value = #body; #last });
     }
-    let finish = last(quote!(break #end #outcome::End(#value)));
+    let finish = last(quote!(break #end (#outcome::End(#value))));
     let nest = jumps.iter().fold(quote!(let #value = #body; #finish), |inner, (jump, resume)| {
         let resume = last(resume.clone());
         quote!(let #value = #jump: { #inner }; #resume)

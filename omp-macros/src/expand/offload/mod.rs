@@ -97,21 +97,30 @@ fn at(place: &Place) -> Span {
     Span::mixed_site().located_at(place.span())
 }
 
+/// How a value crosses to a device.
+#[derive(Clone, Copy)]
+enum How<'a> {
+    /// As mapped data, by a named mapper or else by its type's own.
+    Mapper(Option<&'a Path>),
+    /// As a function, which has no bytes. The variable may be a reference to one.
+    Function { is_reference: bool },
+}
+
 /// The runtime's `Item` for a borrow of `place`.
-fn item(cx: &Context, place: &Place, rule: listed::Rule, how: &TokenStream, borrow: &TokenStream) -> TokenStream {
-    let (runtime, name, route) = (cx.runtime(), cx.describe(place), route());
+fn item(cx: &Context, place: &Place, rule: listed::Rule, how: How<'_>, borrow: &TokenStream) -> TokenStream {
+    let (runtime, name) = (cx.runtime(), cx.describe(place));
+    let (how, route) = match how {
+        How::Mapper(None) => (quote!(By<()>), route()),
+        How::Mapper(Some(mapper)) => (quote!(By<#mapper>), route()),
+        How::Function { is_reference: false } => (quote!(Stateless), quote!((0, (0u8, ())))),
+        How::Function { is_reference: true } => (quote!(Stateless), quote!((0, (0, (0u8, ()))))),
+    };
     let (rule, is_variable) = (rule.tokens(&runtime), place.as_variable().is_some_and(|it| cx.local(it).is_some()));
     let label = quote!(#runtime::mapping::Label { name: #name, rule: #rule, is_variable: #is_variable });
     let runtime = respan(quote!(#runtime), at(place));
     quote_spanned! {at(place)=>
-        #runtime::mapping::Item::new(#label, #borrow, #route, ::core::marker::PhantomData::<#how>)
+        #runtime::mapping::Item::new(#label, #borrow, #route, ::core::marker::PhantomData::<#runtime::mapping::#how>)
     }
-}
-
-/// How data is mapped: by the named mapper, or else by its type's own.
-fn by_mapper(cx: &Context, mapper: Option<&Path>) -> TokenStream {
-    let (runtime, mapper) = (cx.runtime(), mapper.map_or_else(|| quote!(()), |mapper| quote!(#mapper)));
-    quote!(#runtime::mapping::By<#mapper>)
 }
 
 fn respan(tokens: TokenStream, span: Span) -> TokenStream {

@@ -12,7 +12,7 @@ use super::grid::Grid;
 use super::listed::Rule;
 use super::prepare::Sectioned;
 use super::sections::{self, Sliced};
-use super::{allocators, at, by_mapper, closures, data, item, route, uses};
+use super::{How, allocators, at, closures, data, item, route, uses};
 use crate::context::Context;
 use crate::syntax::{Construct, Place};
 use crate::walk::{self, Access, Definition, Exit, Use};
@@ -80,16 +80,13 @@ impl Launch {
         let (sliced, slice) = self.slice(cx, capture).unzip();
         let part = slice.as_ref().unwrap_or(place);
         let how = match &capture.role {
-            Role::Mapped(listed) if listed.mapper.is_some() => by_mapper(cx, listed.mapper.as_ref()),
-            _ if is_function(cx, capture) => {
-                let mapping = &self.grid.destination.mapping;
-                quote!(#mapping::Stateless)
-            }
-            _ => by_mapper(cx, None),
+            _ if is_function(cx, capture) => How::Function { is_reference: holding(cx, place) == Some(Holding::Shared) },
+            Role::Mapped(listed) => How::Mapper(listed.mapper.as_ref()),
+            _ => How::Mapper(None),
         };
         let is_exempt =
             is_function(cx, capture) || place.as_variable().is_some_and(|it| self.grid.hoisted.contains(it));
-        let item_for = |rule, borrow: &TokenStream| item(cx, place, rule, &how, borrow);
+        let item_for = |rule, borrow: &TokenStream| item(cx, place, rule, how, borrow);
         let item = match &capture.role {
             Role::Implicit if !is_exempt => {
                 self.defaults.apply(cx, capture, part, |it| item_for(Rule::implicit(), it))?
@@ -130,7 +127,7 @@ impl Launch {
         let section = &sliced.section;
         self.host.extend(host);
         self.push(
-            &item(cx, &section.clone().into(), Rule::firstprivate(), &by_mapper(cx, None), &quote!(&#section)),
+            &item(cx, &section.clone().into(), Rule::firstprivate(), How::Mapper(None), &quote!(&#section)),
             &quote!(&#section),
         );
         self.prologue.extend(sliced.start.iter().map(|start| quote!(let #start: usize = #section.start();)));
@@ -167,6 +164,10 @@ fn count_as_written(cx: &Context, capture: &Capture) -> TokenStream {
     variable.filter(|_| is_written).map(|variable| quote!(let _ = &mut #variable;)).unwrap_or_default()
 }
 
+fn holding(cx: &Context, place: &Place) -> Option<Holding> {
+    Some(Holding::of(cx.local(place.as_variable()?)?))
+}
+
 fn is_function(cx: &Context, capture: &Capture) -> bool {
     let binding = capture.place.as_variable().and_then(|variable| cx.local(variable));
     capture.usages.iter().any(|usage| usage.access == Access::Call && usage.place == capture.place)
@@ -177,9 +178,8 @@ fn rewrite(cx: &Context, capture: &Capture, mut found: Use<'_>) {
     let span = found.name.span();
     let mut name: Ident = capture.name.clone();
     name.set_span(name.span().located_at(span));
-    let binding = capture.place.as_variable().and_then(|variable| cx.local(variable));
     let is_consumed = found.access == Access::Iterate && found.place == capture.place;
-    let replacement = match binding.map(|binding| Holding::of(binding)) {
+    let replacement = match holding(cx, &capture.place) {
         _ if matches!(capture.role, Role::Private) => parse_quote!(#name),
         // A loop consumes what it runs over, and the region has only a borrow.
         Some(Holding::Exclusive) if is_consumed => syn::parse_quote_spanned!(span=> &mut **#name),

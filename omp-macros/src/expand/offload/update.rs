@@ -7,7 +7,7 @@ use syn::{Error, Expr, Result, parse_quote};
 use super::borrow::{Need, borrow};
 use super::listed::{Listed, Section};
 use super::sections::first_section;
-use super::{Destination, at, by_mapper, item};
+use super::{Destination, How, at, item};
 use crate::context::Context;
 use crate::syntax::{Construct, Place, Step};
 
@@ -36,14 +36,14 @@ fn pieces(
     place: &Place,
     is_root: bool,
 ) -> (TokenStream, TokenStream) {
-    let (how, need) = (by_mapper(cx, listed.mapper.as_ref()), if listed.rule.from { Need::Write } else { Need::Read });
+    let (how, need) = (How::Mapper(listed.mapper.as_ref()), if listed.rule.from { Need::Write } else { Need::Read });
     let borrow = |cx: &Context, place: &Place| match need {
         _ if is_root => borrow(cx, place, need),
         Need::Write => quote_spanned!(at(&listed.place)=> &mut #place),
         _ => quote_spanned!(at(&listed.place)=> &#place),
     };
     let once = |cx: &Context, place: &Place| {
-        let item = item(cx, &listed.place, listed.rule, &how, &borrow(cx, place));
+        let item = item(cx, &listed.place, listed.rule, how, &borrow(cx, place));
         quote!([#item])
     };
     let Some((index, Section { range, stride })) = first_section(place) else { return (quote!(), once(cx, place)) };

@@ -7,7 +7,7 @@ use std::ptr;
 use parking_lot::{Mutex, RwLockReadGuard, RwLockWriteGuard};
 use smallvec::SmallVec;
 
-use super::Record;
+use super::{RECORDS, Record};
 use super::borrow::{BorrowCount, Descriptor, Mode};
 use crate::device::{Error, Key};
 use crate::fault::{self, Fault};
@@ -89,8 +89,8 @@ impl Drop for Used {
 }
 
 fn find(site: &Site, key: Key) -> (&'static Record, Mode) {
-    let mut records =
-        inventory::iter::<Record>.into_iter().filter(|record| [record.key, record.write_key].contains(&key));
+    let all = RECORDS.read();
+    let mut records = all.iter().copied().filter(|record| [record.key, record.write_key].contains(&key));
     match (records.next(), records.next()) {
         (Some(record), None) => (record, if key == record.key { Mode::Shared } else { Mode::Exclusive }),
         (Some(record), Some(_)) => {

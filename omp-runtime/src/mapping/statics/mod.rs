@@ -50,8 +50,8 @@ impl DeviceType {
 /// What the directive says of a static. Each expansion implements it for a type of its own.
 ///
 /// # Safety
-/// `SHAPE` must describe `Value`. `host` must always give the same storage, and the keys must be those of a [`Record`]
-/// that is submitted for this type.
+/// `SHAPE` must describe `Value`. `host` must always give the same storage, and the keys must be those of no other type
+/// unless both are given to [`register`] before any directive runs.
 pub unsafe trait Declaration: 'static {
     /// The type of the static.
     type Value: Send + Sync + 'static;
@@ -98,8 +98,8 @@ impl<T> Storage<T> {
     }
 }
 
-/// A [`Declaration`] with its type erased. The program's records are collected when it starts.
-pub struct Record {
+/// A [`Declaration`] with its type erased.
+struct Record {
     shape: &'static Shape,
     name: &'static str,
     site: &'static Site,
@@ -110,11 +110,15 @@ pub struct Record {
     host: fn() -> (&'static Locks, *mut u8),
 }
 
-inventory::collect!(Record);
+static RECORDS: RwLock<Vec<&'static Record>> = RwLock::new(Vec::new());
+
+/// Makes a static known to the devices, before `main`.
+pub fn register<D: Declaration>() {
+    RECORDS.write().push(const { &Record::of::<D>() });
+}
 
 impl Record {
-    /// The record of `D`.
-    pub const fn of<D: Declaration>() -> Self {
+    const fn of<D: Declaration>() -> Self {
         assert!(
             D::SHAPE.is_flat(),
             "a `declare_target` static cannot hold a `Vec` or a reference; use an array, or map a local variable"
@@ -134,7 +138,7 @@ impl Record {
 
 /// Gives a device its copies, with the initial values, before any directive uses it.
 pub(super) fn install(environment: Environment) -> Result<(), Error> {
-    for record in inventory::iter::<Record>.into_iter().filter(|record| record.has_device_copy) {
+    for record in RECORDS.read().iter().filter(|record| record.has_device_copy) {
         let node = Node::unborrowed((record.host)().1, 1, record.shape);
         if node.needs_entry() {
             let bus = Bus { site: record.site, ..environment.bus };

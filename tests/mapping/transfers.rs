@@ -1,0 +1,78 @@
+//! Which copies a program makes, as its trace shows.
+
+use serde_json::Value;
+
+/// The sizes of the transfers that `program` makes on an emulated device: positive to it, and negative from it.
+#[track_caller]
+fn assert_transfers(expected: &[i64], program: impl FnOnce()) {
+    let name = std::thread::current().name().expect("the test has a name").replace("::", "-");
+    let path = format!("{}/{name}.json", env!("CARGO_TARGET_TMPDIR"));
+    let variables = [("OMP_EMULATED_DEVICES", "1"), ("OMP_TARGET_OFFLOAD", "mandatory"), ("OMP_TRACE", &path)];
+    if omp_tests::with_env(&variables, program).is_some() {
+        let trace: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+        let transfers = trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["cat"] == "transfer");
+        let sign = |event: &Value| if event["name"].as_str().unwrap().starts_with("to") { 1 } else { -1 };
+        let sizes: Vec<_> = transfers.map(|event| sign(event) * event["args"]["bytes"].as_i64().unwrap()).collect();
+        assert_eq!(sizes, expected);
+    }
+}
+
+#[derive(omp::Map)]
+struct Filter {
+    gain: u8,
+    taps: Vec<u8>,
+}
+
+impl Filter {
+    fn at(&self, index: usize) -> u8 {
+        self.gain * self.taps[index]
+    }
+}
+
+#[test]
+#[omp::enable]
+fn launches_on_resident_data_copy_nothing() {
+    assert_transfers(&[1000, 2000, -2000], || {
+        let (filter, mut out) = (Filter { gain: 2, taps: vec![1; 1000] }, vec![0; 2000]);
+        #[omp::target_data(map(to: filter), map(tofrom: out))]
+        for step in 0..5 {
+            #[omp::target(map(to: filter))]
+            {
+                out[step] = filter.at(step);
+            }
+        }
+        assert_eq!(out[4..6], [2, 0]);
+    });
+}
+
+#[test]
+#[omp::enable]
+fn what_is_only_read_does_not_come_back() {
+    assert_transfers(&[1000, 1, -1], || {
+        let (mut a, mut sum) = (vec![0u8; 1000], 0u8);
+        a[0] = 3;
+        #[omp::target]
+        {
+            sum += a.iter().sum::<u8>() + a[0].pow(2);
+        }
+        assert_eq!(sum, 12);
+    });
+}
+
+#[test]
+#[omp::enable]
+fn sections_move_only_their_own_bytes() {
+    assert_transfers(&[400, -40, 10], || {
+        let mut a = vec![[0u8; 10]; 1000];
+        #[omp::target_data(map(to: a[20..60]))]
+        {
+            #[omp::target]
+            {
+                a[21][3] = 1;
+            }
+            omp::target_update!(from(a[20..30][2..6]));
+            omp::target_update!(to(a[20:5:2][..2]));
+        }
+        assert_eq!(a[21][3], 1);
+    });
+}
