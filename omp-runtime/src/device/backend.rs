@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 use super::control::Report;
 use super::error::Result;
 use super::image::{Entry, Image};
+use crate::trace::Direction;
 
 /// The alignment of every allocation, which is CUDA's.
 pub const ALIGNMENT: usize = 256;
@@ -24,6 +25,40 @@ pub(super) struct Code {
 pub(super) struct Grid {
     pub teams: u32,
     pub threads: u32,
+}
+
+/// Runs of equal width at equal distances, on the host and on a device alike.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    /// The first run on the host.
+    pub host: *mut u8,
+    /// The first run on the device.
+    pub device: u64,
+    /// The bytes in each run.
+    pub width: usize,
+    /// The bytes from one run to the next, which are at least as many.
+    pub pitch: usize,
+    /// The number of runs.
+    pub count: usize,
+}
+
+impl Rows {
+    /// Copies one run at a time.
+    ///
+    /// # Safety
+    /// As for the stream's own methods.
+    pub(super) unsafe fn copy_each(self, stream: &mut impl Stream, direction: Direction) -> Result<()> {
+        (0..self.count).map(|row| row * self.pitch).try_for_each(|offset| {
+            let (host, device) = (self.host.wrapping_add(offset), self.device + offset as u64);
+            // SAFETY: the caller's promise.
+            unsafe {
+                match direction {
+                    Direction::ToDevice => stream.upload(device, host, self.width),
+                    Direction::FromDevice => stream.download(host, device, self.width),
+                }
+            }
+        })
+    }
 }
 
 /// A device's memory, code and streams.
@@ -52,6 +87,7 @@ pub(super) trait Backend: Send + Sync {
 pub(super) trait Stream: Send {
     unsafe fn upload(&mut self, to: u64, from: *const u8, bytes: usize) -> Result<()>;
     unsafe fn download(&mut self, to: *mut u8, from: u64, bytes: usize) -> Result<()>;
+    unsafe fn copy_rows(&mut self, direction: Direction, rows: Rows) -> Result<()>;
     unsafe fn copy(&mut self, to: u64, from: u64, bytes: usize) -> Result<()>;
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<()>;
     unsafe fn launch(&mut self, code: &Code, grid: Grid, control: u64, arguments: *const u8) -> Result<()>;

@@ -7,11 +7,12 @@ use std::sync::{Arc, OnceLock};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use cudarc::driver::{CudaContext, DriverError, result};
 
-use super::backend::{Backend, Code, Grid, Stream};
+use super::backend::{Backend, Code, Grid, Rows, Stream};
 use super::control::Report;
 use super::error::{Error, Result};
 use super::handle::Found;
 use super::image::{Entry, Image, Need};
+use crate::trace::Direction;
 
 /// The team size when no clause gives one: that of most hand-written kernels.
 const DEFAULT_THREADS: i32 = 256;
@@ -211,6 +212,37 @@ impl Stream for GpuStream {
     unsafe fn download(&mut self, to: *mut u8, from: u64, bytes: usize) -> Result<()> {
         // SAFETY: the caller vouches for both ranges.
         self.call("copy from the GPU", || unsafe { sys::cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, self.raw) })
+    }
+
+    unsafe fn copy_rows(&mut self, direction: Direction, rows: Rows) -> Result<()> {
+        use sys::CUmemorytype::{CU_MEMORYTYPE_DEVICE as DEVICE, CU_MEMORYTYPE_HOST as HOST};
+        // The driver's limit on a pitch is an `int`.
+        if rows.count == 1 || i32::try_from(rows.pitch).is_err() {
+            // SAFETY: the caller vouches for every row.
+            return unsafe { rows.copy_each(self, direction) };
+        }
+        let (source, destination) = if direction == Direction::ToDevice { (HOST, DEVICE) } else { (DEVICE, HOST) };
+        // Of each side's addresses, the driver reads the one that its memory type names.
+        let request = sys::CUDA_MEMCPY2D {
+            srcXInBytes: 0,
+            srcY: 0,
+            srcMemoryType: source,
+            srcHost: rows.host.cast(),
+            srcDevice: rows.device,
+            srcArray: ptr::null_mut(),
+            srcPitch: rows.pitch,
+            dstXInBytes: 0,
+            dstY: 0,
+            dstMemoryType: destination,
+            dstHost: rows.host.cast(),
+            dstDevice: rows.device,
+            dstArray: ptr::null_mut(),
+            dstPitch: rows.pitch,
+            WidthInBytes: rows.width,
+            Height: rows.count,
+        };
+        // SAFETY: the caller vouches for every row.
+        self.call("copy rows", || unsafe { sys::cuMemcpy2DAsync_v2(&request, self.raw) })
     }
 
     unsafe fn copy(&mut self, to: u64, from: u64, bytes: usize) -> Result<()> {

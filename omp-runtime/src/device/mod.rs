@@ -18,7 +18,7 @@ mod pool;
 mod queue;
 mod report;
 
-pub use backend::ALIGNMENT;
+pub use backend::{ALIGNMENT, Rows};
 pub use error::{Error, Result};
 pub use handle::Device;
 #[cfg(omp_device)]

@@ -3,11 +3,12 @@
 use std::mem::{ManuallyDrop, offset_of};
 use std::ptr::NonNull;
 
-use super::backend::{ALIGNMENT, Code, Grid, Stream};
+use super::backend::{ALIGNMENT, Code, Grid, Rows, Stream};
 use super::control::{Cause, Control, Report, SCRATCH_BYTES};
 use super::error::Result;
 use super::handle::Device;
 use super::pool::Buffer;
+use crate::trace::Direction;
 
 /// A stream, and what its launches keep from one to the next.
 pub(super) struct Lane {
@@ -68,6 +69,15 @@ impl Queue {
     pub unsafe fn download(&mut self, to: *mut u8, from: u64, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         self.submit(bytes, |stream| unsafe { stream.download(to, from, bytes) })
+    }
+
+    /// Copies rows between the host and the device.
+    ///
+    /// # Safety
+    /// As for [`Queue::upload`], for every row.
+    pub unsafe fn copy_rows(&mut self, direction: Direction, rows: Rows) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.submit(rows.width * rows.count, |stream| unsafe { stream.copy_rows(direction, rows) })
     }
 
     /// Copies within the device.

@@ -3,7 +3,7 @@
 use std::ptr;
 
 use super::claims::Claims;
-use crate::device::{ALIGNMENT, Buffer, Device, Queue, Result};
+use crate::device::{ALIGNMENT, Buffer, Device, Queue, Result, Rows};
 use crate::site::Site;
 use crate::trace::{self, Direction, Kind};
 
@@ -25,16 +25,6 @@ impl Memory {
     pub fn as_ptr(&self) -> *mut u8 {
         ptr::with_exposed_provenance_mut(self.address as usize)
     }
-}
-
-/// Runs of equal width at equal distances, on the host and on the device alike.
-#[derive(Clone, Copy)]
-pub(super) struct Rows {
-    pub host: *mut u8,
-    pub device: *mut u8,
-    pub width: usize,
-    pub pitch: usize,
-    pub count: usize,
 }
 
 impl Bus {
@@ -65,18 +55,8 @@ impl Bus {
     pub unsafe fn copy_rows(&self, direction: Direction, rows: Rows) -> Result<()> {
         let rows =
             if rows.pitch == rows.width { Rows { width: rows.width * rows.count, count: 1, ..rows } } else { rows };
-        self.transfer(direction, rows.width * rows.count, |queue| {
-            (0..rows.count).map(|row| row * rows.pitch).try_for_each(|offset| {
-                let (host, device) = (rows.host.wrapping_add(offset), address(rows.device.wrapping_add(offset)));
-                // SAFETY: the caller's promise.
-                unsafe {
-                    match direction {
-                        Direction::ToDevice => queue.upload(device, host, rows.width),
-                        Direction::FromDevice => queue.download(host, device, rows.width),
-                    }
-                }
-            })
-        })
+        // SAFETY: the caller's promise.
+        self.transfer(direction, rows.width * rows.count, |queue| unsafe { queue.copy_rows(direction, rows) })
     }
 
     /// Copies within the device.
@@ -107,6 +87,6 @@ impl Bus {
     }
 }
 
-fn address(device: *mut u8) -> u64 {
+pub(super) fn address(device: *mut u8) -> u64 {
     device.expose_provenance() as u64
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::bus::{Bus, Rows};
+use super::bus::{Bus, address};
 use super::data::{keep_for_headers, lookup};
 use super::entry::Entry;
 use super::environment::{Destination, Environment};
@@ -10,6 +10,7 @@ use super::error::Problem;
 use super::item::{Capture, Item};
 use super::rule::Rule;
 use super::tree::{Node, Tree};
+use crate::device::Rows;
 use crate::trace::Direction;
 
 /// Updates one list item, which a strided or rectangular section gives as several pieces.
@@ -69,7 +70,7 @@ struct Batch {
 
 impl Batch {
     fn new(entry: Arc<Entry>, node: &Node) -> Self {
-        let (device, width) = (entry.address(node.host.addr()), node.bytes());
+        let (device, width) = (address(entry.address(node.host.addr())), node.bytes());
         Self { entry, rows: Rows { host: node.host, device, width, pitch: width, count: 1 } }
     }
 

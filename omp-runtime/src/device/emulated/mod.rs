@@ -21,11 +21,12 @@ cfg_select! {
 use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
 
-use super::backend::{ALIGNMENT, Backend, Code, Grid, Stream};
+use super::backend::{ALIGNMENT, Backend, Code, Grid, Rows, Stream};
 use super::control::Report;
 use super::error::{Error, Result};
 use super::handle::Found;
 use super::image::{Entry, Image};
+use crate::trace::Direction;
 
 pub(super) fn device() -> Found {
     Found {
@@ -89,6 +90,11 @@ impl Stream for Immediate {
         // SAFETY: the caller vouches for both ranges.
         unsafe { ptr::copy(pointer(from), to, bytes) };
         Ok(())
+    }
+
+    unsafe fn copy_rows(&mut self, direction: Direction, rows: Rows) -> Result<()> {
+        // SAFETY: the caller vouches for every row.
+        unsafe { rows.copy_each(self, direction) }
     }
 
     unsafe fn copy(&mut self, to: u64, from: u64, bytes: usize) -> Result<()> {
