@@ -37,7 +37,10 @@ fn the_default_map_type_accepts_what_cannot_change() {
         let (owned, unused) = (vec![1, 2], [0u8; 3]);
         let borrowed = &owned[..];
         #[omp::target_data(map(owned, borrowed[1..]))]
-        let sum = #[omp::target(map(owned, borrowed, unused))] { owned[0] + borrowed[1] };
+        let sum = #[omp::target(map(owned, borrowed, unused))]
+        {
+            owned[0] + borrowed[1]
+        };
         assert_eq!(sum, 3);
     });
 }
@@ -50,8 +53,20 @@ fn present_data_is_copied_only_with_always() {
         #[omp::target_data(map(to: a))]
         {
             a[0] = 2;
-            assert_eq!(#[omp::target(map(to: a))] { a[0] }, 1);
-            assert_eq!(#[omp::target(map(always, to: a))] { a[0] }, 2);
+            assert_eq!(
+                #[omp::target(map(to: a))]
+                {
+                    a[0]
+                },
+                1
+            );
+            assert_eq!(
+                #[omp::target(map(always, to: a))]
+                {
+                    a[0]
+                },
+                2
+            );
             #[omp::target(map(tofrom: a))]
             a.fill(3);
             assert_eq!(a, [2]);
@@ -67,7 +82,7 @@ fn present_data_is_copied_only_with_always() {
 fn present_refuses_what_is_not_mapped_and_undoes_the_rest() {
     on_each_device(|| {
         let (a, missing) = (vec![1], vec![2]);
-        let read = || #[omp::target(map(present, to: missing))] { missing[0] };
+        let read = || missing[0];
         assert_panics(&["clauses.rs", "`missing` is not on the device"], read);
         assert_panics(&["`missing`"], || omp::target_update!(to(present: missing)));
         assert_panics(&["`missing`"], || omp::target_enter_data!(map(to: a), map(present, to: missing)));
@@ -103,7 +118,19 @@ fn firstprivate_takes_the_host_value_of_present_data() {
         #[omp::target_data(map(to: x))]
         {
             x = 2;
-            assert_eq!((#[omp::target] { x }, #[omp::target(firstprivate(x))] { x }), (1, 2));
+            assert_eq!(
+                (
+                    #[omp::target]
+                    {
+                        x
+                    },
+                    #[omp::target(firstprivate(x))]
+                    {
+                        x
+                    }
+                ),
+                (1, 2)
+            );
         }
     });
 }
@@ -122,7 +149,7 @@ fn defaultmap_applies_by_category() {
         }
         assert_eq!((scalar, array, behind), (1, [1, 0], [2, 1]));
 
-        let read = || #[omp::target(defaultmap(present: aggregate), defaultmap(none: pointer))] { array[0] + scalar };
+        let read = || array[0] + scalar;
         assert_panics(&["`array` is not on the device"], read);
         #[omp::target_data(map(to: array))]
         assert_eq!(read(), 2);

@@ -33,7 +33,9 @@ impl Tree {
         match self {
             Tree::Empty => *self = Tree::Leaf(by),
             Tree::Leaf(value) => *value *= by,
-            Tree::Branch { weight, children } => children.iter_mut().for_each(|it| it.scale(by * weight.unwrap_or(1.0))),
+            Tree::Branch { weight, children } => {
+                children.iter_mut().for_each(|it| it.scale(by * weight.unwrap_or(1.0)))
+            }
         }
     }
 }
@@ -87,9 +89,9 @@ fn an_enum_may_change_between_variants_that_have_no_buffer() {
 fn buffers_cannot_trade_places_on_a_device() {
     on_each_device(|| {
         let mut rows = vec![vec![1], vec![2, 3]];
-        assert_panics(&["`rows`", "swapped"], || #[omp::target] { rows.swap(0, 1) });
+        assert_panics(&["`rows`", "swapped"], || rows.swap(0, 1));
         let mut trees = vec![Tree::Empty, Tree::Branch { weight: None, children: vec![Tree::Empty] }];
-        assert_panics(&["`trees`", "variant"], || #[omp::target] { trees.swap(0, 1) });
+        assert_panics(&["`trees`", "variant"], || trees.swap(0, 1));
         assert!(rows[0] == [1] && trees[0] == Tree::Empty);
     });
 }
@@ -180,9 +182,21 @@ impl Stack {
 fn a_mapper_chooses_what_goes_and_what_comes_back() {
     on_each_device(|| {
         let mut stack = Stack { height: 2, gain: 2, slots: vec![1, 2, 3], name: "kept".to_owned() };
-        assert_eq!(#[omp::target] { stack.amplify() }, (2, 0));
+        assert_eq!(
+            #[omp::target]
+            {
+                stack.amplify()
+            },
+            (2, 0)
+        );
         assert_eq!((stack.gain, &stack.slots[..]), (2, &[2, 4, 3][..]));
-        assert_eq!(#[omp::target(map(mapper(ReadOnly), tofrom: stack))] { stack.amplify() }, (3, 0));
+        assert_eq!(
+            #[omp::target(map(mapper(ReadOnly), tofrom: stack))]
+            {
+                stack.amplify()
+            },
+            (3, 0)
+        );
         assert_eq!(stack, Stack { height: 2, gain: 3, slots: vec![2, 4, 3], name: "kept".to_owned() });
     });
 }

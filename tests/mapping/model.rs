@@ -147,7 +147,8 @@ fn random_step(random: &mut fastrand::Rng, model: &Model) -> (Step, Range<usize>
     let others = [Step::Delete, Step::UpdateTo, Step::UpdateFrom, Step::Region(flags), Step::WriteOnHost];
     let step = random.choice([[enter, enter, exit, exit, kernel], others].concat()).unwrap();
     // Most sections lie in an entry, since few random ones would.
-    let within = random.choice(&model.entries).filter(|_| random.u8(..3) > 0).map_or(0..LEN, |(entry, _)| entry.clone());
+    let within =
+        random.choice(&model.entries).filter(|_| random.u8(..3) > 0).map_or(0..LEN, |(entry, _)| entry.clone());
     let start = random.usize(within.clone());
     (step, start..random.usize(start + 1..=within.end))
 }

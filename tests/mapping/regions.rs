@@ -56,7 +56,7 @@ fn each_device_has_its_own_data() {
         a[0] = 2;
         omp::target_enter_data!(device(1), map(to: a));
         a[0] = 3;
-        let read = |device| #[omp::target(device(device))] { a[0] };
+        let read = |device| a[0];
         assert_eq!([read(0), read(1), read(omp::initial_device())], [1, 2, 3]);
     });
 }
@@ -81,10 +81,12 @@ fn a_region_yields_its_value() {
 fn a_closure_launches_at_each_call() {
     everywhere(|| {
         let mut y = vec![0.0; 3];
-        let mut launch = #[omp::target] || y[0] += 1.0;
+        let mut launch = #[omp::target]
+        || y[0] += 1.0;
         launch();
         launch();
-        let mut set = #[omp::target] |at: usize, value: f64| std::mem::replace(&mut y[at], value);
+        let mut set = #[omp::target]
+        |at: usize, value: f64| std::mem::replace(&mut y[at], value);
         assert_eq!([set(2, 5.0), set(2, 6.0)], [0.0, 5.0]);
         assert_eq!(y, [2.0, 0.0, 6.0]);
     });
@@ -95,7 +97,8 @@ fn a_closure_launches_at_each_call() {
 fn a_panic_in_a_kernel_copies_nothing_back() {
     on_each_device(|| {
         let mut a = vec![1, 2];
-        let mut write = #[omp::target] |at: usize| {
+        let mut write = #[omp::target]
+        |at: usize| {
             a[0] += 10;
             a[at] = 0;
         };

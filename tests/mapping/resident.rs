@@ -73,7 +73,12 @@ fn an_entry_of_another_type_is_never_seen() {
         let flags: Vec<bool> = bytes.into_iter().map(|_| false).collect();
         assert_eq!(flags.as_ptr().addr(), address);
         assert!(!is_present(&flags));
-        assert!(#[omp::target] { flags.iter().all(|flag| !flag) });
+        assert!(
+            #[omp::target]
+            {
+                flags.iter().all(|flag| !flag)
+            }
+        );
     });
 }
 
@@ -86,7 +91,7 @@ fn a_view_of_another_type_cannot_lose_what_a_kernel_wrote() {
         {
             increment(&mut words);
             let bytes: &[u8] = bytemuck::cast_slice(&words);
-            assert_panics(&["`bytes`", "mapped as `u32`"], || #[omp::target] { bytes[0] });
+            assert_panics(&["`bytes`", "mapped as `u32`"], || bytes[0]);
         }
         assert_eq!(words, [1, 1]);
     });

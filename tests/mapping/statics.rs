@@ -32,11 +32,36 @@ fn count() -> u32 {
 fn each_device_starts_from_the_initial_value() {
     on_each_device(|| {
         COUNT = 99;
-        assert_eq!([#[omp::target] { count() }, #[omp::target] { count() }, COUNT], [11, 12, 99]);
+        assert_eq!(
+            [
+                #[omp::target]
+                {
+                    count()
+                },
+                #[omp::target]
+                {
+                    count()
+                },
+                COUNT
+            ],
+            [11, 12, 99]
+        );
         omp::target_update!(from(COUNT));
         assert_eq!(COUNT, 12);
-        assert_eq!(#[omp::target(map(COUNT))] { count() }, 13);
-        assert_eq!(#[omp::target(map(always, tofrom: COUNT))] { count() }, 13);
+        assert_eq!(
+            #[omp::target(map(COUNT))]
+            {
+                count()
+            },
+            13
+        );
+        assert_eq!(
+            #[omp::target(map(always, tofrom: COUNT))]
+            {
+                count()
+            },
+            13
+        );
         assert_eq!(COUNT, 13);
     });
 }
@@ -48,7 +73,13 @@ fn updates_keep_the_copies_in_step() {
         tables::WEIGHTS[1] = 20.0;
         omp::target_update!(to(tables::WEIGHTS[1..2]));
         omp::target_exit_data!(map(delete: tables::WEIGHTS));
-        assert_eq!(#[omp::target] { tables::WEIGHTS.iter().sum::<f64>() }, 28.0);
+        assert_eq!(
+            #[omp::target]
+            {
+                tables::WEIGHTS.iter().sum::<f64>()
+            },
+            28.0
+        );
     });
 }
 
@@ -56,16 +87,31 @@ fn updates_keep_the_copies_in_step() {
 #[omp::enable]
 fn a_linked_static_is_on_a_device_only_while_it_is_mapped() {
     on_each_device(|| {
-        let bump = || #[omp::target] { LINKED[0] += 1 };
+        let bump = || LINKED[0] += 1;
         LINKED[0] = 5;
         bump();
         assert_eq!(LINKED[0], 6);
         #[omp::target_data(map(to: LINKED))]
         {
             bump();
-            assert_eq!((#[omp::target] { LINKED[0] }, LINKED[0]), (7, 6));
+            assert_eq!(
+                (
+                    #[omp::target]
+                    {
+                        LINKED[0]
+                    },
+                    LINKED[0]
+                ),
+                (7, 6)
+            );
         }
-        assert_eq!(#[omp::target] { LINKED[0] }, 6);
+        assert_eq!(
+            #[omp::target]
+            {
+                LINKED[0]
+            },
+            6
+        );
     });
 }
 
@@ -73,9 +119,18 @@ fn a_linked_static_is_on_a_device_only_while_it_is_mapped() {
 #[omp::enable]
 fn device_type_says_where_an_item_exists() {
     on_each_device(|| {
-        assert_eq!((#[omp::target] { ON_DEVICE }, on_host()), (-1, 1));
+        assert_eq!(
+            (
+                #[omp::target]
+                {
+                    ON_DEVICE
+                },
+                on_host()
+            ),
+            (-1, 1)
+        );
         assert_panics(&["`ON_DEVICE` does not exist here"], || ON_DEVICE);
-        assert_panics(&["`on_host` does not exist here"], || #[omp::target] { on_host() });
+        assert_panics(&["`on_host` does not exist here"], || on_host());
     });
 }
 
@@ -90,6 +145,12 @@ fn a_conflicting_borrow_panics_and_leaves_the_static_usable() {
                 before.is_power_of_two() || count() > 0 && before.is_power_of_two()
             }
         });
-        assert_eq!(#[omp::target] { count() }, 11);
+        assert_eq!(
+            #[omp::target]
+            {
+                count()
+            },
+            11
+        );
     });
 }

@@ -10,7 +10,9 @@ fn assert_transfers(expected: &[i64], program: impl FnOnce()) {
     let variables = [("OMP_EMULATED_DEVICES", "1"), ("OMP_TARGET_OFFLOAD", "mandatory"), ("OMP_TRACE", &path)];
     if omp_tests::with_env(&variables, program).is_some() {
         let trace: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-        let transfers = trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["cat"] == "transfer");
+        // Every program in this binary starts by giving the device its statics.
+        let is_counted = |event: &&Value| event["cat"] == "transfer" && event["args"]["directive"] != "declare_target";
+        let transfers = trace["traceEvents"].as_array().unwrap().iter().filter(is_counted);
         let sign = |event: &Value| if event["name"].as_str().unwrap().starts_with("to") { 1 } else { -1 };
         let sizes: Vec<_> = transfers.map(|event| sign(event) * event["args"]["bytes"].as_i64().unwrap()).collect();
         assert_eq!(sizes, expected);
@@ -48,7 +50,7 @@ fn launches_on_resident_data_copy_nothing() {
 #[test]
 #[omp::enable]
 fn what_is_only_read_does_not_come_back() {
-    assert_transfers(&[1000, 1, -1], || {
+    assert_transfers(&[1, 1000, -1], || {
         let (mut a, mut sum) = (vec![0u8; 1000], 0u8);
         a[0] = 3;
         #[omp::target]

@@ -80,7 +80,9 @@ impl Launch {
         let (sliced, slice) = self.slice(cx, capture).unzip();
         let part = slice.as_ref().unwrap_or(place);
         let how = match &capture.role {
-            _ if is_function(cx, capture) => How::Function { is_reference: holding(cx, place) == Some(Holding::Shared) },
+            _ if is_function(cx, capture) => {
+                How::Function { is_reference: holding(cx, place) == Some(Holding::Shared) }
+            }
             Role::Mapped(listed) => How::Mapper(listed.mapper.as_ref()),
             _ => How::Mapper(None),
         };

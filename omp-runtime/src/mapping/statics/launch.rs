@@ -7,8 +7,8 @@ use std::ptr;
 use parking_lot::{Mutex, RwLockReadGuard, RwLockWriteGuard};
 use smallvec::SmallVec;
 
-use super::{RECORDS, Record};
 use super::borrow::{BorrowCount, Descriptor, Mode};
+use super::{RECORDS, Record};
 use crate::device::{Error, Key};
 use crate::fault::{self, Fault};
 use crate::mapping::bus::{Bus, Memory};
