@@ -7,6 +7,7 @@ mod allocate;
 pub mod atomic;
 pub mod globals;
 pub mod offload;
+mod task;
 pub mod threadprivate;
 
 use syn::{Block, Error, Expr, ExprBlock, Result, Signature, Stmt};
@@ -23,6 +24,7 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
     atomic::prepare(cx);
     offload::prepare(cx, &mut body.stmts);
     Walker::new(cx, &mut allocate::Variables).statements(&mut body.stmts);
+    task::prepare(cx, &mut body.stmts);
 
     Walker::new(cx, &mut Driver).within(Scope::of_parameters(signature)).statements(&mut body.stmts);
     if !cx.has_errors() {
@@ -57,10 +59,12 @@ fn construct(cx: &mut Context, construct: Construct) -> Result<Expr> {
         Kind::Single | Kind::Masked | Kind::Master | Kind::Scope => not_built(cx, construct),
         Kind::Critical | Kind::Ordered | Kind::Doacross => not_built(cx, construct),
         Kind::Barrier | Kind::Scan => not_built(cx, construct),
+        Kind::Cancel | Kind::CancellationPoint if task::cancels_group(&construct) => task::cancel(cx, &construct),
         Kind::Cancel | Kind::CancellationPoint => not_built(cx, construct),
 
-        Kind::Task | Kind::Taskloop | Kind::Taskgroup => not_built(cx, construct),
-        Kind::Taskwait | Kind::Taskyield | Kind::Depobj => not_built(cx, construct),
+        Kind::Taskloop => not_built(cx, construct),
+        Kind::Task | Kind::Taskgroup => task::expand(cx, construct),
+        Kind::Taskwait | Kind::Taskyield | Kind::Depobj => task::expand(cx, construct),
 
         Kind::Target | Kind::TargetData => offload::expand(cx, construct),
         Kind::TargetEnterData | Kind::TargetExitData | Kind::TargetUpdate => offload::expand(cx, construct),
@@ -92,9 +96,10 @@ fn replace_marker(marker: &mut Expr, expansion: Expr) {
 struct Driver;
 
 impl Visitor for Driver {
-    fn enter_block(&mut self, cx: &mut Context, _statements: &mut Vec<Stmt>, scope: &Scope) {
+    fn enter_block(&mut self, cx: &mut Context, statements: &mut Vec<Stmt>, scope: &Scope) {
         cx.outside = scope.clone();
         // Rewrites of a block go here, after the constructs around it have expanded and before those in it do.
+        task::plan(cx, statements);
     }
 
     fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {

@@ -14,6 +14,12 @@ pub struct Clauses {
 }
 
 impl Clauses {
+    /// The values of the three clauses. A priority is a hint, and one below zero counts as none.
+    #[inline]
+    pub fn new(deferred: bool, is_final: bool, priority: impl TryInto<usize>) -> Self {
+        Self { undeferred: !deferred, is_final, priority: priority.try_into().unwrap_or(0) }
+    }
+
     /// The priority, within the limit of `OMP_MAX_TASK_PRIORITY`.
     #[inline]
     pub(super) fn rank(self) -> usize {

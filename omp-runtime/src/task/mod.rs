@@ -1,12 +1,14 @@
 //! Explicit tasks, on the threads of the team that creates them.
 #![doc = include_str!("README.md")]
 
+mod capture;
 mod clauses;
 mod depend;
 mod deque;
 mod event;
 mod family;
 mod group;
+mod guarded;
 mod help;
 mod job;
 mod local;
@@ -17,11 +19,13 @@ mod pool;
 mod scope;
 mod slot;
 
+pub use capture::{Carried, Length, clone_of, default_like, start_of, token};
 pub use clauses::Clauses;
 pub use depend::{Container, Holding, Ledger, Lend, Loan, Loans, Measure, Part, Project, Split, View, wait_for};
 pub use event::Event;
 pub use family::taskwait;
 pub use group::{Group, GroupGuard, cancel, is_cancelled};
+pub use guarded::{GuardExclusive, GuardShared, Guarded};
 pub use help::taskyield;
 pub(crate) use help::{Reach, Worker};
 pub(crate) use local::Local;

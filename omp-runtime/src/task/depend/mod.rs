@@ -15,6 +15,6 @@ mod view;
 
 pub use ledger::{Demands, Ledger, Lend, Loan, Loans, wait_for};
 pub(super) use node::Node;
-pub use path::{Container, Measure, Project};
+pub use path::{Container, Measure, Path, Project};
 
 pub use view::{Holding, Part, Split, View};

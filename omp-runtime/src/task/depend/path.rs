@@ -14,7 +14,7 @@ use crate::site::Site;
 /// The indices that one subscript covers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Step {
-    pub(super) start: usize,
+    pub(in crate::task) start: usize,
     pub(super) end: usize,
 }
 
