@@ -125,6 +125,24 @@ pub fn raise(site: &'static Site, variable: &'static str, fault: Fault) -> ! {
 #[cfg(omp_device)]
 pub use crate::device::inside::raise;
 
+/// A variable of a directive, as a fault names it.
+#[derive(Debug)]
+pub struct Blame {
+    /// The directive.
+    pub site: &'static Site,
+    /// The variable, as the user wrote it.
+    pub variable: &'static str,
+}
+
+impl Blame {
+    /// See [`raise`].
+    #[cold]
+    #[inline(never)]
+    pub fn raise(&self, fault: Fault) -> ! {
+        raise(self.site, self.variable, fault)
+    }
+}
+
 struct Message<'a> {
     name: &'a str,
     fault: Fault,

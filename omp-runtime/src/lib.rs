@@ -1,6 +1,7 @@
 //! The runtime that the directives of the `omp` crate expand to. Depend on `omp`, not on this crate.
 
 pub mod atomic;
+pub mod data;
 pub mod device;
 pub mod env;
 pub mod fault;
@@ -9,10 +10,13 @@ pub mod lock;
 pub mod mapping;
 pub mod memory;
 pub mod routines;
+pub mod sharing;
 pub mod site;
+pub mod space;
 mod stderr;
 mod sync;
 pub mod task;
 pub mod team;
 pub mod threadprivate;
 pub mod trace;
+pub mod worksharing;

@@ -64,7 +64,8 @@ pub fn share_locals(module: &Module<'_>, kernel: &str, region: &Region<'_>) -> R
             // Called from inside a parallel region, a function forks nothing, and needs a frame for each thread.
             if name != SERIAL_CODE {
                 let builder = slot.before();
-                let is_serial = builder.call(value::function(module, IS_SERIAL).context("the runtime is incomplete")?, &[]);
+                let is_serial =
+                    builder.call(value::function(module, IS_SERIAL).context("the runtime is incomplete")?, &[]);
                 new = builder.select(is_serial, new, builder.slot_like(slot));
             }
             replace_slot(slot, new);

@@ -79,8 +79,9 @@ impl<'a, T: ?Sized> Spot<'a, T> {
         borrow
     }
 
+    /// The pointer.
     #[inline(always)]
-    pub(super) fn as_ptr(self) -> *mut T {
+    pub fn as_ptr(self) -> *mut T {
         self.place
     }
 

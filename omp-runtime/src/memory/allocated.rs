@@ -30,6 +30,13 @@ unsafe impl<T: ?Sized + Send> Send for Allocated<'_, T> {}
 // SAFETY: a shared reference gives only `&T`.
 unsafe impl<T: ?Sized + Sync> Sync for Allocated<'_, T> {}
 
+impl<T: ?Sized> Allocated<'_, T> {
+    #[inline]
+    pub(crate) fn as_raw(this: &Self) -> *mut T {
+        this.value.as_ptr()
+    }
+}
+
 impl Allocator {
     /// Moves `value` into memory from this allocator.
     ///

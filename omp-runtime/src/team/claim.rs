@@ -110,18 +110,27 @@ impl Claim {
     }
 }
 
-/// A table that the threads share while they hold one right on a place.
+/// The tables that the threads share while they hold one right on a place.
 #[derive(Default)]
-pub(crate) struct SharedTable(Mutex<Option<(u64, Arc<dyn Any + Send + Sync>)>>);
+pub(crate) struct SharedTable(Mutex<Vec<TableEntry>>);
+
+struct TableEntry {
+    epoch: u64,
+    /// The address of the part of the place that it is for.
+    part: usize,
+    table: Arc<dyn Any + Send + Sync>,
+}
 
 /// One thread's record of one place.
-pub(crate) struct Tenure {
+pub struct Tenure {
     pub(crate) name: &'static str,
-    claim: NonNull<Claim>,
-    table: NonNull<SharedTable>,
+    /// `None` for a place that is the thread's own.
+    shared: Option<(NonNull<Claim>, NonNull<SharedTable>)>,
     epoch: Cell<u64>,
     /// All accesses of `epoch`.
     used: Cell<Access>,
+    /// Whether some of them are borrows carried over the last barrier, which may have ended without being used again.
+    was_carried: Cell<bool>,
     /// Those that are still going on, and how many holds make them up: of lengths only, and of elements.
     held: Cell<Access>,
     holds: [Cell<u32>; 2],
@@ -132,14 +141,25 @@ impl Tenure {
     /// `claim` and `table` outlive the tenure, and every thread of the team pairs them with the same place.
     #[inline]
     pub(crate) unsafe fn new(name: &'static str, claim: &Claim, table: &SharedTable) -> Self {
-        let (epoch, used, held, holds) = Default::default();
-        Self { name, claim: claim.into(), table: table.into(), epoch, used, held, holds }
+        Self { shared: Some((claim.into(), table.into())), ..Self::alone(name) }
+    }
+
+    #[inline]
+    pub(crate) fn alone(name: &'static str) -> Self {
+        let (epoch, used, was_carried, held, holds) = Default::default();
+        Self { name, shared: None, epoch, used, was_carried, held, holds }
+    }
+
+    #[inline]
+    fn shared(&self) -> (&Claim, &SharedTable) {
+        let (claim, table) = self.shared.expect("the place is the team's");
+        // SAFETY: the contract of `new`.
+        unsafe { (claim.as_ref(), table.as_ref()) }
     }
 
     #[inline]
     fn claim(&self) -> &Claim {
-        // SAFETY: the contract of `new`.
-        unsafe { self.claim.as_ref() }
+        self.shared().0
     }
 
     #[inline]
@@ -169,7 +189,7 @@ impl Tenure {
         if self.held.get().with(access).is_none() {
             raise(site, self.name, Fault::StillBorrowed);
         }
-        if !may_wait && !member.barrier_dropped.get() {
+        if !may_wait && !member.barrier_dropped.get() && !self.was_carried.get() {
             raise(site, self.name, Fault::MissingBarrier);
         }
         member.added_barrier(site);
@@ -179,12 +199,24 @@ impl Tenure {
     #[inline]
     pub(crate) fn hold(&self, member: &Member, site: &'static Site, access: Access) {
         member.leave_if_stopped();
-        let Some(held) = self.held.get().with(access) else { raise(site, self.name, Fault::StillBorrowed) };
         if member.team().is_some() && !self.claim().add(member.epoch.get(), access) {
             member.give_up(site, self.name, Fault::RightsDiffer);
         }
+        self.hold_alone(site, access);
+    }
+
+    /// [`Self::hold`] for a place that is this thread's own.
+    #[inline]
+    pub(crate) fn hold_alone(&self, site: &'static Site, access: Access) {
+        let Some(held) = self.held.get().with(access) else { raise(site, self.name, Fault::StillBorrowed) };
         self.held.set(held);
         self.holds[usize::from(access != Access::MEASURE)].update(|holds| holds + 1);
+    }
+
+    /// Whether this thread holds the elements under any right.
+    #[inline]
+    pub(crate) fn is_held(&self) -> bool {
+        self.holds[1].get() != 0
     }
 
     #[inline]
@@ -211,16 +243,25 @@ impl Tenure {
         carried & (TOUCHES | if reshapes { MEASURES } else { 0 }) == 0
     }
 
-    /// The table of the right that is held in this epoch, which the first thread to ask builds.
-    pub(crate) fn table<T: Any + Send + Sync>(&self, member: &Member, build: impl FnOnce() -> T) -> Arc<T> {
-        // SAFETY: the contract of `new`.
-        let mut slot = lock(&unsafe { self.table.as_ref() }.0);
+    /// The table for `part` under the right that is held in this epoch, which the first thread to ask builds.
+    pub(crate) fn table<T: Any + Send + Sync>(
+        &self,
+        member: &Member,
+        part: usize,
+        build: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        let (mut entries, epoch) = (lock(&self.shared().1.0), member.epoch.get());
         // A right that is carried over a barrier keeps its table, since it keeps its borrows.
-        let epoch = member.epoch.get();
-        slot.take_if(|(built, table)| *built != epoch && Arc::strong_count(table) == 1);
-        let (used, table) = slot.get_or_insert_with(|| (epoch, Arc::new(build())));
-        *used = epoch;
-        table.clone().downcast().expect("the team agreed on the right")
+        entries.retain(|entry| entry.epoch == epoch || Arc::strong_count(&entry.table) > 1);
+        for entry in entries.iter_mut().filter(|entry| entry.part == part) {
+            if let Ok(table) = entry.table.clone().downcast() {
+                entry.epoch = epoch;
+                return table;
+            }
+        }
+        let table = Arc::new(build());
+        entries.push(TableEntry { epoch, part, table: table.clone() });
+        table
     }
 }
 
@@ -245,6 +286,7 @@ impl Member {
         // SAFETY: `with_tenures` keeps the pointer valid.
         for tenure in unsafe { self.tenures.get().as_ref() } {
             let held = tenure.held.get();
+            tenure.was_carried.set(held.flags != 0);
             if held.flags != 0 {
                 tenure.epoch.set(next);
                 tenure.used.set(held);

@@ -21,13 +21,14 @@ mod wait;
 mod workshare;
 
 pub(crate) use barrier::Stop;
-pub(crate) use claim::{Access, Claim, SharedTable, Tenure};
+pub use claim::Tenure;
+pub(crate) use claim::{Access, Claim, SharedTable};
 pub(crate) use crew::dismiss_workers;
 pub use critical::{Critical, CriticalName};
 pub use fingerprint::Fingerprint;
 pub use fork::{Fork, Request};
-pub use member::{Enclosure, Member};
 pub(crate) use guest::Session;
+pub use member::{Enclosure, Member};
 pub(crate) use seat::Seat;
 pub(crate) use wait::{Patience, Sleeper};
-pub(crate) use workshare::Workshare;
+pub use workshare::Progress;

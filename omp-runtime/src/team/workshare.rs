@@ -27,21 +27,20 @@ impl<T> Banks<T> {
     }
 }
 
-/// The counters of one construct. All start from zero.
+/// How far the threads have got with one loop. All counters start from zero.
 #[derive(Default)]
-pub(crate) struct Workshare {
-    construct: AtomicU64,
+pub struct Progress {
     /// How much of the loop has been handed out.
     pub(crate) taken: AtomicU64,
     /// The iteration whose `ordered` block is next.
     pub(crate) turn: AtomicU64,
     /// The complement of the first iteration that need not start.
     cutoff: AtomicU64,
-    table: Mutex<Option<std::sync::Arc<dyn Any + Send + Sync>>>,
 }
 
-impl Workshare {
+impl Progress {
     /// Spares the iterations from `index` on.
+    #[inline]
     pub(crate) fn cut_off(&self, index: u64) {
         self.cutoff.fetch_max(!index, Ordering::Relaxed);
     }
@@ -50,7 +49,17 @@ impl Workshare {
     pub(crate) fn is_cut_off(&self, index: u64) -> bool {
         index >= !self.cutoff.load(Ordering::Relaxed)
     }
+}
 
+/// The slot of one construct.
+#[derive(Default)]
+pub(crate) struct Workshare {
+    construct: AtomicU64,
+    pub(crate) progress: Progress,
+    table: Mutex<Option<std::sync::Arc<dyn Any + Send + Sync>>>,
+}
+
+impl Workshare {
     /// The construct's table, which the first thread to ask builds.
     pub(crate) fn table<T: Any + Send + Sync>(&self, build: impl FnOnce() -> T) -> std::sync::Arc<T> {
         let table = lock(&self.table).get_or_insert_with(|| std::sync::Arc::new(build())).clone();
@@ -58,7 +67,7 @@ impl Workshare {
     }
 
     fn clear(&self) {
-        for word in [&self.construct, &self.taken, &self.turn, &self.cutoff] {
+        for word in [&self.construct, &self.progress.taken, &self.progress.turn, &self.progress.cutoff] {
             word.store(0, Ordering::Relaxed);
         }
         *lock(&self.table) = None;
@@ -66,10 +75,10 @@ impl Workshare {
 }
 
 impl Member {
-    /// Adds a barrier if this epoch has no slot left. It comes before a construct claims any place.
+    /// Adds a barrier if this epoch lacks the two slots that a construct may need. It comes before a construct claims any place.
     #[inline]
     pub(super) fn make_room(&self, site: &'static Site) {
-        if self.slots_used.get() == SLOTS {
+        if self.slots_used.get() + 2 > SLOTS {
             self.added_barrier(site);
         }
     }

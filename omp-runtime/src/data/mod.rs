@@ -1,0 +1,109 @@
+//! The data clauses: the private copies that each thread starts with, and what becomes of them.
+//!
+//! A construct's clauses form a list of nested pairs, which is a [`Clause`] itself.
+
+mod private;
+pub mod reduction;
+
+use std::ops::Range;
+
+pub use private::{Cloned, Conditional, Fresh, Last, Linear, TypeOf};
+
+use crate::worksharing::Iteration;
+
+/// One variable of a data clause.
+pub trait Clause {
+    /// A thread's copy.
+    type State;
+    /// What a thread, or several, hand back.
+    type Partial;
+
+    /// Whether the copy is spread over vector lanes.
+    const LANED: bool = false;
+    /// Whether each thread must run its chunks in increasing order.
+    const MONOTONIC: bool = false;
+
+    /// Makes a thread's copy.
+    fn start(&self) -> Self::State;
+
+    /// Readies the copy for `chunk`.
+    #[inline(always)]
+    fn begin_chunk(&self, _state: &mut Self::State, _chunk: &Range<u64>) {}
+
+    /// Ends a thread's copy.
+    fn finish(&self, state: Self::State, ran_last_iteration: bool) -> Self::Partial;
+
+    /// Adds what later threads hand back.
+    fn merge(into: &mut Self::Partial, other: Self::Partial);
+}
+
+/// A thread's copy, as the body sees it.
+pub trait Private {
+    /// The type of the variable.
+    type Value: ?Sized;
+
+    /// The variable in `iteration`.
+    fn get(&mut self, iteration: Iteration<'_>) -> &mut Self::Value;
+}
+
+/// What the whole team handed back for a variable of type `T`.
+pub trait Commit<T: ?Sized> {
+    /// Writes it to the original.
+    fn commit(self, original: &mut T);
+}
+
+impl Clause for () {
+    type State = ();
+    type Partial = ();
+
+    #[inline(always)]
+    fn start(&self) {}
+
+    #[inline(always)]
+    fn finish(&self, (): (), _: bool) {}
+
+    #[inline(always)]
+    fn merge((): &mut (), (): ()) {}
+}
+
+impl<A: Clause, B: Clause> Clause for (A, B) {
+    type State = (A::State, B::State);
+    type Partial = (A::Partial, B::Partial);
+
+    const LANED: bool = A::LANED || B::LANED;
+    const MONOTONIC: bool = A::MONOTONIC || B::MONOTONIC;
+
+    #[inline(always)]
+    fn start(&self) -> Self::State {
+        (self.0.start(), self.1.start())
+    }
+
+    #[inline(always)]
+    fn begin_chunk(&self, state: &mut Self::State, chunk: &Range<u64>) {
+        self.0.begin_chunk(&mut state.0, chunk);
+        self.1.begin_chunk(&mut state.1, chunk);
+    }
+
+    #[inline(always)]
+    fn finish(&self, state: Self::State, ran_last_iteration: bool) -> Self::Partial {
+        (self.0.finish(state.0, ran_last_iteration), self.1.finish(state.1, ran_last_iteration))
+    }
+
+    #[inline(always)]
+    fn merge(into: &mut Self::Partial, other: Self::Partial) {
+        A::merge(&mut into.0, other.0);
+        B::merge(&mut into.1, other.1);
+    }
+}
+
+/// A copy that every iteration sees as it is.
+pub struct Plain<T>(pub T);
+
+impl<T> Private for Plain<T> {
+    type Value = T;
+
+    #[inline(always)]
+    fn get(&mut self, _: Iteration<'_>) -> &mut T {
+        &mut self.0
+    }
+}

@@ -1,0 +1,219 @@
+//! The rights that are checked element by element, and the one that is trusted.
+
+use super::grid::{Grid, Locate, Span};
+use super::inferred::outside_window;
+use super::loan::Loan;
+use super::shadow::{ByIteration, ByWorker, Shadow, Table, Word};
+use super::view::{Check, View};
+use crate::fault::{Blame, Fault};
+use crate::worksharing::{Iteration, Posting};
+
+/// An array with its shadow.
+pub struct Shadowed<G, W, const D: usize> {
+    grid: G,
+    shadow: Table<Shadow<W, D>>,
+}
+
+/// `disjoint(a)`.
+pub type Checked<G, const D: usize> = Shadowed<G, ByWorker, D>;
+
+/// `disjoint(a[..])`, with the windows stated.
+pub type Stated<G, const D: usize> = Shadowed<G, ByIteration, D>;
+
+/// An array that the iterations of an `ordered(n)` loop hand on.
+pub type Awaited<G, const D: usize> = Shadowed<G, ByIteration, D>;
+
+/// A [`Shadowed`] array, as a loop passes it to each iteration.
+pub struct Borrowed<'s, G, W, const D: usize>(G, &'s Shadow<W, D>);
+
+impl<G: Copy, W, const D: usize> Clone for Borrowed<'_, G, W, D> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G: Copy, W, const D: usize> Copy for Borrowed<'_, G, W, D> {}
+
+impl<G: Grid<D, Cell: Send + Sync>, W: Word, const D: usize> Shadowed<G, W, D> {
+    /// # Safety
+    /// The calling thread made `loan`, and `grid` comes from it.
+    #[inline]
+    pub unsafe fn new<S: ?Sized>(loan: Loan<'_, S>, grid: G) -> Self {
+        // SAFETY: the caller's promise.
+        Self { grid, shadow: unsafe { loan.table(|| Shadow::new(grid.extents())) } }
+    }
+
+    /// What each iteration makes its view from.
+    #[inline(always)]
+    pub fn borrowed(&self) -> Borrowed<'_, G, W, D> {
+        Borrowed(self.grid, &self.shadow)
+    }
+}
+
+/// The check of `disjoint(a)`.
+#[derive(Clone, Copy)]
+pub struct OneWorkerEach<'s, const D: usize>(&'s Shadow<ByWorker, D>, u32);
+
+// SAFETY: rule 4.
+unsafe impl<const D: usize> Check<(), D> for OneWorkerEach<'_, D> {
+    #[inline(always)]
+    fn check(&self, (): (), span: Span<D>, writes: bool, blame: &Blame) {
+        if let Err(clash) = self.0.note(self.1.into(), span, writes) {
+            blame.raise(Fault::ThreadsOverlap { index: clash.index });
+        }
+    }
+}
+
+impl<'s, G: Grid<D, Cell: Send>, const D: usize> Borrowed<'s, G, ByWorker, D> {
+    /// # Safety
+    /// Each worker has one view at a time. The loan of the grid lasts, and is used in no other way.
+    #[inline(always)]
+    pub unsafe fn view<'a>(
+        self,
+        iteration: &'a Iteration<'_>,
+        blame: &'static Blame,
+    ) -> View<'a, G::Cell, G, OneWorkerEach<'s, D>, D> {
+        // SAFETY: the caller's promise.
+        unsafe { View::new(self.0, OneWorkerEach(self.1, iteration.worker.id), blame) }
+    }
+}
+
+/// The elements that an iteration has stated and claimed.
+#[derive(Clone, Copy)]
+pub struct Window<const D: usize>(Span<D>);
+
+/// The check of stated windows.
+#[derive(Clone, Copy)]
+pub struct InWindows<'s, const D: usize, const N: usize> {
+    windows: [Window<D>; N],
+    shadow: &'s Shadow<ByIteration, D>,
+    owner: u64,
+}
+
+// SAFETY: rule 4. The windows were claimed in the shadow.
+unsafe impl<const D: usize, const N: usize> Check<(), D> for InWindows<'_, D, N> {
+    #[inline(always)]
+    fn check(&self, (): (), span: Span<D>, writes: bool, blame: &Blame) {
+        let holds = |Window(window): &Window<D>| {
+            let offset = span.start().wrapping_sub(window.start());
+            window.index[..D - 1] == span.index[..D - 1] && offset <= window.len && span.len <= window.len - offset
+        };
+        if span.len == 0 || self.windows.iter().any(holds) {
+        } else if writes {
+            outside_window(blame, span.start());
+        } else {
+            note_stated(self.shadow, self.owner, span, false, blame);
+        }
+    }
+}
+
+#[inline]
+fn note_stated<const D: usize>(
+    shadow: &Shadow<ByIteration, D>,
+    owner: u64,
+    span: Span<D>,
+    writes: bool,
+    blame: &Blame,
+) {
+    if let Err(clash) = shadow.note(owner, span, writes) {
+        blame.raise(Fault::StatedOverlap { index: clash.index });
+    }
+}
+
+/// The check of `ordered(n)`.
+#[derive(Clone, Copy)]
+pub struct AfterWriter<'s, const D: usize>(&'s Shadow<ByIteration, D>, &'s Posting<'s>);
+
+// SAFETY: rule 4.
+unsafe impl<const D: usize> Check<(), D> for AfterWriter<'_, D> {
+    #[inline(always)]
+    fn check(&self, (): (), span: Span<D>, writes: bool, blame: &Blame) {
+        let Self(shadow, posting) = *self;
+        if writes && !posting.may_write() {
+            blame.raise(Fault::WriteAfterSource);
+        }
+        for element in span.elements() {
+            if let Err(clash) = shadow.note(posting.index(), element, writes)
+                && (writes || !clash.writer.is_some_and(|writer| posting.follows(writer)))
+            {
+                blame.raise(Fault::MissingSink { index: clash.index });
+            }
+        }
+    }
+}
+
+impl<'s, G: Grid<D, Cell: Send>, const D: usize> Borrowed<'s, G, ByIteration, D> {
+    /// Claims the elements that `key` names for `iteration`.
+    ///
+    /// # Safety
+    /// The loan of the grid lasts.
+    #[inline(always)]
+    pub unsafe fn claim<K>(self, iteration: &Iteration<'_>, key: K, blame: &'static Blame) -> Window<D>
+    where
+        G: Locate<K, D>,
+    {
+        // SAFETY: the caller's promise.
+        let span = unsafe { self.0.locate(key, true, blame) }.1;
+        note_stated(self.1, iteration.index, span, true, blame);
+        Window(span)
+    }
+
+    /// # Safety
+    /// The iteration claimed `windows`, and has one view. The loan of the grid lasts, and is used in no other way.
+    #[inline(always)]
+    pub unsafe fn view_of<'a, const N: usize>(
+        self,
+        iteration: &'a Iteration<'_>,
+        windows: [Window<D>; N],
+        blame: &'static Blame,
+    ) -> View<'a, G::Cell, G, InWindows<'s, D, N>, D> {
+        // SAFETY: the caller's promise.
+        unsafe { View::new(self.0, InWindows { windows, shadow: self.1, owner: iteration.index }, blame) }
+    }
+
+    /// # Safety
+    /// The iteration has one view, whose borrows end before it posts. The loan of the grid lasts, and is used in no
+    /// other way.
+    #[inline(always)]
+    pub unsafe fn view_after(
+        self,
+        posting: &'s Posting<'s>,
+        blame: &'static Blame,
+    ) -> View<'s, G::Cell, G, AfterWriter<'s, D>, D> {
+        // SAFETY: the caller's promise.
+        unsafe { View::new(self.0, AfterWriter(self.1, posting), blame) }
+    }
+}
+
+/// `unsafe(disjoint(a))`.
+#[derive(Clone, Copy)]
+pub struct Trusted(());
+
+// SAFETY: the contract of `view`.
+unsafe impl<const D: usize> Check<(), D> for Trusted {
+    #[inline(always)]
+    fn check(&self, (): (), _: Span<D>, _: bool, _: &Blame) {}
+}
+
+impl Trusted {
+    /// # Safety
+    /// No two threads reach one element while either writes it.
+    #[inline(always)]
+    pub unsafe fn promise() -> Self {
+        Self(())
+    }
+
+    /// # Safety
+    /// The loan of the grid lasts, and is used in no other way.
+    #[inline(always)]
+    pub unsafe fn view<'a, G: Grid<D, Cell: Send + Sync>, const D: usize>(
+        self,
+        grid: G,
+        _: &'a Iteration<'_>,
+        blame: &'static Blame,
+    ) -> View<'a, G::Cell, G, Self, D> {
+        // SAFETY: the caller's promise, and that of `promise`.
+        unsafe { View::new(grid, self, blame) }
+    }
+}

@@ -1,0 +1,334 @@
+//! Arrays as raw pointers, so that many threads can reach their elements with no reference to the whole (rule 3).
+
+use std::marker::PhantomData;
+use std::ops::{Deref, Index, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ptr;
+
+use crate::fault::{Blame, Fault};
+use crate::memory::Allocated;
+
+/// A type whose elements can be shared out.
+///
+/// # Safety
+/// `raw` makes no mutable reference, and nothing but the value's owner can reach its elements.
+#[diagnostic::on_unimplemented(
+    message = "iterations cannot own parts of a `{Self}`",
+    label = "written here by subscript",
+    note = "windows and `disjoint` exist on slices, arrays, `Vec`s and, with the feature `ndarray`, its arrays",
+    note = "if it derefs to one of those, borrow that before the loop: `let a = &mut a[..];`"
+)]
+pub unsafe trait Storage {
+    /// The pointers to the elements.
+    type Raw: Copy;
+
+    /// # Safety
+    /// `this` may be read, and the result is used only while the value stays as it is, apart from its elements.
+    unsafe fn raw(this: *mut Self) -> Self::Raw;
+}
+
+/// Some elements: one on each axis but the last, and `len` from there on.
+#[derive(Clone, Copy)]
+pub struct Span<const D: usize> {
+    pub(super) index: [usize; D],
+    pub(super) len: usize,
+}
+
+impl<const D: usize> Span<D> {
+    #[inline(always)]
+    pub(super) fn start(&self) -> usize {
+        self.index[D - 1]
+    }
+
+    #[inline]
+    pub(super) fn elements(self) -> impl Iterator<Item = Self> {
+        (0..self.len).map(move |offset| {
+            let mut index = self.index;
+            index[D - 1] += offset;
+            Self { index, len: 1 }
+        })
+    }
+}
+
+/// Elements along `D` axes.
+pub trait Grid<const D: usize>: Copy {
+    /// The type of the elements.
+    type Cell;
+
+    /// The greatest length of each axis.
+    ///
+    /// # Safety
+    /// The contract of [`Storage::raw`] holds.
+    unsafe fn extents(&self) -> [usize; D];
+}
+
+/// A grid that takes subscripts of type `K`.
+///
+/// # Safety
+/// The pointer is to the elements of the span, and spans that do not meet give elements that do not.
+#[diagnostic::on_unimplemented(
+    message = "this array cannot be shared out by a subscript of type `{K}`",
+    note = "each subscript must be a `usize`, or a range on the last axis, into a slice, an array or a `Vec`"
+)]
+pub unsafe trait Locate<K, const D: usize> {
+    /// What the subscript names.
+    type Output: ?Sized;
+
+    /// Checks the bounds, and touches no element.
+    ///
+    /// # Safety
+    /// The contract of [`Storage::raw`] holds.
+    unsafe fn locate(&self, key: K, writes: bool, blame: &Blame) -> (*mut Self::Output, Span<D>);
+}
+
+/// A grid whose elements may be written through a subscript of type `K`.
+///
+/// # Safety
+/// The pointers that it gives may be written through.
+pub unsafe trait LocateMut<K, const D: usize>: Locate<K, D> {}
+
+/// The elements of a slice, which may be rows themselves.
+pub struct Rows<T> {
+    start: *mut T,
+    len: usize,
+}
+
+impl<T> Clone for Rows<T> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Rows<T> {}
+
+// SAFETY: no safe method touches an element.
+unsafe impl<T> Sync for Rows<T> {}
+// SAFETY: as above.
+unsafe impl<T> Send for Rows<T> {}
+
+impl<T> Rows<T> {
+    /// The length of the whole.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether the whole is empty.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn start(&self) -> *mut T {
+        self.start
+    }
+
+    /// # Safety
+    /// The contract of [`Storage::raw`] holds.
+    #[inline(always)]
+    unsafe fn element(&self, index: usize, blame: &Blame) -> *mut T {
+        if index >= self.len {
+            out_of_bounds(blame, index, self.len);
+        }
+        // SAFETY: the index is in bounds.
+        unsafe { self.start.add(index) }
+    }
+
+    /// # Safety
+    /// The contract of [`Storage::raw`] holds.
+    #[inline(always)]
+    unsafe fn part(&self, Range { start, end }: Range<usize>, blame: &Blame) -> (*mut [T], Span<1>) {
+        if end > self.len || start > end {
+            out_of_bounds(blame, start.max(end), self.len.min(end));
+        }
+        let len = end - start;
+        // SAFETY: the start is in bounds.
+        (ptr::slice_from_raw_parts_mut(unsafe { self.start.add(start) }, len), Span { index: [start], len })
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn out_of_bounds(blame: &Blame, index: usize, len: usize) -> ! {
+    blame.raise(Fault::OutOfBounds { index, len })
+}
+
+macro_rules! storage {
+    ($([$($generics:tt)*] $type:ty => $raw:ty, |$this:ident| $body:expr;)*) => {$(
+        // SAFETY: these types own their elements, or borrow them exclusively.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<$($generics)*> Storage for $type {
+            type Raw = $raw;
+
+            #[inline(always)]
+            #[allow(unused_unsafe)]
+            unsafe fn raw($this: *mut Self) -> $raw {
+                // SAFETY: the caller's promise.
+                unsafe { $body }
+            }
+        }
+    )*};
+}
+storage! {
+    [T] [T] => Rows<T>, |this| Rows { start: this.cast(), len: this.len() };
+    [T, const N: usize] [T; N] => Rows<T>, |this| Rows { start: this.cast(), len: N };
+    [T] Vec<T> => Rows<T>, |this| Rows { start: (*this).as_ptr().cast_mut(), len: (*this).len() };
+    [S: Storage + ?Sized] Box<S> => S::Raw, |this| S::raw(&raw mut **this);
+    [S: Storage + ?Sized] &mut S => S::Raw, |this| S::raw(&raw mut **this);
+    [S: Storage + ?Sized] Allocated<'_, S> => S::Raw, |this| S::raw(Allocated::as_raw(&*this));
+}
+
+impl<T> Grid<1> for Rows<T> {
+    type Cell = T;
+
+    #[inline]
+    unsafe fn extents(&self) -> [usize; 1] {
+        [self.len]
+    }
+}
+
+// SAFETY: an index names one element.
+unsafe impl<T> Locate<usize, 1> for Rows<T> {
+    type Output = T;
+
+    #[inline(always)]
+    unsafe fn locate(&self, index: usize, _: bool, blame: &Blame) -> (*mut T, Span<1>) {
+        // SAFETY: the caller's promise.
+        (unsafe { self.element(index, blame) }, Span { index: [index], len: 1 })
+    }
+}
+
+// SAFETY: rows are made from pointers that may be written through.
+unsafe impl<T, K, const D: usize> LocateMut<K, D> for Rows<T> where Self: Locate<K, D> {}
+
+macro_rules! ranges {
+    ($($type:ty => |$key:pat_param, $len:pat_param| $range:expr;)*) => {$(
+        // SAFETY: `part` gives the span of what it points to.
+        unsafe impl<T> Locate<$type, 1> for Rows<T> {
+            type Output = [T];
+
+            #[inline(always)]
+            unsafe fn locate(&self, $key: $type, _: bool, blame: &Blame) -> (*mut [T], Span<1>) {
+                let $len = self.len;
+                // SAFETY: the caller's promise.
+                unsafe { self.part($range, blame) }
+            }
+        }
+    )*};
+}
+ranges! {
+    Range<usize> => |key, _| key;
+    RangeInclusive<usize> => |key, _| *key.start()..key.end().saturating_add(1);
+    RangeFrom<usize> => |key, len| key.start..len;
+    RangeTo<usize> => |key, _| 0..key.end;
+    RangeToInclusive<usize> => |key, _| 0..key.end.saturating_add(1);
+    RangeFull => |_, len| 0..len;
+}
+
+/// `a[i][j]` is the subscript `(i, j)`, and `a[i][j][k]` is `(i, (j, k))`.
+macro_rules! nested {
+    ($($depth:literal over $inner:literal),*) => {$(
+        impl<T: Storage<Raw: Grid<$inner>>> Grid<$depth> for Rows<T> {
+            type Cell = <T::Raw as Grid<$inner>>::Cell;
+
+            unsafe fn extents(&self) -> [usize; $depth] {
+                let mut extents = [0; $depth];
+                extents[0] = self.len;
+                for row in 0..self.len {
+                    // SAFETY: the row is in bounds, and only its innermost elements are ever written.
+                    let inner = unsafe { T::raw(self.start.add(row)).extents() };
+                    extents[1..].iter_mut().zip(inner).for_each(|(most, len)| *most = len.max(*most));
+                }
+                extents
+            }
+        }
+
+        // SAFETY: each row owns its elements.
+        unsafe impl<T: Storage<Raw: Locate<K, $inner>>, K> Locate<(usize, K), $depth> for Rows<T>
+        where
+            T::Raw: LocateMut<K, $inner>,
+        {
+            type Output = <T::Raw as Locate<K, $inner>>::Output;
+
+            #[inline(always)]
+            unsafe fn locate(&self, key: (usize, K), writes: bool, blame: &Blame) -> (*mut Self::Output, Span<$depth>) {
+                // SAFETY: the caller's promise, and only the innermost elements are ever written.
+                let (found, inner) = unsafe { T::raw(self.element(key.0, blame)).locate(key.1, writes, blame) };
+                let mut index = [key.0; $depth];
+                index[1..].copy_from_slice(&inner.index);
+                (found, Span { index, len: inner.len })
+            }
+        }
+    )*};
+}
+nested!(2 over 1, 3 over 2, 4 over 3);
+
+/// Any other container, which can only be read. It stands in where only rustc can tell whether a method writes.
+pub struct Foreign<T: ?Sized>(pub(super) *const T, pub(super) PhantomData<T>);
+
+impl<T: ?Sized> Clone for Foreign<T> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Foreign<T> {}
+
+// SAFETY: it is a shared reference.
+unsafe impl<T: Sync + ?Sized> Sync for Foreign<T> {}
+
+impl<T: ?Sized> Deref for Foreign<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: the contract of `Loan::grid`, and a foreign container has no elements that are written.
+        unsafe { &*self.0 }
+    }
+}
+
+impl<T: Deref + ?Sized> Foreign<T> {
+    /// Looks through one pointer, as a subscript does. Where there is none, [`Innermost::through`] applies.
+    ///
+    /// # Safety
+    /// The contract of [`Storage::raw`] holds.
+    #[inline(always)]
+    pub unsafe fn through(self) -> Foreign<T::Target> {
+        // SAFETY: the caller's promise.
+        Foreign(&raw const **unsafe { &*self.0 }, PhantomData)
+    }
+}
+
+/// A grid with no pointer to look through.
+pub trait Innermost: Sized {
+    /// # Safety
+    /// None is needed: it matches [`Foreign::through`].
+    #[inline(always)]
+    #[must_use]
+    unsafe fn through(self) -> Self {
+        self
+    }
+}
+
+impl<G: Copy> Innermost for G {}
+
+impl<T: ?Sized, const D: usize> Grid<D> for Foreign<T> {
+    type Cell = ();
+
+    unsafe fn extents(&self) -> [usize; D] {
+        [0; D]
+    }
+}
+
+// SAFETY: nothing is written, so the span is never looked at.
+unsafe impl<T: Index<K> + Sync + ?Sized, K, const D: usize> Locate<K, D> for Foreign<T> {
+    type Output = T::Output;
+
+    #[inline(always)]
+    unsafe fn locate(&self, key: K, _: bool, _: &Blame) -> (*mut T::Output, Span<D>) {
+        // SAFETY: the caller's promise.
+        (ptr::from_ref(unsafe { &*self.0 }.index(key)).cast_mut(), Span { index: [0; D], len: 0 })
+    }
+}

@@ -1,0 +1,141 @@
+//! Takes the slices and numbers that a loop only reads out from behind the closure's pointers, where LLVM would load
+//! them again after each store. The methods share names, and rustc takes the first that applies.
+
+use std::ops::Deref;
+
+use super::grid::Rows;
+use crate::worksharing::Iteration;
+
+/// A reference to something that a loop reads.
+#[derive(Clone, Copy)]
+pub struct Hoist<R>(pub R);
+
+/// A reference to something that is indexed just as a slice is.
+pub trait Contiguous {
+    /// The reference to that slice.
+    type Slice: Copy;
+
+    fn slice(self) -> Self::Slice;
+}
+
+macro_rules! contiguous {
+    ($($type:ty),*) => {$(
+        impl<'a, T> Contiguous for &'a $type {
+            type Slice = &'a [T];
+
+            #[inline(always)]
+            fn slice(self) -> &'a [T] {
+                &self[..]
+            }
+        }
+    )*};
+}
+contiguous!(Vec<T>, Box<[T]>, &[T], &mut [T], &Vec<T>, &mut Vec<T>, &&[T], &&mut [T], &&Vec<T>);
+
+/// A primitive number.
+pub trait Scalar: Copy {}
+
+macro_rules! scalars {
+    ($($type:ty)*) => {$(impl Scalar for $type {})*};
+}
+scalars!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool);
+
+/// A copy that stands in for a reference.
+#[derive(Clone, Copy)]
+pub struct Value<T>(T);
+
+impl<T> Deref for Value<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<R: Contiguous> Hoist<R> {
+    /// What to index in place of the original.
+    #[inline(always)]
+    pub fn indexed(self) -> R::Slice {
+        self.0.slice()
+    }
+}
+
+impl<T: Scalar> Hoist<&T> {
+    /// What to dereference in place of the original.
+    #[inline(always)]
+    pub fn value(self) -> Value<T> {
+        Value(*self.0)
+    }
+}
+
+/// Something whose length is known to bound its subscripts.
+pub trait Bounded {
+    fn bound(&self) -> usize;
+}
+
+impl<T> Bounded for [T] {
+    #[inline(always)]
+    fn bound(&self) -> usize {
+        self.len()
+    }
+}
+
+impl<T, const N: usize> Bounded for [T; N] {
+    #[inline(always)]
+    fn bound(&self) -> usize {
+        N
+    }
+}
+
+impl<T> Bounded for Rows<T> {
+    #[inline(always)]
+    fn bound(&self) -> usize {
+        self.len()
+    }
+}
+
+impl<T: Bounded + ?Sized> Hoist<&T> {
+    /// The length.
+    #[inline(always)]
+    pub fn bound(self) -> Option<usize> {
+        Some(self.0.bound())
+    }
+}
+
+/// Anything else stays behind its reference.
+#[expect(missing_docs)]
+pub trait Unhoisted<R>: Sized {
+    fn value(self) -> R;
+
+    #[inline(always)]
+    fn indexed(self) -> R {
+        self.value()
+    }
+
+    #[inline(always)]
+    fn bound(self) -> Option<usize> {
+        None
+    }
+}
+
+impl<R> Unhoisted<R> for Hoist<R> {
+    #[inline(always)]
+    fn value(self) -> R {
+        self.0
+    }
+}
+
+impl Iteration<'_> {
+    /// Tells LLVM that a subscript is in bounds, so that it can keep a reduction in vector lanes.
+    ///
+    /// # Safety
+    /// It is, if the loop is covered.
+    #[inline(always)]
+    pub unsafe fn assume_below(self, index: i64, bound: Option<usize>) {
+        if let (true, Some(bound)) = (self.covered, bound) {
+            // SAFETY: the caller's promise.
+            unsafe { std::hint::assert_unchecked((index as usize) < bound) };
+        }
+    }
+}

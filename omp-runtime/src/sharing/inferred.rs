@@ -1,0 +1,134 @@
+//! The right to one's own part, inferred from the subscripts.
+
+use super::grid::{Grid, Span};
+use super::plan::Plan;
+use super::reach::{Fit, Reach};
+use super::view::{Check, View};
+use crate::fault::{Blame, Fault};
+use crate::worksharing::Iteration;
+
+/// An array with its plan. A loop passes it to each iteration by value.
+#[derive(Clone, Copy)]
+pub struct Windows<'p, G, const D: usize, const P: usize, const T: usize, const N: usize> {
+    grid: G,
+    fits: [[Fit<P, T>; D]; N],
+    plan: &'p Plan<D, P, T, N>,
+    /// Whether its elements need not be `Sync`, so that every access counts as a write.
+    is_sole: bool,
+}
+
+impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, T, N> {
+    /// The windows on `grid`.
+    #[inline(always)]
+    pub fn windows<G: Grid<D, Cell: Sync>>(&self, grid: G) -> Windows<'_, G, D, P, T, N> {
+        Windows { grid, fits: self.fits, plan: self, is_sole: false }
+    }
+}
+
+impl<const D: usize, const P: usize, const T: usize> Plan<D, P, T, 1> {
+    /// The windows on `grid`, where there is one subscript and it is written.
+    #[inline(always)]
+    pub fn sole_windows<G: Grid<D>>(&self, grid: G) -> Windows<'_, G, D, P, T, 1> {
+        Windows { grid, fits: self.fits, plan: self, is_sole: true }
+    }
+}
+
+/// The check of one iteration.
+#[derive(Clone, Copy)]
+pub struct Inferred<'p, const D: usize, const P: usize, const T: usize, const N: usize> {
+    /// The plan's reaches, built again where LLVM can see them.
+    reaches: [Reach<D, P, T>; N],
+    fits: [[Fit<P, T>; D]; N],
+    plan: &'p Plan<D, P, T, N>,
+    point: [i64; P],
+    owner: u64,
+    is_tracked: bool,
+    is_sole: bool,
+}
+
+impl<'p, G: Grid<D, Cell: Send>, const D: usize, const P: usize, const T: usize, const N: usize>
+    Windows<'p, G, D, P, T, N>
+{
+    /// The view of `owner`, which is the iteration or the thread at `point`.
+    ///
+    /// # Safety
+    /// `reaches` equal the plan's, `point` lies in its domain, and the loop is tracked if the plan is. Each owner has
+    /// its own point, and one view at a time. The loan of the grid lasts, and is used in no other way.
+    #[inline(always)]
+    pub unsafe fn view<'a>(
+        self,
+        iteration: &'a Iteration<'_>,
+        (owner, point): (u64, [i64; P]),
+        reaches: [Reach<D, P, T>; N],
+        blame: &'static Blame,
+    ) -> View<'a, G::Cell, G, Inferred<'p, D, P, T, N>, D> {
+        let Self { grid, fits, plan, is_sole } = self;
+        let is_tracked = iteration.tracked && plan.is_tracked();
+        if is_tracked {
+            plan.claim_windows(owner, point, blame);
+        }
+        // SAFETY: the caller's promise.
+        unsafe { View::new(grid, Inferred { reaches, fits, plan, point, owner, is_tracked, is_sole }, blame) }
+    }
+}
+
+/// The witness of a read whose subscript has no known reach.
+pub struct Anywhere;
+
+impl<const D: usize, const P: usize, const T: usize, const N: usize> Inferred<'_, D, P, T, N> {
+    #[inline(always)]
+    fn writes_anything(&self) -> bool {
+        let (mut site, mut writes) = (0, false);
+        while site < N {
+            (site, writes) = (site + 1, writes | self.reaches[site].writes);
+        }
+        writes
+    }
+}
+
+// SAFETY: rule 4. The witness is the number of a reach, whether that is a guess, and the value of each of its terms.
+unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Check<(usize, bool, [[i64; T]; D]), D>
+    for Inferred<'_, D, P, T, N>
+{
+    #[inline(always)]
+    fn check(
+        &self,
+        (site, is_guess, values): (usize, bool, [[i64; T]; D]),
+        span: Span<D>,
+        writes: bool,
+        blame: &Blame,
+    ) {
+        let reach = &self.reaches[site];
+        if !writes && !self.writes_anything() {
+        } else if self.is_tracked {
+            self.plan.track(self.owner, span, writes || self.is_sole, blame);
+        } else if (writes && !reach.writes) || !reach.holds(&self.fits[site], &self.point, &values, span) {
+            if writes || !is_guess || self.is_sole {
+                outside_window(blame, span.start());
+            }
+            self.plan.check_stray_read(self.point, span, blame);
+        }
+    }
+}
+
+// SAFETY: rule 4.
+unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Check<Anywhere, D>
+    for Inferred<'_, D, P, T, N>
+{
+    #[inline(always)]
+    fn check(&self, _: Anywhere, span: Span<D>, writes: bool, blame: &Blame) {
+        if writes || self.is_sole {
+            outside_window(blame, span.start());
+        } else if self.is_tracked {
+            self.plan.track(self.owner, span, false, blame);
+        } else if self.writes_anything() {
+            self.plan.check_stray_read(self.point, span, blame);
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn outside_window(blame: &Blame, index: usize) -> ! {
+    blame.raise(Fault::OutsideWindow { index })
+}

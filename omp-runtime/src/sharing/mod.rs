@@ -1,0 +1,31 @@
+//! The sharing rights: the wrappers through which a construct writes places from outside it.
+#![doc = include_str!("README.md")]
+
+mod checked;
+mod grid;
+mod handle;
+mod hoist;
+mod inferred;
+mod intent;
+mod lend;
+mod loan;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+mod plan;
+mod proof;
+mod reach;
+mod shadow;
+mod solver;
+mod view;
+
+pub use checked::{Awaited, Checked, Stated, Trusted};
+pub use grid::{Foreign, Grid, Innermost, Rows, Storage};
+pub use handle::{Governed, Handle, Lease, Ledger, Reading, Right, Unmeasured};
+pub use hoist::{Hoist, Unhoisted};
+pub use inferred::{Anywhere, Windows};
+pub use intent::{Intent, Lens, Mode, Probe};
+pub use lend::{Lend, Lent, Passed, Shared};
+pub use loan::{Loan, NotStorage};
+pub use plan::Plan;
+pub use reach::{Line, Reach, Term, factor};
+pub use view::{View, at};

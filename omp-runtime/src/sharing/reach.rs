@@ -1,0 +1,208 @@
+//! What a subscript can reach. All arithmetic is modulo 2^64, and proofs make sure that it does not wrap.
+
+use super::grid::Span;
+use crate::space::{Axis, Integer};
+use crate::team::Fingerprint;
+
+/// `stride` times a number below `count`, such as the variable of an inner loop.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Term {
+    pub(super) stride: i64,
+    pub(super) count: u64,
+    /// Whether the source gives no count, so that the term fills the room up to the next larger stride.
+    pub(super) is_open: bool,
+}
+
+impl Term {
+    /// Pads a list of terms.
+    pub const NONE: Self = Self { stride: 1, count: 1, is_open: false };
+
+    /// A term with `count` values.
+    #[inline(always)]
+    pub fn counted(stride: i64, count: i64) -> Self {
+        Self { stride, count: count.max(0) as u64, is_open: false }
+    }
+
+    /// A term whose count the plan infers.
+    #[inline(always)]
+    pub fn open(stride: i64) -> Self {
+        Self { stride, count: 0, is_open: true }
+    }
+}
+
+/// The subscript on one axis: `base`, plus `along` times the `P` loop variables, plus the terms. An access says which
+/// value each term takes, apart from the last, which is what remains, and along which a range extends.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Line<const P: usize, const T: usize> {
+    /// The part that never changes.
+    pub base: i64,
+    /// The factor of each variable of the parallel loop.
+    pub along: [i64; P],
+    /// The parts that change within an iteration.
+    pub terms: [Term; T],
+}
+
+/// A subscript with `D` axes.
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Reach<const D: usize, const P: usize, const T: usize> {
+    /// Its axes.
+    pub lines: [Line<P, T>; D],
+    /// Whether it may be written through.
+    pub writes: bool,
+    /// Whether it takes every value that its terms allow.
+    pub is_exact: bool,
+    /// Whether it has the shape of a tile, which may be cut at the end of a row.
+    pub is_tile: bool,
+}
+
+/// What the plan has settled about a line.
+#[derive(Clone, Copy)]
+pub(super) struct Fit<const P: usize, const T: usize> {
+    pub(super) counts: [u64; T],
+    /// The length of a row, where tiles are cut.
+    pub(super) row_len: u64,
+    /// The start of the row: the line with only the factors that are multiples of its length.
+    pub(super) row_base: i64,
+    pub(super) row_along: [i64; P],
+    pub(super) row_strides: [i64; T],
+}
+
+impl<const P: usize, const T: usize> Fit<P, T> {
+    #[inline(always)]
+    pub(super) fn plain(line: &Line<P, T>) -> Self {
+        let counts = line.terms.map(|term| term.count);
+        Self { counts, row_len: u64::MAX, row_base: 0, row_along: [0; P], row_strides: [0; T] }
+    }
+}
+
+#[inline(always)]
+fn dot<const N: usize>(mut sum: i64, factors: &[i64; N], values: &[i64; N]) -> i64 {
+    let mut k = 0;
+    while k < N {
+        sum = sum.wrapping_add(factors[k].wrapping_mul(values[k]));
+        k += 1;
+    }
+    sum
+}
+
+impl<const P: usize, const T: usize> Line<P, T> {
+    /// The subscript at `point` with every term at zero.
+    #[inline(always)]
+    pub fn origin(&self, point: &[i64; P]) -> i64 {
+        dot(self.base, &self.along, point)
+    }
+
+    /// Whether [`Self::origin`] is below `len`, if that is known, all over `domain`.
+    #[inline]
+    pub fn stays_below(&self, domain: &[Axis; P], len: Option<usize>) -> bool {
+        let first = i128::from(self.origin(&domain.map(|axis| axis.first)));
+        let (mut low, mut high) = (first, first);
+        for (factor, axis) in self.along.iter().zip(domain) {
+            let travel = i128::from(factor.wrapping_mul(axis.step)) * i128::from(axis.count.saturating_sub(1));
+            (low, high) = (low.saturating_add(travel.min(0)), high.saturating_add(travel.max(0)));
+        }
+        len.is_none_or(|len| low >= 0 && high < len as i128)
+    }
+
+    /// Written with plain loops and early exits, which LLVM folds into the bounds of the user's own loops.
+    #[inline(always)]
+    fn holds(
+        &self,
+        fit: &Fit<P, T>,
+        is_tile: bool,
+        point: &[i64; P],
+        values: &[i64; T],
+        index: usize,
+        len: u64,
+    ) -> bool {
+        let mut rest = (index as i64).wrapping_sub(self.origin(point));
+        let mut column = (index as i64).wrapping_sub(dot(fit.row_base, &fit.row_along, point));
+        let mut k = 0;
+        while k < T {
+            let Term { stride, count, is_open } = self.terms[k];
+            let count = if is_open { fit.counts[k] } else { count };
+            let (value, len) = match k + 1 == T {
+                false => (values[k], 1),
+                true if stride == 1 => (rest, len),
+                true if len == 1 => (rest.checked_div(stride).unwrap_or(0), 1),
+                true => return false,
+            };
+            if !fits(value as u64, len, count) {
+                return false;
+            }
+            rest = rest.wrapping_sub(stride.wrapping_mul(value));
+            if stride != 1 {
+                column = column.wrapping_sub(fit.row_strides[k].wrapping_mul(value));
+            }
+            k += 1;
+        }
+        rest == 0 && (!is_tile || fits(column as u64, len, fit.row_len))
+    }
+}
+
+/// Whether the `len` numbers from `start` on, which are at least one, are below `count`.
+#[inline(always)]
+fn fits(start: u64, len: u64, count: u64) -> bool {
+    start < count && (len == 1 || len <= count - start)
+}
+
+impl<const D: usize, const P: usize, const T: usize> Reach<D, P, T> {
+    /// Whether the iteration at `point` reaches `span` when the terms take `values`.
+    #[inline(always)]
+    pub(super) fn holds(&self, fits: &[Fit<P, T>; D], point: &[i64; P], values: &[[i64; T]; D], span: Span<D>) -> bool {
+        let mut axis = 0;
+        while axis < D && span.len != 0 {
+            let len = if axis + 1 == D { span.len as u64 } else { 1 };
+            if !self.lines[axis].holds(&fits[axis], self.is_tile, point, &values[axis], span.index[axis], len) {
+                return false;
+            }
+            axis += 1;
+        }
+        true
+    }
+
+    /// Adds what the threads must agree on.
+    #[inline(always)]
+    pub fn describe(&self, mut history: Fingerprint) -> Fingerprint {
+        for line in &self.lines {
+            history =
+                line.along.iter().fold(history.and(line.base as u64), |history, &factor| history.and(factor as u64));
+            for term in &line.terms {
+                history = history.and(term.stride as u64).and(term.count * 2 + u64::from(term.is_open));
+            }
+        }
+        history.and(u64::from(self.is_tile))
+    }
+}
+
+/// An integer, or a reference to one.
+#[diagnostic::on_unimplemented(message = "a subscript of a written array must be built from integers, not `{Self}`")]
+pub trait Factor {
+    /// The low 64 bits.
+    fn value(&self) -> i64;
+}
+
+macro_rules! factors {
+    ($($type:ty)*) => {$(
+        impl Factor for $type {
+            #[inline(always)]
+            fn value(&self) -> i64 {
+                self.wrapped()
+            }
+        }
+    )*};
+}
+factors!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+impl<T: Factor> Factor for &T {
+    #[inline(always)]
+    fn value(&self) -> i64 {
+        T::value(self)
+    }
+}
+
+/// A part of a subscript, as reaches count it.
+#[inline(always)]
+pub fn factor(value: &impl Factor) -> i64 {
+    value.value()
+}

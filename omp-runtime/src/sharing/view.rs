@@ -1,0 +1,141 @@
+//! What an iteration sees of an array that it has a right on (rule 4).
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use super::grid::{Grid, Locate, LocateMut, Span, Storage};
+use super::intent::Mode;
+use crate::fault::Blame;
+
+/// A subscript `key`, with what its check needs to know about it.
+pub struct At<M, W, K> {
+    mode: PhantomData<Mode<M>>,
+    witness: W,
+    key: K,
+}
+
+/// Wraps a subscript of a [`View`].
+#[inline(always)]
+pub fn at<M, W, K>(_: Mode<M>, witness: W, key: K) -> At<M, W, K> {
+    At { mode: PhantomData, witness, key }
+}
+
+/// Decides whether an access may go ahead.
+///
+/// # Safety
+/// It returns only if the access races with no other that was or will be allowed through another view.
+pub unsafe trait Check<W, const D: usize> {
+    /// Panics unless `span` may be read or, with `writes`, written.
+    fn check(&self, witness: W, span: Span<D>, writes: bool, blame: &Blame);
+}
+
+/// A grid behind a check. Its elements are of type `T`, and it lasts for `'a`.
+pub struct View<'a, T, G, C, const D: usize> {
+    guarded: Guarded<G, C>,
+    elements: PhantomData<&'a mut T>,
+}
+
+/// A grid behind a check, as a grid itself, so that an inner loop can share out one iteration's part.
+#[derive(Clone, Copy)]
+pub struct Guarded<G, C> {
+    grid: G,
+    check: C,
+    blame: &'static Blame,
+}
+
+impl<G: Grid<D, Cell: Send>, C, const D: usize> View<'_, G::Cell, G, C, D> {
+    /// # Safety
+    /// The grid outlives the view, and all who reach it meanwhile do so through views whose checks go with `check`.
+    #[inline(always)]
+    pub(super) unsafe fn new(grid: G, check: C, blame: &'static Blame) -> Self {
+        Self { guarded: Guarded { grid, check, blame }, elements: PhantomData }
+    }
+}
+
+// SAFETY: a view stands for a `&mut` to some elements. What its check shares with other threads is `Sync`.
+unsafe impl<T: Send, G: Sync, C: Sync, const D: usize> Send for View<'_, T, G, C, D> {}
+
+impl<T, G, C, const D: usize> View<'_, T, G, C, D> {
+    /// Ends every borrow of the view.
+    #[inline(always)]
+    pub fn end_borrows(&mut self) {}
+
+    /// `slice::swap`.
+    #[inline(always)]
+    pub fn swap<K, L>(&mut self, first: K, second: L)
+    where
+        Guarded<G, C>: LocateMut<K, D, Output = T> + LocateMut<L, D, Output = T>,
+    {
+        let Self { guarded, .. } = self;
+        // SAFETY: rule 4. The two may be one element.
+        unsafe {
+            std::ptr::swap(guarded.locate(first, true, guarded.blame).0, guarded.locate(second, true, guarded.blame).0)
+        }
+    }
+
+    /// The length of the row that `key`, whose last subscript is `..`, names. It touches no element.
+    #[inline(always)]
+    pub fn row_len<K, E>(&self, key: K) -> usize
+    where
+        G: Locate<K, D, Output = [E]>,
+    {
+        // SAFETY: the contract of `new`.
+        unsafe { self.guarded.grid.locate(key, false, self.guarded.blame) }.1.len
+    }
+}
+
+// SAFETY: it gives what its grid gives.
+unsafe impl<G: Locate<K, D>, C: Check<W, D>, M, W, K, const D: usize> Locate<At<M, W, K>, D> for Guarded<G, C> {
+    type Output = G::Output;
+
+    #[inline(always)]
+    unsafe fn locate(&self, at: At<M, W, K>, writes: bool, _: &Blame) -> (*mut G::Output, Span<D>) {
+        // SAFETY: the caller's promise.
+        let (found, span) = unsafe { self.grid.locate(at.key, writes, self.blame) };
+        self.check.check(at.witness, span, writes, self.blame);
+        (found, span)
+    }
+}
+
+// SAFETY: as above.
+unsafe impl<G: LocateMut<K, D>, C: Check<W, D>, W, K, const D: usize> LocateMut<At<u8, W, K>, D> for Guarded<G, C> {}
+
+impl<G: Grid<D>, C: Copy, const D: usize> Grid<D> for Guarded<G, C> {
+    type Cell = G::Cell;
+
+    #[inline]
+    unsafe fn extents(&self) -> [usize; D] {
+        // SAFETY: the caller's promise.
+        unsafe { self.grid.extents() }
+    }
+}
+
+// SAFETY: the elements that the check allows are the view's alone.
+#[diagnostic::do_not_recommend]
+unsafe impl<T, G: Copy, C: Copy, const D: usize> Storage for View<'_, T, G, C, D> {
+    type Raw = Guarded<G, C>;
+
+    #[inline(always)]
+    unsafe fn raw(this: *mut Self) -> Guarded<G, C> {
+        // SAFETY: the caller's promise.
+        unsafe { (*this).guarded }
+    }
+}
+
+impl<T, G: Locate<K, D>, C: Check<W, D>, M, W, K, const D: usize> Index<At<M, W, K>> for View<'_, T, G, C, D> {
+    type Output = G::Output;
+
+    #[inline(always)]
+    fn index(&self, at: At<M, W, K>) -> &G::Output {
+        // SAFETY: rule 4.
+        unsafe { &*self.guarded.locate(at, false, self.guarded.blame).0 }
+    }
+}
+
+impl<T, G: LocateMut<K, D>, C: Check<W, D>, W, K, const D: usize> IndexMut<At<u8, W, K>> for View<'_, T, G, C, D> {
+    #[inline(always)]
+    fn index_mut(&mut self, at: At<u8, W, K>) -> &mut G::Output {
+        // SAFETY: rule 4.
+        unsafe { &mut *self.guarded.locate(at, true, self.guarded.blame).0 }
+    }
+}

@@ -1,0 +1,198 @@
+//! Hands out the chunks of a loop.
+//!
+//! A `dynamic` loop starts as a static one: each thread has a backlog of chunks in a word of its own, and takes from
+//! the front with no other thread near its cache line. A thread that runs dry steals the back half of another's. Loops
+//! that must be monotonic take their chunks from one counter instead.
+
+use std::ops::Range;
+
+use super::ordered::Turns;
+use super::{Manner, Policy};
+use crate::env::ScheduleKind;
+use crate::sync::atomic::Ordering::Relaxed;
+use crate::team::{Member, Progress};
+use crate::trace::{self, Kind, Span};
+
+/// Part `part` of `parts` nearly equal ones that make up `0..count`.
+#[inline]
+fn block(count: u64, part: u64, parts: u64) -> Range<u64> {
+    let (size, longer) = (count / parts, count % parts);
+    let start = part * size + part.min(longer);
+    start..start + size + u64::from(part < longer)
+}
+
+enum Supply {
+    /// The chunks `next`, `next + threads` and so on.
+    RoundRobin {
+        next: u64,
+    },
+    Counter,
+    Guided,
+    /// The thread's word in `slot`, and its [`first_backlog`].
+    Backlog {
+        slot: usize,
+        first: u64,
+    },
+    Spent,
+}
+
+/// The chunks of one thread. Sizes here are in units of the grain.
+pub(super) struct Dispatcher<'a> {
+    member: &'a Member,
+    progress: &'a Progress,
+    manner: &'a Manner,
+    turns: Option<&'a Turns<'a>>,
+    iterations: Range<u64>,
+    units: u64,
+    chunk: u64,
+    chunks: u64,
+    supply: Supply,
+    /// What is left of the chunk at hand.
+    in_hand: Range<u64>,
+    span: Option<Span>,
+}
+
+impl<'a> Dispatcher<'a> {
+    /// The share of `member` in `iterations`. With a `slot` of the team, chunks may be stolen.
+    pub(super) fn new(
+        member: &'a Member,
+        manner: &'a Manner,
+        iterations: Range<u64>,
+        policy: Policy,
+        progress: &'a Progress,
+        slot: Option<usize>,
+        turns: Option<&'a Turns<'a>>,
+    ) -> Self {
+        let (me, threads) = (member.number() as u64, member.size() as u64);
+        let (count, chunk) = (iterations.end - iterations.start, policy.chunk.max(1));
+        let units = if manner.grain > 1 { count.div_ceil(manner.grain) } else { count };
+        let chunks = if chunk > 1 { units.div_ceil(chunk) } else { units };
+        let (supply, in_hand) = match (policy.kind, slot) {
+            _ if threads == 1 => (Supply::Spent, 0..units),
+            (ScheduleKind::Guided, _) => (Supply::Guided, 0..0),
+            (ScheduleKind::Dynamic, Some(slot)) if !policy.monotonic && u32::try_from(chunks).is_ok() => {
+                (Supply::Backlog { slot, first: first_backlog(chunks, me, threads) }, 0..0)
+            }
+            (ScheduleKind::Dynamic, _) => (Supply::Counter, 0..0),
+            _ if policy.chunk == 0 => (Supply::Spent, block(units, me, threads)),
+            _ => (Supply::RoundRobin { next: me }, 0..0),
+        };
+        Self { member, progress, manner, turns, iterations, units, chunk, chunks, supply, in_hand, span: None }
+    }
+
+    #[inline]
+    fn refill(&mut self) -> Option<Range<u64>> {
+        let threads = self.member.size() as u64;
+        let number = match &mut self.supply {
+            Supply::Spent => return None,
+            Supply::RoundRobin { next } => std::mem::replace(next, next.saturating_add(threads)),
+            Supply::Counter => self.progress.taken.fetch_add(1, Relaxed),
+            &mut Supply::Backlog { slot, first } => self.pop(slot, first).or_else(|| self.steal(slot, first))?,
+            Supply::Guided => {
+                let end = |start: u64| {
+                    let left = self.units - start;
+                    start + left.div_ceil(2 * threads).max(self.chunk).min(left)
+                };
+                let claim = |start| (start < self.units).then(|| end(start));
+                let start = self.progress.taken.fetch_update(Relaxed, Relaxed, claim).ok()?;
+                return Some(start..end(start));
+            }
+        };
+        (number < self.chunks).then(|| {
+            let start = number * self.chunk;
+            start..start + self.chunk.min(self.units - start)
+        })
+    }
+
+    #[inline]
+    fn pop(&self, slot: usize, first: u64) -> Option<u64> {
+        let me = self.member.number();
+        let shorten = |word: u64| (!unpack(word.wrapping_add(first)).is_empty()).then(|| word.wrapping_add(1 << 32));
+        let word = self.member.backlog(me, slot).fetch_update(Relaxed, Relaxed, shorten).ok()?;
+        Some(unpack(word.wrapping_add(first)).start)
+    }
+
+    /// Takes the back half of the first backlog that has any chunk left, and returns the first chunk of it.
+    #[cold]
+    fn steal(&self, slot: usize, my_first: u64) -> Option<u64> {
+        let (me, threads) = (self.member.number(), self.member.size());
+        (1..threads).map(|distance| (me + distance) % threads).find_map(|victim| {
+            let first = first_backlog(self.chunks, victim as u64, threads as u64);
+            let half = |word: u64| {
+                let left = unpack(word.wrapping_add(first));
+                left.start.midpoint(left.end)..left.end
+            };
+            let shorten = |word| (!half(word).is_empty()).then(|| word.wrapping_sub(half(word).end - half(word).start));
+            let loot = half(self.member.backlog(victim, slot).fetch_update(Relaxed, Relaxed, shorten).ok()?);
+            // No thief changes an empty backlog, so this store loses nothing.
+            let rest = (loot.start + 1) << 32 | loot.end;
+            self.member.backlog(me, slot).store(rest.wrapping_sub(my_first), Relaxed);
+            Some(loot.start)
+        })
+    }
+
+    #[inline]
+    fn next_chunk(&mut self) -> Option<Range<u64>> {
+        if self.in_hand.is_empty() {
+            self.member.leave_if_stopped();
+            self.in_hand = self.refill()?;
+        }
+        let Range { start, end } = self.iterations;
+        if self.manner.grain == 0 {
+            let chunk = std::mem::take(&mut self.in_hand);
+            return Some(start + chunk.start..start + chunk.end);
+        }
+        let first = start + self.in_hand.next()? * self.manner.grain;
+        Some(first..first + self.manner.grain.min(end - first))
+    }
+
+    /// Yields one iteration at a time. Those that are cut off still pass their turn on.
+    fn next_in_turn(&mut self, turns: &Turns<'_>, rest: &mut Range<u64>) -> Option<Range<u64>> {
+        loop {
+            if rest.is_empty() {
+                turns.end_chunk(rest.end);
+                *rest = self.next_chunk()?;
+                turns.begin_chunk(rest.start);
+            }
+            if self.progress.is_cut_off(rest.start) {
+                rest.start = rest.end;
+            } else {
+                return rest.next().map(|index| turns.begin_iteration(index));
+            }
+        }
+    }
+}
+
+/// A backlog is `start << 32 | end`. It is stored as its difference from this, so that a cleared word is a full one.
+fn first_backlog(chunks: u64, thread: u64, threads: u64) -> u64 {
+    let chunks = block(chunks, thread, threads);
+    chunks.start << 32 | chunks.end
+}
+
+#[inline]
+fn unpack(backlog: u64) -> Range<u64> {
+    backlog >> 32..backlog & u64::from(u32::MAX)
+}
+
+impl Iterator for Dispatcher<'_> {
+    type Item = Range<u64>;
+
+    /// Not generic and not inlined, so that a program holds one copy for all its loops.
+    #[inline(never)]
+    fn next(&mut self) -> Option<Range<u64>> {
+        let chunk = match self.turns {
+            None => self.next_chunk().filter(|chunk| !self.progress.is_cut_off(chunk.start)),
+            Some(turns) => {
+                let mut rest = turns.rest.take();
+                let chunk = self.next_in_turn(turns, &mut rest);
+                turns.rest.set(rest);
+                chunk
+            }
+        };
+        if trace::enabled() {
+            self.span = None;
+            self.span = chunk.is_some().then(|| trace::span(Kind::Chunk, self.manner.site));
+        }
+        chunk
+    }
+}

@@ -1,0 +1,150 @@
+//! Loops that start their own threads, and `simd`, which starts none.
+
+use std::iter::once;
+use std::ops::Range;
+
+use crossbeam_utils::CachePadded;
+
+use super::team_loop::Share;
+use super::{Driver, Flow, Iteration, Job, Outcome, Policy, TeamLoop, Worker};
+use crate::data::Clause;
+use crate::env::{MAX_THREADS, ScheduleKind};
+use crate::space::Space;
+use crate::team::{Fork, Member, Progress, Request};
+
+/// `parallel_for`.
+#[derive(Clone, Copy)]
+pub struct ParallelFor {
+    /// The clauses of `parallel`.
+    pub request: Request,
+    /// The schedule.
+    pub policy: Policy,
+}
+
+/// `distribute_parallel_for`, as the leader of one team meets it.
+pub struct DistributeParallelFor<'a>(pub TeamLoop<'a>, pub ParallelFor);
+
+/// `teams_distribute_parallel_for` and `teams_loop`.
+pub struct TeamsLoop {
+    /// The clauses of `teams`.
+    pub league: Request,
+    /// `dist_schedule`.
+    pub distribution: Policy,
+    /// What each team does with a chunk.
+    pub team: ParallelFor,
+}
+
+/// `simd`.
+pub struct Simd;
+
+/// A loop that several threads can run.
+struct Shared<'a, E, C, S, B, const STOPS: bool> {
+    job: &'a Job<E, C, STOPS>,
+    space: &'a S,
+    body: &'a B,
+}
+
+impl<E, C, S, B, X, const STOPS: bool> Shared<'_, E, C, S, B, STOPS>
+where
+    E: Copy + Sync,
+    C: Clause<Partial: Send> + Sync,
+    S: Space + Sync,
+    B: Fn(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X> + Sync,
+    X: Send,
+{
+    /// Runs `iterations` on a new team, which is number `team` of its league.
+    ///
+    /// # Safety
+    /// No one else runs those iterations, or has that number.
+    #[inline(always)]
+    unsafe fn fork(&self, how: ParallelFor, iterations: Range<u64>, team: usize) -> Outcome<C::Partial, X> {
+        let Self { job, space, body } = *self;
+        let site = job.manner.site;
+        let policy = Policy { monotonic: how.policy.monotonic || job.is_monotonic(), ..how.policy };
+        let progress = &*CachePadded::<Progress>::default();
+        let share = move |member: &Member| {
+            let steals = policy.kind == ScheduleKind::Dynamic && !policy.monotonic;
+            let slot = if steals { member.workshare(site, member.trail()).map(|(_, slot)| slot) } else { None };
+            let id = (team * MAX_THREADS + member.number()) as u32;
+            let worker = Worker { id, ..Worker::thread(member.number()) };
+            let share = Share { member, iterations: iterations.clone(), policy, progress, slot };
+            // SAFETY: the dispatchers of a team give each iteration to one thread.
+            share.run(&job.manner, |chunks| unsafe { job.run_share(space, worker, progress, chunks, body) })
+        };
+        // SAFETY: the fork is run at once.
+        let fork = unsafe {
+            if job.manner.waits { Fork::parallel(site, how.request) } else { Fork::independent(site, how.request) }
+        };
+        fork.run(share, Outcome::merge::<C>).expect("a loop's body cannot cancel its region")
+    }
+
+    /// Forks a team for each chunk that `leader` gets.
+    ///
+    /// # Safety
+    /// The leaders of the league agree on the loop.
+    unsafe fn distribute(&self, leader: &Member, distribution: Policy, how: ParallelFor) -> Outcome<C::Partial, X> {
+        let (clauses, progress) = (&self.job.clauses, &Progress::default());
+        let mut total = Outcome { partial: clauses.finish(clauses.start(), false), exit: None };
+        let share =
+            Share { member: leader, iterations: 0..self.space.count(), policy: distribution, progress, slot: None };
+        share.run(&super::Manner { grain: 0, ..self.job.manner }, |chunks| {
+            // SAFETY: each chunk goes to one leader.
+            chunks.for_each(|chunk| total.merge::<C>(unsafe { self.fork(how, chunk, leader.number()) }));
+        });
+        total
+    }
+}
+
+macro_rules! forking_drivers {
+    ($($driver:ty => |$this:ident, $shared:ident| $drive:expr;)*) => {$(
+        impl<Item, E, C, B, X> Driver<Item, E, C, B, X> for $driver
+        where
+            E: Copy + Sync,
+            C: Clause<Partial: Send> + Sync,
+            B: Fn(Iteration<'_>, Item, E, &mut C::State) -> Flow<X> + Sync,
+            X: Send,
+        {
+            #[inline(always)]
+            fn drive<S: Space<Item = Item> + Sync, const STOPS: bool>(
+                self,
+                job: &Job<E, C, STOPS>,
+                space: &S,
+                body: B,
+            ) -> Outcome<C::Partial, X> {
+                let ($this, $shared) = (self, Shared { job, space, body: &body });
+                $drive
+            }
+        }
+    )*};
+}
+forking_drivers! {
+    // SAFETY: this is the only team.
+    ParallelFor => |how, shared| unsafe { shared.fork(how, 0..shared.space.count(), 0) };
+    // SAFETY: each leader has a space of its own. Where they cut up one place, their claims show that they agree.
+    DistributeParallelFor<'_> => |how, shared| unsafe { shared.distribute(how.0.member, how.0.policy, how.1) };
+    TeamsLoop => |how, shared| {
+        // SAFETY: the fork is run at once, and its leaders share the loop.
+        let outcome = unsafe {
+            let lead = |leader: &Member| shared.distribute(leader, how.distribution, how.team);
+            Fork::teams(shared.job.manner.site, how.league, true).run(lead, Outcome::merge::<C>)
+        };
+        outcome.expect("a loop's body cannot cancel its region")
+    };
+}
+
+impl<Item, E: Copy, C: Clause, B, X> Driver<Item, E, C, B, X> for Simd
+where
+    B: FnMut(Iteration<'_>, Item, E, &mut C::State) -> Flow<X>,
+{
+    #[inline(always)]
+    fn drive<S: Space<Item = Item> + Sync, const STOPS: bool>(
+        self,
+        job: &Job<E, C, STOPS>,
+        space: &S,
+        body: B,
+    ) -> Outcome<C::Partial, X> {
+        let chunk = once(0..space.count()).filter(|chunk| !chunk.is_empty());
+        // SAFETY: there is one chunk.
+        unsafe { job.run_share(space, Worker::thread(0), &Progress::default(), chunk, body) }
+    }
+}
