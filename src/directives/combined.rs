@@ -4,13 +4,13 @@
 macro_rules! summary {
     ($first:ident $($leaf:ident)*) => {
         concat!(
-            "Short for ", link!($first), $(" around ", link!($leaf),)* ".\n\n",
+            "Short for ", page_of!($first), $(" around ", page_of!($leaf),)* ".\n\n",
             "It takes the clauses of its parts, and gives each to the parts that OpenMP names.\n\n",
         )
     };
 }
 
-macro_rules! link {
+macro_rules! page_of {
     (r#loop) => {
         "[`loop`](macro@crate::loop)"
     };
@@ -18,6 +18,9 @@ macro_rules! link {
         concat!("[`", stringify!($leaf), "`](macro@crate::", stringify!($leaf), ")")
     };
 }
+
+// An attribute on a `use` finds a macro only by its path.
+use {page_of, summary};
 
 macro_rules! loops {
     ($($name:ident: $($leaf:ident)* $(, in $outer:ident)?;)*) => {$(
