@@ -7,7 +7,6 @@ pub use omp_runtime as __private;
 
 pub use directives::*;
 pub use omp_macros::{Map, declare_target, map_fields, requires, threadprivate};
-pub use omp_macros::*;
 pub use omp_runtime::data::reduction::Reduction;
 pub use omp_runtime::env::{ProcBind, Schedule, ScheduleKind};
 pub use omp_runtime::lock::{Lock, LockGuard, NestLock};
