@@ -10,10 +10,12 @@ use crate::sync::atomic::{AtomicU32, Ordering};
 
 /// One queued task in this many is timed.
 const SAMPLE_EVERY: usize = 16;
-/// A body that is done this soon on another thread has spent most of its time fetching its data.
-const BRIEF_ELSEWHERE: Duration = Duration::from_nanos(1000);
+/// A body that is done this soon on another thread may have spent all that time fetching its data.
+const BRIEF_ELSEWHERE: Duration = Duration::from_micros(3);
 /// About what it costs the creator to queue a task that another core takes.
 const BRIEF_HERE: Duration = Duration::from_nanos(500);
+/// How far a run may fall behind that rate, through cache misses and interrupts.
+const SLACK: Duration = Duration::from_micros(20);
 /// A run of brief tasks that ends before this length did not repay the wait for the queue to empty.
 const WORTHWHILE_RUN: u32 = 256;
 const FIRST_STREAK: u32 = 4;
@@ -43,8 +45,8 @@ impl Pace {
 
 /// The creator's side: whether it is in a run of tasks that it keeps for itself.
 pub(super) struct Sprint {
-    /// When the last task of the run ended.
-    lap: Cell<Option<Instant>>,
+    /// When the next task of the run must have ended.
+    deadline: Cell<Option<Instant>>,
     length: Cell<u32>,
     /// The streak that starts a run. It doubles after each false start.
     streak: Cell<u32>,
@@ -53,12 +55,12 @@ pub(super) struct Sprint {
 impl Sprint {
     #[inline]
     pub(super) fn new() -> Self {
-        Self { lap: Cell::new(None), length: Cell::new(0), streak: Cell::new(FIRST_STREAK) }
+        Self { deadline: Cell::new(None), length: Cell::new(0), streak: Cell::new(FIRST_STREAK) }
     }
 
     #[inline]
     pub(super) fn is_on(&self) -> bool {
-        self.lap.get().is_some()
+        self.deadline.get().is_some()
     }
 
     pub(super) fn is_due(&self, pace: &Pace) -> bool {
@@ -66,15 +68,15 @@ impl Sprint {
     }
 
     pub(super) fn start(&self) {
-        self.lap.set(Some(Instant::now()));
+        self.deadline.set(Some(Instant::now() + SLACK));
     }
 
     /// Notes that the creator has run a task. Each is timed, so that a run keeps at most one long task from the team.
     pub(super) fn lap(&self, pace: &Pace) {
-        let Some(before) = self.lap.get() else { return };
+        let Some(deadline) = self.deadline.get() else { return };
         let now = Instant::now();
-        if now - before < BRIEF_HERE {
-            self.lap.set(Some(now));
+        if now < deadline {
+            self.deadline.set(Some((deadline + BRIEF_HERE).min(now + SLACK)));
             self.length.update(|length| length.saturating_add(1));
         } else {
             self.stop(pace);
@@ -84,7 +86,7 @@ impl Sprint {
     pub(super) fn stop(&self, pace: &Pace) {
         let repaid = self.length.take() >= WORTHWHILE_RUN;
         self.streak.update(|streak| if repaid { FIRST_STREAK } else { streak.saturating_mul(2) });
-        self.lap.set(None);
+        self.deadline.set(None);
         pace.0.store(0, Ordering::Relaxed);
     }
 }

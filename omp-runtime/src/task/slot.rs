@@ -13,7 +13,7 @@ use crate::site::Site;
 use crate::team::{Member, context};
 
 /// A recursion queues its largest tasks first, so a few for each thread keep the team busy.
-const QUEUED_PER_THREAD: u64 = 4;
+const QUEUED_PER_THREAD: u64 = 2;
 
 #[repr(C)]
 struct Contents<F> {
