@@ -9,6 +9,8 @@ mod doacross;
 mod exit;
 mod forking;
 mod job;
+#[cfg(all(test, loom))]
+mod models;
 mod ordered;
 mod region;
 mod schedule;
