@@ -213,6 +213,16 @@ impl Room<'_> {
 }
 
 impl Member {
+    /// The number of threads that may run the tasks of this one.
+    pub(super) fn task_threads(&self) -> usize {
+        match Worker::at_hand(self) {
+            Some(worker) => worker.pool.size(),
+            None if self.shares_tasks() => self.size(),
+            None if self.works_alone() => 1,
+            None => self.icvs.get().threads as usize,
+        }
+    }
+
     /// Lets go of the team that [`Worker::engage`] borrowed, once the task that needed it has no children.
     pub(super) fn end_session(&self) {
         if let Some(session) = self.tasks.session.take() {

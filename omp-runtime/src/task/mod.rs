@@ -1,6 +1,7 @@
 //! Explicit tasks, on the threads of the team that creates them.
 #![doc = include_str!("README.md")]
 
+mod accumulator;
 mod capture;
 mod clauses;
 mod depend;
@@ -18,7 +19,10 @@ mod pace;
 mod pool;
 mod scope;
 mod slot;
+mod taskloop;
 
+pub use accumulator::Accumulator;
+pub use taskloop::{Division, Taskloop, leave_taskloop};
 pub use capture::{Carried, Length, clone_of, default_like, start_of, token};
 pub use clauses::Clauses;
 pub use depend::{Container, Holding, Ledger, Lend, Loan, Loans, Measure, Part, Project, Split, View, wait_for};

@@ -67,7 +67,20 @@ impl Sprint {
         pace.0.load(Ordering::Relaxed) >= self.streak.get()
     }
 
-    pub(super) fn start(&self) {
+    /// Starts a run once no task is `unfinished`, as long as they keep finishing briefly. `help` runs one, if it can.
+    pub(super) fn start_when_drained(&self, pace: &Pace, unfinished: impl Fn() -> usize, help: impl Fn() -> bool) {
+        let (mut left, mut deadline) = (unfinished(), Instant::now() + 2 * SLACK);
+        while left > 0 {
+            if !help() {
+                (0..32).for_each(|_| std::hint::spin_loop());
+            }
+            let (finished, now) = (left - unfinished(), Instant::now());
+            left -= finished;
+            deadline = (deadline + BRIEF_ELSEWHERE * finished.min(64) as u32).min(now + 2 * SLACK);
+            if now > deadline {
+                return pace.0.store(0, Ordering::Relaxed);
+            }
+        }
         self.deadline.set(Some(Instant::now() + SLACK));
     }
 

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
-use std::time::{Duration, Instant};
 
 use crossbeam_utils::CachePadded;
 
@@ -23,8 +22,6 @@ use crate::team::{Member, context};
 const QUEUED_PER_THREAD: u64 = 64;
 /// The most tasks that may be unfinished, which bounds the memory of a graph and how far ahead it is known.
 const WINDOW: usize = 1 << 14;
-/// A task that runs this long while the creator waits to sprint was not brief after all.
-const STALL: Duration = Duration::from_micros(50);
 
 /// What the tasks touch. The creator writes none of it as it goes.
 struct Shared {
@@ -184,16 +181,7 @@ impl State {
         }
         if self.sprint.is_due(&shared.pace) {
             let reach = Reach::below(member.tasks.frame(), false);
-            let (mut left, mut since) = (unfinished(), Instant::now());
-            while left > 0 && since.elapsed() < STALL {
-                if !worker.help_once(reach) {
-                    (0..64).for_each(|_| std::hint::spin_loop());
-                }
-                if std::mem::replace(&mut left, unfinished()) > left && self.sprint.is_due(&shared.pace) {
-                    since = Instant::now();
-                }
-            }
-            if left == 0 { self.sprint.start() } else { self.sprint.stop(&shared.pace) }
+            self.sprint.start_when_drained(&shared.pace, unfinished, || worker.help_once(reach));
         }
     }
 

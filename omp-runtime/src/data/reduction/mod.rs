@@ -42,6 +42,14 @@ impl<'a, T: Reduce<Op, Depth> + ?Sized, Op, Depth> Reducer<'a, T, Op, Depth, ()>
     }
 }
 
+impl<T: Reduce<Op, Depth> + ?Sized, Op, Depth, E: ?Sized> Reducer<'_, T, Op, Depth, E> {
+    /// A copy that holds the identity.
+    #[inline(always)]
+    pub(crate) fn identity(&self) -> T::Copy {
+        self.original.identity()
+    }
+}
+
 /// A private copy of a `T`, or the combination of several.
 pub struct Total<T: Reduce<Op, Depth> + ?Sized, Op, Depth>(T::Copy, PhantomData<fn(Op, Depth)>);
 

@@ -97,12 +97,13 @@ impl Level {
             return 0;
         };
         let Step { start, end } = step.widened();
-        if let Some((part_end, part)) = self.parts.get_mut(&start)
-            && *part_end == end
-        {
-            return part.record(rest, entry);
+        let (mut added, mut next) = (0, start);
+        // Most places are either known as they are, or new.
+        match self.parts.range_mut(..end).next_back() {
+            Some((&first, (last_end, part))) if (first, *last_end) == (start, end) => return part.record(rest, entry),
+            Some((_, (last_end, _))) if *last_end > start => added = self.split_at(start) + self.split_at(end),
+            _ => {}
         }
-        let (mut added, mut next) = (self.split_at(start) + self.split_at(end), start);
         while next < end {
             let gap_end = if next + 1 == end { None } else { self.parts.range(next..end).next().map(|(&at, _)| at) };
             let (part_end, part) = self.parts.entry(next).or_insert_with(|| {
