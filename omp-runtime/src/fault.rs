@@ -79,14 +79,12 @@ pub enum Fault {
     NotOrdered,
     /// A loop with more iterations than `u64` counts.
     TooManyIterations,
-    /// A range that runs backwards or past the end.
+    /// A range that ends before it starts.
     BadSection {
         /// Its first index.
         start: usize,
         /// The index after its last.
         end: usize,
-        /// The length of the axis.
-        len: usize,
     },
     /// An access by a task to a place that its dependences do not cover.
     NoDependence,
@@ -228,9 +226,7 @@ impl fmt::Display for Message<'_> {
             Fault::OrderedTwice => f.write_str("an iteration may run only one `ordered` block; merge the two"),
             Fault::NotOrdered => f.write_str("the enclosing loop needs the `ordered` clause"),
             Fault::TooManyIterations => f.write_str("the loop has more than 2^64 - 1 iterations; collapse fewer loops"),
-            Fault::BadSection { start, end, len } => {
-                write!(f, "the range {start}..{end} does not lie within `{name}`, whose len is {len}")
-            }
+            Fault::BadSection { start, end } => write!(f, "the range {start}..{end} of `{name}` ends before it starts"),
             Fault::NoDependence => {
                 write!(f, "the task touches a part of `{name}` that it does not depend on; list it in `depend`")
             }

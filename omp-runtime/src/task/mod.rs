@@ -22,7 +22,6 @@ mod slot;
 mod taskloop;
 
 pub use accumulator::Accumulator;
-pub use taskloop::{Division, Taskloop, leave_taskloop};
 pub use capture::{Carried, Length, clone_of, default_like, start_of, token};
 pub use clauses::Clauses;
 pub use depend::{Container, Holding, Ledger, Lend, Loan, Loans, Measure, Part, Project, Split, View, wait_for};
@@ -37,3 +36,4 @@ pub use local::undeferred;
 pub(crate) use pool::Pool;
 pub use scope::{Scope, ScopeGuard};
 pub use slot::{Slot, SlotGuard};
+pub use taskloop::{Division, Taskloop, leave_taskloop};

@@ -108,7 +108,11 @@ fn a_writer_follows_a_reader_that_follows_a_writer() {
             let tasks = unsafe { scope.open() };
             for (writes, expected) in [(true, 0), (false, 1), (true, 1)] {
                 let mut loan = ledger.lend_mut(&SITE);
-                if writes { loan.inout(&()) } else { loan.r#in(&()) }
+                if writes {
+                    loan.inout(&())
+                } else {
+                    loan.r#in(&())
+                }
                 tasks.spawn(&SITE, Clauses::default(), (loan, ()), move |(value, ())| {
                     let value = value.split().read(());
                     assert_eq!(value.get(), expected);

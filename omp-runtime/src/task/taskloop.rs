@@ -96,7 +96,8 @@ impl<R: Send> Splitter<'_, R> {
         let (run_low, run_high) = (|| low = self.run(tasks.start..middle), || high = self.run(middle..tasks.end));
         let Clauses { is_final, .. } = self.clauses;
         // The low half runs first, so a thread that is left alone goes through the iterations in order.
-        if self.clauses.undeferred || context::with(|member| member.tasks.is_final.get() || member.task_threads() == 1) {
+        if self.clauses.undeferred || context::with(|member| member.tasks.is_final.get() || member.task_threads() == 1)
+        {
             undeferred(self.site, is_final, run_low);
             undeferred(self.site, is_final, run_high);
         } else if self.clauses.rank() > 0 {

@@ -136,6 +136,11 @@ fn span_of(construct: &Construct) -> Span {
     Span::mixed_site().located_at(construct.span())
 }
 
+/// The same variable, such that errors about it are shown at `span`.
+fn located(variable: &Ident, span: Span) -> Ident {
+    Ident::new(&variable.to_string(), variable.span().located_at(span))
+}
+
 fn block_of(stmts: Vec<Stmt>) -> Expr {
     Expr::Block(ExprBlock { attrs: Vec::new(), label: None, block: Block { brace_token: Default::default(), stmts } })
 }

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, Ident, Stmt, parse_quote, parse_quote_spanned};
 
 use super::survey::Task;
-use super::{Notes, depend, private, span_of, variable};
+use super::{Notes, depend, located, private, span_of, variable};
 use crate::context::Context;
 use crate::expand::replace_marker;
 use crate::syntax::{ClauseKind, Construct, ConstructId};
@@ -46,7 +46,8 @@ pub fn in_slot(cx: &mut Context, task: &Task, is_last: bool, code: &mut Code) {
     let Some(construct) = cx.take(task.id) else { return };
     let (runtime, span) = (cx.runtime(), span_of(&construct));
     let Parts { setup, body, .. } = Parts::of(cx, construct, task, &Scope::default());
-    let [site, clauses, closure, slot, guard] = ["site", "clauses", "body", "slot", "task"].map(|it| cx.fresh(it));
+    let [site, clauses, closure, slot, guard] =
+        ["site", "clauses", "body", "slot", "task"].map(|it| located(&cx.fresh(it), span));
     let (inner_site, inner_clauses) = (depend::site(), clauses_name());
     code.extend(parse_quote_spanned! {span=>
         let (#site, #clauses, #closure) = { #setup (#inner_site, #inner_clauses, || #body) };
@@ -90,7 +91,7 @@ impl Visitor for Boxed<'_> {
         };
         let (span, detach) = (span_of(&construct), construct.clauses().items(ClauseKind::Detach).next().cloned());
         let Parts { setup, body, notes } = Parts::of(cx, construct, task, scope);
-        let (guard, site, clauses) = (&self.guard, depend::site(), clauses_name());
+        let (guard, site, clauses) = (located(&self.guard, span), depend::site(), clauses_name());
         let (lend, loans, holdings) = depend::loans(&notes.loans);
         let start = match detach.zip(notes.event) {
             Some((place, event)) => {

@@ -261,8 +261,10 @@ ranges! {
 unsafe fn section<T>(elements: *mut [T], start: usize, end: Option<usize>, origin: Origin) -> *mut [T] {
     let len = elements.len();
     let end = end.unwrap_or(len);
-    if start > end || end > len {
-        origin.raise(Fault::BadSection { start, end, len });
+    if end > len {
+        origin.raise(Fault::OutOfBounds { index: end - 1, len });
+    } else if start > end {
+        origin.raise(Fault::BadSection { start, end });
     }
     // SAFETY: the range has been checked.
     ptr::slice_from_raw_parts_mut(unsafe { elements.cast::<T>().add(start) }, end - start)

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::expand::task::spawn::Code;
 use crate::expand::task::survey::{Entry, first_boundary};
 use crate::expand::task::variable::{self, Variable};
-use crate::expand::task::{Notes, precede};
+use crate::expand::task::{Notes, located, precede};
 use crate::syntax::{ClauseKind, Construct, ConstructId, DependKind, Keyword, Kind, Place};
 use crate::walk::{self, Access, Flow, Scope, Use, Visitor, Walker};
 
@@ -243,6 +243,7 @@ impl Lending<'_> {
             let span = proc_macro2::Span::mixed_site().located_at(*span);
             let kind = if *kind == DependKind::Out { DependKind::Inout } else { *kind };
             let (add, value) = (format_ident!("r#{}", kind.name(), span = span), path::pack(subscripts));
+            let (name, path) = (located(&name, span), located(path, span));
             if iterators.is_empty() {
                 paths.push(parse_quote_spanned!(span=> let #path = #value;));
                 lend.extend(quote_spanned!(span=> #name.#add(&#path);));
