@@ -71,7 +71,8 @@ impl Target {
         ] {
             command.arg(format!("--config=profile.{PROFILE}.{setting}"));
         }
-        for setting in ["opt-level=3", "debug=false", "strip=false", "lto=false", "incremental=false"] {
+        // LLVM's passes run later. At level 1 rustc inlines nothing either, so call chains keep all their frames.
+        for setting in ["opt-level=1", "debug=false", "strip=false", "lto=false", "incremental=false"] {
             command.arg(format!("--config=profile.{PROFILE}.{setting}"));
         }
         // Debug and release builds then share their macros and build scripts.

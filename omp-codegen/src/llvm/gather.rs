@@ -55,7 +55,7 @@ pub struct Program {
 /// Gathers the kernels whose region `is_live`.
 pub fn gather(index: &Index<'_>, gpu: &Machine, options: &Options, is_live: impl Fn(&str) -> bool) -> Result<Program> {
     let context = Context::create();
-    let module = machine::parse(&context, include_str!("ir/roots.ll"))?;
+    let module = machine::parse(&context, concat!(include_str!("ir/roots.ll"), include_str!("ir/starts.ll")))?;
     gpu.adopt(&module);
     let mut host = String::new();
     let launching = index.modules.iter().filter(|bitcode| memmem::find(bitcode, MARKER.as_bytes()).is_some());
@@ -123,7 +123,7 @@ fn read_entries(module: &Module<'_>, gpu: &Machine) -> Result<Vec<Entry>> {
     for marker in value::calls_of(&copy, MARKER) {
         portable::remove_body(&copy, marker.operands()[BODY]);
     }
-    value::function(&copy, "roots").into_iter().for_each(Value::erase);
+    ["roots", "starts"].iter().filter_map(|name| value::function(&copy, name)).for_each(Value::erase);
     gpu.run(&copy, "globaldce,default<O2>")?;
     let entries = value::calls_of(&copy, MARKER).into_iter().map(Entry::read).collect::<Option<_>>();
     entries.context("a kernel's key is not a constant; omp and omp-codegen must have the same version")

@@ -64,6 +64,16 @@ impl Graph {
         None
     }
 
+    /// The nodes that `from` lead to, by paths that enter only nodes that `is_open`.
+    pub fn reachable<'a>(&'a self, from: impl IntoIterator<Item = &'a str>, is_open: impl Fn(&str) -> bool) -> BTreeSet<&'a str> {
+        let (mut pending, mut seen) = (Vec::from_iter(from), BTreeSet::new());
+        while let Some(node) = pending.pop() {
+            let next = self.0.get(node).into_iter().flatten().map(String::as_str);
+            pending.extend(next.filter(|next| is_open(next) && seen.insert(*next)));
+        }
+        seen
+    }
+
     pub fn reaches(&self, from: &str, to: &str) -> bool {
         self.path(from, to).is_some()
     }

@@ -11,7 +11,7 @@ use super::gather::{Entry, Program};
 use super::graph::{self, Graph};
 use super::machine::{self, Machine};
 use super::value::{self, Value};
-use super::{portable, refuse, requests, team_memory};
+use super::{heap, portable, refuse, requests, team_memory};
 
 /// The function that each thread runs, with a pointer to the launch's control block and one to its arguments.
 pub const MAIN: &str = "main";
@@ -23,14 +23,15 @@ pub struct Needs {
     pub flags: u64,
     /// The keys of the statics and locks that the kernel uses, in the order of their slots.
     pub slots: Vec<String>,
+    /// Whether the kernel may give up before it starts, and ask for its full form.
+    pub full_form: bool,
 }
 
 /// The kernel's part of the program, not yet optimised.
 pub fn extract<'ctx>(context: &'ctx Context, program: &Program, entry: &Entry, gpu: &Machine) -> Result<Module<'ctx>> {
     let is_combined = entry.key.parts()?.is_combined;
-    let ir = include_str!("ir/main.ll")
+    let ir = concat!(include_str!("ir/main.ll"), include_str!("ir/roots.ll"))
         .replace("$MODE", if is_combined { "combined" } else { "serial" })
-        .replace("$IS_COMBINED", &is_combined.to_string())
         .replace("$BODY", &entry.body);
     let module = machine::parse(context, &ir)?;
     gpu.adopt(&module);
@@ -39,21 +40,28 @@ pub fn extract<'ctx>(context: &'ctx Context, program: &Program, entry: &Entry, g
 }
 
 /// Optimises the kernel, in stages between which the runtime's requests are answered.
-pub fn optimise<'ctx>(context: &'ctx Context, module: &Module<'ctx>, entry: &Entry, gpu: &Machine) -> Result<Needs> {
+///
+/// A combined loop that `is_lean` leaves out the checks that few loops need, which take a stack and many registers.
+pub fn optimise<'ctx>(context: &'ctx Context, module: &Module<'ctx>, entry: &Entry, is_lean: bool, gpu: &Machine) -> Result<Needs> {
     /// Inlines and simplifies, and leaves loops as they are.
     const SIMPLIFY: &str = "thinlto-pre-link<O3>";
     let region = entry.key.parts()?;
     portable::force_inline(requests::helper(module, &entry.body)?);
-    // `helpers` keeps alive the functions that the answers call.
-    machine::internalize(module, &[MAIN, "helpers"]);
+    // These two keep alive the functions that the answers call.
+    machine::internalize(module, &[MAIN, "helpers", "roots"]);
     gpu.run(module, "globaldce,function(sroa)")?;
     let graph = Graph::of_mentions(module);
+    requests::answer(module, "__omp_pass_is_combined", region.is_combined);
+    requests::answer(module, "__omp_pass_is_lean", region.is_combined && is_lean);
     let has_workers = requests::jobs(context, module)? && !region.is_combined;
-    let reads_member = requests::reads_member(module);
+    requests::reads_member(module);
     gpu.run(module, SIMPLIFY)?;
-    if reads_member && requests::reads_member(module) {
+    if requests::reads_member(module) {
         requests::place_member(context, module, &[MAIN, team_memory::SERIAL_CODE])?;
+        gpu.run(module, SIMPLIFY)?;
     }
+    let has_heap = heap::connect(module, &graph, &entry.body)?;
+    requests::answer(module, "__omp_pass_has_heap", has_heap);
     if has_workers {
         gpu.run(module, SIMPLIFY)?;
         team_memory::share_locals(module, MAIN, &region)?;
@@ -77,10 +85,12 @@ pub fn optimise<'ctx>(context: &'ctx Context, module: &Module<'ctx>, entry: &Ent
         region.is_combined,
         has_workers,
         requests::take(module, "__omp_pass_prints"),
-        requests::take(module, "__omp_pass_allocates"),
+        has_heap,
+        requests::take(module, "__omp_pass_claims"),
         has_unbounded_stack(module),
     ];
-    Ok(Needs { flags: flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u64::from(flag)), slots })
+    let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u64::from(flag));
+    Ok(Needs { flags, slots, full_form: requests::take(module, "__omp_pass_gives_up") })
 }
 
 /// Whether the driver cannot work out the size of the stack, because of recursion or a call through a pointer.

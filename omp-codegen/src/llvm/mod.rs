@@ -4,6 +4,7 @@ mod archive;
 mod emit;
 mod gather;
 mod graph;
+mod heap;
 mod kernel;
 mod machine;
 mod portable;
@@ -46,7 +47,7 @@ pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<Path
     fs::create_dir_all(job.directory)?;
 
     let names = unique_names(&program.entries)?;
-    let results = in_parallel(names.len(), |index| build(job, &program, &program.entries[index], &names[index]));
+    let results = in_parallel(names.len(), |index| build(job, &program, &program.entries[index], names[index].clone(), true));
     // One build reports every bad region, and a generic one only once.
     let errors: BTreeSet<_> =
         results.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
@@ -55,7 +56,8 @@ pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<Path
     let rows: Vec<_> = results.into_iter().flatten().collect();
     let object = |name: &str| job.directory.join(name).with_extension("o");
     fs::write(object("table"), table::object(&rows, job.options.sm, &emit::host(&program.host)?)?)?;
-    Ok(names.iter().map(String::as_str).chain(["table"]).map(object).collect())
+    let forms = rows.iter().flat_map(|row| [Some(row), row.full.as_deref()]).flatten();
+    Ok(forms.map(|row| row.name.as_str()).chain(["table"]).map(object).collect())
 }
 
 fn unique_names(entries: &[Entry]) -> Result<Vec<String>> {
@@ -68,12 +70,13 @@ fn unique_names(entries: &[Entry]) -> Result<Vec<String>> {
     entries.iter().map(name).collect()
 }
 
-fn build<'a>(job: &Job<'_>, program: &Program, entry: &'a Entry, name: &'a str) -> Result<Row<'a>> {
+/// Builds the lean form of a kernel, and the full one if that differs.
+fn build<'a>(job: &Job<'_>, program: &Program, entry: &'a Entry, name: String, is_lean: bool) -> Result<Row<'a>> {
     let (context, gpu) = (Context::create(), emit::nvidia(job.options.sm)?);
     let module = kernel::extract(&context, program, entry, &gpu)?;
-    let needs = kernel::optimise(&context, &module, entry, &gpu)?;
-    let kernel = emit::Kernel { context: &context, module: &module, name, entry };
-    let path = |extension: &str| job.directory.join(name).with_extension(extension);
+    let needs = kernel::optimise(&context, &module, entry, is_lean, &gpu)?;
+    let kernel = emit::Kernel { context: &context, module: &module, name: &name, entry };
+    let path = |extension: &str| job.directory.join(&name).with_extension(extension);
     let (ir, ptx) = kernel.ptx(&gpu)?;
     fs::write(path("ll"), ir)?;
     fs::write(path("ptx"), &ptx)?;
@@ -81,7 +84,8 @@ fn build<'a>(job: &Job<'_>, program: &Program, entry: &'a Entry, name: &'a str) 
     for gfx in &job.options.amd {
         kernel.code_object(gfx, job.rustc, &path(&format!("{gfx}.hsaco")))?;
     }
-    Ok(Row { entry, name, needs, ptx })
+    let full = needs.full_form.then(|| build(job, program, entry, format!("{name}_full"), false)).transpose()?;
+    Ok(Row { entry, name, needs, ptx, full: full.map(Box::new) })
 }
 
 /// `work(0)` to `work(count - 1)`, on all cores.

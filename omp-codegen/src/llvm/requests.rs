@@ -24,6 +24,13 @@ pub fn take(module: &Module<'_>, marker: &str) -> bool {
     value::calls_of(module, marker).into_iter().map(Value::erase).count() > 0
 }
 
+/// Answers a question with yes or no.
+pub fn answer(module: &Module<'_>, question: &str, is_so: bool) {
+    for call in value::calls_of(module, question) {
+        call.replace_with(call.ty().integer(is_so.into()));
+    }
+}
+
 /// The place of `item` in `list`, which gains it if need be.
 fn number<T: PartialEq>(list: &mut Vec<T>, item: T) -> u64 {
     let known = list.iter().position(|other| *other == item);
@@ -50,9 +57,7 @@ pub fn jobs<'ctx>(context: &'ctx Context, module: &Module<'ctx>) -> Result<bool>
     for call in value::calls_of(module, "__omp_pass_job_number") {
         call.replace_with(call.ty().integer(number(&mut jobs, call.operands()[0])));
     }
-    for call in value::calls_of(module, "__omp_pass_has_jobs") {
-        call.replace_with(call.ty().integer(u64::from(!jobs.is_empty())));
-    }
+    answer(module, "__omp_pass_has_jobs", !jobs.is_empty());
     Ok(!jobs.is_empty())
 }
 

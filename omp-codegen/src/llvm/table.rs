@@ -13,26 +13,17 @@ use super::machine::{self, Machine};
 /// A kernel that is ready for the table.
 pub struct Row<'a> {
     pub entry: &'a Entry,
-    pub name: &'a str,
+    pub name: String,
     pub needs: Needs,
     pub ptx: Vec<u8>,
+    /// The form with all the checks, if this one lacks some.
+    pub full: Option<Box<Row<'a>>>,
 }
 
 /// An object file with the table, which registers itself when the program starts.
 pub fn object(rows: &[Row<'_>], sm: u32, host: &Machine) -> Result<Vec<u8>> {
     let mut constants = Constants::default();
-    let mut entries = Vec::new();
-    for Row { entry, name, needs, ptx } in rows {
-        let texts = [entry.key.region.as_bytes(), entry.key.instance.as_bytes(), name.as_bytes(), ptx];
-        let texts = texts.map(|text| constants.text(text)).join(", ");
-        let slots: Vec<_> = needs.slots.iter().map(|key| constants.text(key.as_bytes())).collect();
-        let slots = constants.list("%list", &slots);
-        let numbers = [entry.key.id, entry.argument_size, entry.argument_alignment, needs.flags];
-        let numbers = numbers.map(|number| format!("i64 {}", number.cast_signed())).join(", ");
-        writeln!(constants.ir, "declare hidden void @{name}(ptr, ptr)")?;
-        entries.push(format!("%entry {{ {texts}, {slots}, {numbers}, ptr @{name} }}"));
-    }
-    let entries = constants.list("%entry", &entries);
+    let entries = constants.entries(rows);
     let ir = include_str!("ir/table.ll").replace("$SM", &sm.to_string()).replace("$ENTRIES", &entries) + &constants.ir;
     let context = Context::create();
     let module = machine::parse(&context, &ir)?;
@@ -48,6 +39,21 @@ struct Constants {
 }
 
 impl Constants {
+    fn entries(&mut self, rows: &[Row<'_>]) -> String {
+        let mut entries = Vec::new();
+        for Row { entry, name, needs, ptx, full } in rows {
+            let texts = [entry.key.region.as_bytes(), entry.key.instance.as_bytes(), name.as_bytes(), ptx];
+            let texts = texts.map(|text| self.text(text)).join(", ");
+            let slots: Vec<_> = needs.slots.iter().map(|key| self.text(key.as_bytes())).collect();
+            let (slots, full) = (self.list("%list", &slots), self.entries(full.as_deref().map_or(&[], std::slice::from_ref)));
+            let numbers = [entry.key.id, entry.argument_size, entry.argument_alignment, needs.flags];
+            let numbers = numbers.map(|number| format!("i64 {}", number.cast_signed())).join(", ");
+            let _ = writeln!(self.ir, "declare hidden void @{name}(ptr, ptr)");
+            entries.push(format!("%entry {{ {texts}, {slots}, {full}, {numbers}, ptr @{name} }}"));
+        }
+        self.list("%entry", &entries)
+    }
+
     /// The NUL after the text is for the driver, and is not counted.
     fn text(&mut self, text: &[u8]) -> String {
         let escaped = text.iter().fold(String::new(), |mut escaped, byte| {

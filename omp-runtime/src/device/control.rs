@@ -6,13 +6,17 @@ use std::mem::MaybeUninit;
 pub const SLOTS: usize = 64;
 /// How many tables a kernel may ask for.
 pub const GRANTS: usize = 16;
+/// How many places the body of `teams` may write.
+pub const LEDGERS: usize = 16;
+/// The size of [`Control::heap`].
+pub const HEAP_BYTES: usize = 256 << 20;
 /// The size of [`Control::scratch`].
 pub const SCRATCH_BYTES: usize = 1 << 18;
 /// The size of [`Control::output`].
 pub const OUTPUT_BYTES: usize = 16 << 20;
 
 /// A kernel's first parameter points to this, in device memory. The host uploads it only when it has changed, so a
-/// kernel that ends well leaves it as it was, apart from `printed`.
+/// kernel that ends well leaves it as it was, unless its entry says that it prints, allocates or claims.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(C)]
 pub struct Control {
@@ -29,29 +33,24 @@ pub struct Control {
     pub output: u64,
     /// How many bytes of `output` have been claimed.
     pub printed: u64,
-    /// Memory that the teams divide evenly, for the tables of nested constructs.
-    pub arena: u64,
-    pub arena_bytes: u64,
+    /// The device's number.
+    pub device: u32,
+    /// Whether the launch only finds out how much of the heap each thread needs.
+    pub is_measuring: u32,
+    pub heap: u64,
+    /// How many bytes of the heap have been handed out.
+    pub heap_used: u64,
+    /// The list of free blocks of each power of two.
+    pub heap_free: [u64; HEAP_BYTES.ilog2() as usize + 1],
+    /// What the teams have done with each place that they share.
+    pub ledgers: [[u64; 6]; LEDGERS],
     pub grants: [Grant; GRANTS],
     /// The address of each static that the kernel uses, and the word of each lock.
     pub slots: [u64; SLOTS],
 }
 
-impl Control {
-    pub const EMPTY: Self = Self {
-        emulator: 0,
-        failed: 0,
-        teams_done: 0,
-        report: 0,
-        scratch: 0,
-        output: 0,
-        printed: 0,
-        arena: 0,
-        arena_bytes: 0,
-        grants: [Grant { key: 0, address: 0 }; GRANTS],
-        slots: [0; SLOTS],
-    };
-}
+// SAFETY: its fields are numbers.
+unsafe impl bytemuck::Zeroable for Control {}
 
 /// Zeroed memory that the whole grid shares. A kernel asks for it before it has any effect, and is launched again.
 #[derive(Clone, Copy, PartialEq)]
@@ -110,6 +109,10 @@ pub enum Cause {
     Fault,
     /// The kernel needs the [`Grant`] with the key `numbers[0]`, of `numbers[1]` bytes.
     Grant,
+    /// The loop needs the kernel's full form.
+    Lean,
+    /// Each thread starts with `numbers[0]` bytes of the heap.
+    Measured,
 }
 
 /// Written by the first thread that fails. A panic with a fixed message formats nothing on the device.

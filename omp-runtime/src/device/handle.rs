@@ -26,8 +26,8 @@ pub struct Device {
     pub(super) backend: &'static dyn Backend,
     pool: Pool,
     idle: Mutex<Vec<Box<Lane>>>,
-    /// By the entry's number. A kernel is loaded when it is first used.
-    code: Box<[OnceLock<Code>]>,
+    /// The lean and the full form, by the entry's number. Each is loaded when it is first used.
+    code: Box<[[OnceLock<Code>; 2]]>,
     statics: Mutex<BTreeMap<&'static str, u64>>,
 }
 
@@ -43,7 +43,7 @@ impl Device {
             backend,
             pool: Pool::new(backend),
             idle: Mutex::default(),
-            code: image::get().map_or(&[][..], |image| image.entries.items()).iter().map(|_| OnceLock::new()).collect(),
+            code: image::get().map_or(&[][..], |image| image.entries.items()).iter().map(|_| Default::default()).collect(),
             statics: Mutex::default(),
         }
     }
@@ -93,14 +93,17 @@ impl Device {
         self.backend.accepts(image::get()?)
     }
 
-    pub(super) fn load(&self, kernel: &Identity) -> Result<&Code> {
+    /// The kernel's full form if that is asked for, or ever was, and else its lean one.
+    pub(super) fn load(&self, kernel: &Identity, is_full: bool) -> Result<&Code> {
         let (number, entry) = image::get()?.find(kernel)?;
-        if let Some(code) = self.code[number].get() {
+        let [lean, full] = &self.code[number];
+        let (code, entry) = if is_full || full.get().is_some() { (full, entry.full()) } else { (lean, entry) };
+        if let Some(code) = code.get() {
             return Ok(code);
         }
         self.check_code()?;
-        let code = self.backend.load(entry)?;
-        Ok(self.code[number].get_or_init(|| code))
+        let loaded = self.backend.load(entry)?;
+        Ok(code.get_or_init(|| loaded))
     }
 
     /// Sets what `static_address` gives for `key` in later kernels.

@@ -36,7 +36,9 @@ pub(super) enum Need {
     /// The first thread of each team runs the body, and has work for the others.
     Workers,
     Output,
-    Arena,
+    Heap,
+    /// Its teams record their accesses in the control block.
+    Claims,
     /// Recursion or a call through a pointer hides the size of the stack from the driver.
     #[cfg_attr(not(all(feature = "cuda", not(omp_device))), expect(dead_code))]
     Stack,
@@ -51,6 +53,7 @@ pub(super) struct Entry {
     pub(super) name: List<u8>,
     pub(super) ptx: List<u8>,
     pub(super) slots: List<List<u8>>,
+    full: List<Entry>,
     id: u64,
     argument_size: usize,
     argument_alignment: usize,
@@ -62,6 +65,11 @@ pub(super) struct Entry {
 impl Entry {
     pub(super) fn needs(&self, need: Need) -> bool {
         self.needs >> need as u32 & 1 == 1
+    }
+
+    /// The form of the kernel that has all the checks. A lean one may ask for it, before it has any effect.
+    pub(super) fn full(&'static self) -> &'static Self {
+        self.full.items().first().unwrap_or(self)
     }
 
     fn key(&self) -> (&'static str, &'static str) {

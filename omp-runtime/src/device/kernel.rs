@@ -87,21 +87,20 @@ fn identity<K: Fn() -> Key, A>(key: &K) -> Identity {
 
 impl<K: Fn() -> Key, B, A> Launch<A> for Kernel<K, B, A> {
     fn check(&self, device: &'static Device) -> Result<()> {
-        device.load(&identity::<K, A>(&self.key)).map(drop)
+        device.load(&identity::<K, A>(&self.key), false).map(drop)
     }
 
     fn statics(&self) -> impl Iterator<Item = Key> {
         let found = image::get().and_then(|image| image.find(&identity::<K, A>(&self.key)));
-        found.into_iter().flat_map(|(_, entry)| launch::statics(entry)).map(|(_, key)| key)
+        found.into_iter().flat_map(|(_, entry)| launch::statics(entry.full())).map(|(_, key)| key)
     }
 
     unsafe fn launch(&self, queue: &mut Queue, shape: Shape, arguments: A) -> Result<()> {
         /// The kernel's parameter has at least one byte.
         #[repr(C)]
         struct Padded<A>(A, u8);
-        let code = queue.device().load(&identity::<K, A>(&self.key))?;
         let arguments = Padded(arguments, 0);
         // SAFETY: the table says that the code takes arguments of this layout, and the caller vouches for the rest.
-        unsafe { launch::run(queue, self.site, code, shape, (&raw const arguments).cast()) }
+        unsafe { launch::run(queue, self.site, &identity::<K, A>(&self.key), shape, (&raw const arguments).cast()) }
     }
 }

@@ -7,6 +7,7 @@ use super::backend::{ALIGNMENT, Code, Grid, Rows, Stream};
 use super::control::{Cause, Control, Report, SCRATCH_BYTES};
 use super::error::Result;
 use super::handle::Device;
+use super::image::Need;
 use super::pool::Buffer;
 use crate::trace::Direction;
 
@@ -155,7 +156,8 @@ impl Queue {
         // SAFETY: the kernel has ended, and zeros are a report with no cause.
         unsafe {
             if station.report.as_ref().cause == Cause::None {
-                *uploaded = Some(control);
+                let is_changed = [Need::Output, Need::Heap, Need::Claims].into_iter().any(|need| code.entry.needs(need));
+                *uploaded = (!is_changed).then_some(control);
                 return Ok(None);
             }
             Ok(Some(Box::new(station.report.replace(std::mem::zeroed()))))
@@ -168,7 +170,6 @@ impl Queue {
         let address = station.memory.address() + offset_of!(Control, printed) as u64;
         // SAFETY: the kernel has ended.
         let count = bytemuck::pod_read_unaligned::<u64>(&unsafe { self.read(address, size_of::<u64>()) }?);
-        self.lane.control.take_if(|_| count > 0);
         Ok(count as usize)
     }
 

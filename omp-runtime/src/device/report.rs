@@ -28,7 +28,7 @@ pub(super) fn message(queue: &mut Queue, region: &Site, report: &Report) -> Resu
             }
             [_, end, len] => format!("range end index {end} out of range for slice of length {len}"),
         },
-        Cause::Text | Cause::None | Cause::Grant => fetch(queue, report.text)?,
+        Cause::Text | Cause::None | Cause::Grant | Cause::Lean | Cause::Measured => fetch(queue, report.text)?,
     };
     let Place { file, line, column, .. } = report.place;
     let place = if line == 0 { String::new() } else { format!("at {}:{line}:{column}, ", fetch(queue, file)?) };

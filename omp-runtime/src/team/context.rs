@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::member::{Member, Setting};
-use crate::env::Icvs;
 use crate::env::affinity::{self, Placement};
+use crate::env::{Icvs, MAX_THREADS};
 use crate::sync::const_thread_local;
 
 const_thread_local! {
@@ -55,6 +55,16 @@ pub(crate) fn enter<R>(member: &Member, body: impl FnOnce() -> R) -> R {
     }
     let _entered = Entered(CURRENT.with(|current| current.replace(member)));
     body()
+}
+
+/// Runs `body` as if outside all regions, with the caller's control variables.
+pub(crate) fn afresh<R>(thread_limit: Option<usize>, body: impl FnOnce() -> R) -> R {
+    let mut icvs = icvs();
+    if active_level() >= usize::from(icvs.max_active_levels) {
+        icvs.threads = 1;
+    }
+    icvs.thread_limit = thread_limit.map_or(icvs.thread_limit, |limit| limit.clamp(1, MAX_THREADS) as u32);
+    enter(&Member::detached(&Setting { icvs, ..Setting::initial() }, 0), body)
 }
 
 /// The thread's number in its team.

@@ -2,16 +2,15 @@
 
 declare void @__omp_run_$MODE(ptr, ptr)
 declare void @"$BODY"(ptr)
-declare i1 @__omp_is_serial()
 
 define void @main(ptr %control, ptr noalias readonly %arguments) convergent norecurse nounwind {
   call void @__omp_run_$MODE(ptr @"$BODY", ptr %arguments)
   ret void
 }
 
-; What the answers in `requests` and `team_memory` call.
-define [3 x ptr] @helpers() {
-  ret [3 x ptr] [ptr @__omp_is_serial, ptr @run_if, ptr @own_word]
+; What the answers in `requests` call.
+define [2 x ptr] @helpers() {
+  ret [2 x ptr] [ptr @run_if, ptr @own_word]
 }
 
 define void @run_if(i32 %wanted, i32 %number, ptr %job, ptr %memory) alwaysinline convergent nounwind {
@@ -30,10 +29,7 @@ define ptr @own_word(ptr %table) alwaysinline nounwind {
   ret ptr %word
 }
 
-define zeroext i1 @__omp_pass_is_combined() alwaysinline {
-  ret i1 $IS_COMBINED
-}
-
+declare zeroext i1 @__omp_pass_has_heap() #0
 declare ptr @__omp_pass_control() #0
 declare i64 @__omp_pass_static(ptr, i64) #1
 declare i64 @__omp_pass_lock(ptr, i64) #1
@@ -41,7 +37,8 @@ declare ptr @__omp_pass_member() #4
 declare void @__omp_pass_set_member(ptr) #2
 declare void @__omp_pass_forks() #2
 declare void @__omp_pass_prints() #2
-declare void @__omp_pass_allocates() #2
+declare void @__omp_pass_claims() #2
+declare void @__omp_pass_gives_up() #2
 
 declare range(i32 0, 1024) i32 @__omp_gpu_thread() #0
 declare range(i32 1, 1025) i32 @__omp_gpu_threads() #0

@@ -1,9 +1,21 @@
-; The runtime's functions that only generated code calls. Naming them here has them linked in.
+; The runtime's functions that the pass adds calls of. Naming them here has them linked in.
 
-declare void @__omp_run_combined(ptr, ptr)
-declare void @__omp_run_serial(ptr, ptr)
 declare i1 @__omp_is_serial()
+declare ptr @__omp_alloc(i64, i64)
+declare ptr @__omp_alloc_zeroed(i64, i64)
+declare ptr @__omp_realloc(ptr, i64, i64, i64)
+declare void @__omp_dealloc(ptr, i64, i64)
+declare void @__omp_alloc_error_handler(i64, i64)
+declare void @__omp_no_alloc_shim_is_unstable_v2()
 
-define [3 x ptr] @roots() {
-  ret [3 x ptr] [ptr @__omp_run_combined, ptr @__omp_run_serial, ptr @__omp_is_serial]
+define [7 x ptr] @roots() {
+  ret [7 x ptr] [
+    ptr @__omp_is_serial,
+    ptr @__omp_alloc,
+    ptr @__omp_alloc_zeroed,
+    ptr @__omp_realloc,
+    ptr @__omp_dealloc,
+    ptr @__omp_alloc_error_handler,
+    ptr @__omp_no_alloc_shim_is_unstable_v2
+  ]
 }

@@ -37,6 +37,12 @@ unsafe extern "C" {
     /// Whether every thread runs the kernel's body. It is a constant in each kernel.
     #[link_name = "__omp_pass_is_combined"]
     pub safe fn is_combined() -> bool;
+    /// Whether this is the lean form of a combined loop. It is a constant in each kernel.
+    #[link_name = "__omp_pass_is_lean"]
+    pub safe fn is_lean() -> bool;
+    /// Whether anything in the kernel allocates. It is a constant in each kernel.
+    #[link_name = "__omp_pass_has_heap"]
+    pub safe fn has_heap() -> bool;
     /// The calling thread's own pointer, which stands in for thread-local storage.
     #[link_name = "__omp_pass_member"]
     pub safe fn member() -> *const ();
@@ -65,8 +71,10 @@ unsafe extern "C" {
     pub safe fn note_fork();
     #[link_name = "__omp_pass_prints"]
     pub safe fn note_output();
-    #[link_name = "__omp_pass_allocates"]
-    pub safe fn note_arena();
+    #[link_name = "__omp_pass_claims"]
+    pub safe fn note_claims();
+    #[link_name = "__omp_pass_gives_up"]
+    pub safe fn note_giving_up();
 }
 
 /// What the workers of a team run for one `parallel` region.

@@ -55,10 +55,10 @@ pub(super) fn fail_with(message: &'static str, location: Option<&Location<'_>>) 
     fail(gpu::control(), Cause::Text, location, address, bytes, 0)
 }
 
-/// Has the host launch the kernel again, with a table of `bytes` under `key`.
+/// Has the host launch the kernel again, in the way that `cause` and its numbers ask for.
 #[inline(always)]
-pub(super) fn ask_for_grant(key: u64, bytes: u64) -> ! {
-    fail(gpu::control(), Cause::Grant, None, key, bytes, 0)
+pub(super) fn start_over(cause: Cause, a: u64, b: u64) -> ! {
+    fail(gpu::control(), cause, None, a, b, 0)
 }
 
 /// Ends this thread if any other has failed, since what it waits for may then never come.
