@@ -71,6 +71,8 @@ pub enum Fault {
     Enclosed(&'static Site),
     /// A barrier or worksharing construct directly inside `teams`.
     InsideTeams,
+    /// A barrier between the teams of a league on a device.
+    TeamsCannotWait,
     /// A `critical` section that its own thread is already in.
     CriticalReentered,
     /// A second `ordered` block in one iteration.
@@ -220,6 +222,10 @@ impl fmt::Display for Message<'_> {
                  `parallel` region of its own"
             ),
             Fault::InsideTeams => f.write_str("this construct needs a `parallel` region between it and `teams`"),
+            Fault::TeamsCannotWait => f.write_str(
+                "the teams would have to wait for each other here, which on a device they cannot; end the `target` \
+                 region after the loop that writes, and start another",
+            ),
             Fault::CriticalReentered => f.write_str(
                 "this thread is already in a `critical` section of the same name; give the inner one another name",
             ),

@@ -13,8 +13,7 @@ use super::gather::Entry;
 use super::kernel::specialise;
 use super::machine::Machine;
 use super::portable::demangle;
-use super::team_memory;
-use super::value::{self, Opcode, Ordering, Value};
+use super::{atomics, team_memory, value};
 
 /// Tidies up once the primitives are inlined and the arguments are known to be parameters.
 const TIDY: &str =
@@ -47,13 +46,10 @@ impl<'ctx> Kernel<'_, 'ctx> {
     pub fn ptx(&self, gpu: &Machine) -> Result<(String, Vec<u8>)> {
         let module = self.specialise(gpu, include_str!("ir/nvptx.ll"))?;
         team_memory::place_on_gpu(&module);
-        for atomic in atomics(&module) {
-            atomic.set_scope("device");
-            // This back end drops the ordering of an `atomicrmw`.
-            if atomic.opcode() == Opcode::LLVMAtomicRMW {
-                fence_around(atomic);
-            }
-        }
+        atomics::add_fences(&module);
+        atomics::set_scope(&module, "device");
+        gpu.run(&module, TIDY)?;
+        atomics::allow_on_stack(self.context, &module, gpu)?;
         gpu.run(&module, TIDY)?;
         // PTX allows few characters in a name.
         for (number, global) in value::globals(&module).into_iter().enumerate() {
@@ -96,7 +92,7 @@ impl<'ctx> Kernel<'_, 'ctx> {
             let builder = slot.before();
             team_memory::replace_slot(slot, builder.cast(builder.slot_like(slot), slot.ty()));
         }
-        atomics(&module).for_each(|atomic| atomic.set_scope("agent"));
+        atomics::set_scope(&module, "agent");
         gpu.run(&module, "default<O2>")?;
 
         let object = path.with_added_extension("o");
@@ -108,26 +104,5 @@ impl<'ctx> Kernel<'_, 'ctx> {
         let status = link.status().with_context(|| format!("code for {gfx} needs {}", linker.display()))?;
         ensure!(status.success(), "the code for {gfx} does not link");
         Ok(std::fs::remove_file(object)?)
-    }
-}
-
-fn atomics<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = Value<'ctx>> {
-    value::functions(module).into_iter().flat_map(Value::instructions).filter(|instruction| instruction.is_atomic())
-}
-
-fn fence_around(update: Value<'_>) {
-    use Ordering::*;
-    let (before, after) = match update.ordering() {
-        LLVMAtomicOrderingAcquire => (None, true),
-        LLVMAtomicOrderingRelease => (Some(LLVMAtomicOrderingRelease), false),
-        LLVMAtomicOrderingAcquireRelease => (Some(LLVMAtomicOrderingRelease), true),
-        LLVMAtomicOrderingSequentiallyConsistent => (Some(LLVMAtomicOrderingSequentiallyConsistent), true),
-        _ => (None, false),
-    };
-    if let Some(ordering) = before {
-        update.before().fence(ordering).set_scope("device");
-    }
-    if after {
-        update.after().fence(LLVMAtomicOrderingAcquire).set_scope("device");
     }
 }

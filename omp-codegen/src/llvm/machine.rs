@@ -8,6 +8,7 @@ use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::support::LLVMString;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+use inkwell::values::FunctionValue;
 
 use super::value::{self, Linkage};
 
@@ -46,6 +47,10 @@ impl Machine {
         options.set_loop_interleaving(false);
         options.set_loop_slp_vectorization(false);
         module.run_passes(passes, &self.0, options).map_err(failed("optimise"))
+    }
+
+    pub fn run_on(&self, function: FunctionValue<'_>, passes: &str) -> Result<()> {
+        function.run_passes(passes, &self.0, PassBuilderOptions::create()).map_err(failed("optimise"))
     }
 
     pub fn emit(&self, module: &Module<'_>, file: FileType) -> Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! From a program's bitcode to its kernels and their table. Nothing outside this module touches LLVM.
 
 mod archive;
+mod atomics;
 mod emit;
 mod gather;
 mod graph;

@@ -15,7 +15,7 @@ pub const TEAM_SECTION: &str = ".omp_team";
 pub const ASSEMBLY: &str = "inline assembly";
 
 /// Functions of Rust's libraries, and the runtime's functions of the same signature that take their place.
-const REPLACED: [(&str, &str); 13] = [
+const REPLACED: [(&str, &str); 14] = [
     ("__rustc::rust_begin_unwind", "__omp_panic"),
     ("core::panicking::panic_bounds_check", "__omp_panic_index"),
     ("core::slice::index::slice_index_fail", "__omp_panic_range"),
@@ -23,6 +23,7 @@ const REPLACED: [(&str, &str); 13] = [
     ("std::panicking::begin_panic", "__omp_panic_text"),
     ("std::process::abort", "__omp_abort"),
     ("llvm.trap", "__omp_abort"),
+    ("std::thread::functions::yield_now", "__omp_gpu_pause"),
     ("std::io::stdio::_print", "__omp_print"),
     ("std::io::stdio::_eprint", "__omp_eprint"),
     ("libm::math::sqrt::sqrt", "llvm.sqrt.f64"),
@@ -165,7 +166,8 @@ pub fn finish(module: &Module<'_>, options: &Options) {
         let path = demangle(&function.name());
         let instructions = function.instructions();
         // Inlined, a panic with a fixed message needs neither a stack nor the formatting code.
-        let is_panic = path.starts_with("core::") && function.has_attribute("noreturn") && instructions.len() < 24;
+        let is_library = path.starts_with("core::") || path.starts_with("omp_runtime::") && !path.contains("::inside::");
+        let is_panic = is_library && function.has_attribute("noreturn") && instructions.len() < 32;
         let is_glue = ["__omp_panic", "__omp_abort", "__omp_run_"].iter().any(|start| path.starts_with(start));
         if (is_panic || is_glue) && !instructions.is_empty() {
             force_inline(function);

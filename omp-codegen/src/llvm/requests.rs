@@ -10,7 +10,7 @@ use super::team_memory;
 use super::value::{self, Type, Value};
 
 const GET_MEMBER: &str = "__omp_pass_member";
-const SET_MEMBER: &str = "__omp_pass_set_member";
+const SET_MEMBER: &str = "__omp_pass_replace_member";
 /// The most threads in a team.
 const THREADS: u64 = 1024;
 
@@ -65,7 +65,7 @@ pub fn jobs<'ctx>(context: &'ctx Context, module: &Module<'ctx>) -> Result<bool>
 pub fn reads_member(module: &Module<'_>) -> bool {
     let is_read = !value::calls_of(module, GET_MEMBER).is_empty();
     if !is_read {
-        take(module, SET_MEMBER);
+        value::calls_of(module, SET_MEMBER).into_iter().for_each(|call| call.replace_with(call.operands()[0]));
     }
     is_read
 }
@@ -86,13 +86,11 @@ pub fn place_member<'ctx>(context: &'ctx Context, module: &Module<'ctx>, roots: 
             Some(table) => builder.call(helper(module, "own_word")?, &[table]),
             None => locals.iter().find(|(root, _)| *root == call.parent()).context("a root is missing")?.1,
         };
-        match call.operands()[..] {
-            [member, _] => {
-                builder.store(place, member);
-                call.erase();
-            }
-            _ => call.replace_with(builder.load(pointer, place)),
+        let old = builder.load(pointer, place);
+        if let [new, _] = call.operands()[..] {
+            builder.store(place, new);
         }
+        call.replace_with(old);
     }
     Ok(())
 }

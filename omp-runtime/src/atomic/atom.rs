@@ -70,7 +70,7 @@ impl<T: Copy> Operand<T> for &T {
 }
 
 macro_rules! atom {
-    ($plain:ty, $twin:ident, $to_bits:expr, $from_bits:expr, [$($instruction:ident $fetch:ident),*]) => {
+    ($plain:ty, $twin:ident, $to_bits:expr, $from_bits:expr, [$($instruction:ident $fetch:ident),*] $(, $gpu_add:ident)?) => {
         // SAFETY: `core` documents the layout of each atomic type as that of its integer or `bool`, and a float has
         // the layout of the integer that `to_bits` gives.
         unsafe impl Atom for $plain {
@@ -101,6 +101,13 @@ macro_rules! atom {
             fn fetch(twin: &Self::Twin, instruction: Instruction, operand: Self, order: Ordering) -> Option<Self> {
                 match instruction {
                     $(Instruction::$instruction => Some(twin.$fetch(operand, order)),)*
+                    $(
+                        #[cfg(omp_device)]
+                        Instruction::Add | Instruction::Sub if order == Ordering::Relaxed => {
+                            let addend = if instruction == Instruction::Add { operand } else { -operand };
+                            Some(crate::device::inside::gpu::$gpu_add(twin, addend))
+                        }
+                    )?
                     _ => None,
                 }
             }
@@ -127,6 +134,6 @@ integers!(u8 AtomicU8, u16 AtomicU16, u32 AtomicU32, usize AtomicUsize);
 integers!(i64 AtomicI64, u64 AtomicU64);
 
 atom!(bool, AtomicBool, core::convert::identity, core::convert::identity, [And fetch_and, Or fetch_or, Xor fetch_xor]);
-atom!(f32, AtomicU32, f32::to_bits, f32::from_bits, []);
+atom!(f32, AtomicU32, f32::to_bits, f32::from_bits, [], add_f32);
 #[cfg(target_has_atomic = "64")]
-atom!(f64, AtomicU64, f64::to_bits, f64::from_bits, []);
+atom!(f64, AtomicU64, f64::to_bits, f64::from_bits, [], add_f64);

@@ -14,6 +14,7 @@ pub const ALIGNMENT: usize = 256;
 pub(super) struct Code {
     pub entry: &'static Entry,
     /// The back end's name for it.
+    #[cfg_attr(not(all(feature = "cuda", not(omp_device))), expect(dead_code))]
     pub handle: usize,
     pub default_threads: usize,
     pub max_threads: usize,

@@ -123,6 +123,6 @@ pub struct Report {
     pub place: Place,
     pub outer: Place,
     pub text: Text,
-    pub numbers: [MaybeUninit<u64>; 3],
+    pub numbers: [MaybeUninit<u64>; 4],
     pub message: [u8; 2048],
 }

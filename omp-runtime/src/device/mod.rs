@@ -1,7 +1,7 @@
 //! Devices, and the kernels that run on them.
 
 mod backend;
-mod control;
+pub(crate) mod control;
 #[cfg(all(feature = "cuda", not(omp_device)))]
 mod cuda;
 mod emulated;

@@ -11,6 +11,8 @@ use crate::{device, env};
 #[doc(alias("omp_get_num_procs", "get_num_procs"))]
 #[must_use]
 pub fn num_procs() -> usize {
+    #[cfg(omp_device)]
+    return device::inside::gpu::threads() as usize;
     env::settings().num_procs
 }
 
@@ -59,6 +61,8 @@ pub fn is_initial_device() -> bool {
 #[inline]
 #[must_use]
 pub fn device_num() -> usize {
+    #[cfg(omp_device)]
+    return device::inside::device_number();
     initial_device()
 }
 

@@ -11,7 +11,7 @@ use crate::team::context;
 #[doc(alias("omp_get_max_task_priority", "get_max_task_priority"))]
 #[must_use]
 pub fn max_task_priority() -> usize {
-    env::settings().max_task_priority
+    if cfg!(omp_device) { 0 } else { env::settings().max_task_priority }
 }
 
 /// Whether the current task is final, so that the tasks that it creates run at once.

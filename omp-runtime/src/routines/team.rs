@@ -120,7 +120,7 @@ pub fn set_dynamic(dynamic: bool) {
 #[doc(alias("omp_get_cancellation", "get_cancellation"))]
 #[must_use]
 pub fn cancellation() -> bool {
-    env::settings().cancellation
+    !cfg!(omp_device) && env::settings().cancellation
 }
 
 /// What `schedule(runtime)` means for the calling thread.

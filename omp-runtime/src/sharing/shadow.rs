@@ -65,6 +65,10 @@ impl<W: Word, const D: usize> Shadow<W, D> {
     /// The words start as zeroed pages, so those that no access touches cost nothing.
     pub(super) fn new(extents: [usize; D]) -> Self {
         let len = extents.iter().fold(1, |len: usize, &extent| len.saturating_mul(extent));
+        #[cfg(omp_device)]
+        if let Some(words) = crate::device::inside::prologue::grid_table(len) {
+            return Self { words, extents };
+        }
         Self { words: bytemuck::zeroed_slice_box(len), extents }
     }
 

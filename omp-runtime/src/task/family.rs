@@ -187,7 +187,7 @@ impl Member {
                 member.resume_failure();
             }
         }
-        if !self.tasks.frame().newest.get().is_null() {
+        if !cfg!(omp_device) && !self.tasks.frame().newest.get().is_null() {
             wait(self);
         }
     }

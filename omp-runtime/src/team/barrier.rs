@@ -87,13 +87,20 @@ impl Member {
         finish: impl FnOnce(T) -> N,
         read: impl FnOnce(&N) -> R,
     ) -> R {
+        let mut trail = self.trail.get();
+        typeid::of::<N>().hash(&mut trail);
+        self.trail.set(trail);
+        #[cfg(omp_device)]
+        if self.has_peers() {
+            let mut notice = None;
+            // SAFETY: the caller's promise.
+            unsafe { self.reduce(site, value, merge, |total| notice = Some(finish(total))) };
+            return self.read_from_first(notice, read);
+        }
         let Some(team) = self.team() else {
             self.plain_barrier(site, Kind::Barrier);
             return read(&finish(value));
         };
-        let mut trail = self.trail.get();
-        typeid::of::<N>().hash(&mut trail);
-        self.trail.set(trail);
         let notice = &team.notices[(self.epoch.get() % 2) as usize];
         // SAFETY: the notice was last read two barriers ago. It is written while the team waits and read after the
         // release, and the fingerprints show that all threads mean the same type.
@@ -122,8 +129,11 @@ impl Member {
         self.leave_if_stopped();
         self.carry_tenures_over(site);
         let epoch = self.epoch.get();
-        if self.team().is_none() {
+        if !self.has_peers() {
             finish(value);
+        } else if cfg!(omp_device) {
+            #[cfg(omp_device)]
+            self.gather(site, value, merge, finish);
         } else {
             let _span = trace::span(kind, site);
             let (seats, me) = (self.seats(), self.number());
@@ -210,6 +220,8 @@ impl Member {
 
     /// [`Self::wait_until`] for a condition that changes too often to be signalled: it naps in place of parking.
     pub(crate) fn poll_until(&self, mut ready: impl FnMut() -> bool) {
+        #[cfg(omp_device)]
+        return crate::device::inside::lock::wait_until(ready);
         let mut done = || {
             ready() || {
                 self.leave_if_stopped();
@@ -268,8 +280,10 @@ impl Member {
     /// Raises a fault that leaves the team unable to go on, even if the panic is caught.
     #[cold]
     pub(crate) fn give_up(&self, site: &'static Site, variable: &'static str, fault: Fault) -> ! {
-        self.leave_if_stopped();
-        self.stop_for_panic(Box::new(crate::fault::describe(site, variable, fault)));
+        if !cfg!(omp_device) {
+            self.leave_if_stopped();
+            self.stop_for_panic(Box::new(crate::fault::describe(site, variable, fault)));
+        }
         raise(site, variable, fault)
     }
 }

@@ -10,9 +10,12 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::member::Member;
+#[cfg(omp_device)]
+use crate::device::inside::lock::{Mutex, lock};
 use crate::fault::{Fault, raise};
 use crate::site::Site;
 use crate::sync::atomic::{AtomicU64, Ordering};
+#[cfg(not(omp_device))]
 use crate::sync::{Mutex, lock};
 
 /// What is done with a place, and under which guard.
@@ -75,7 +78,6 @@ impl Record {
         loop {
             let state = self.state.load(Ordering::Acquire);
             if state & BUSY != 0 {
-                std::hint::spin_loop();
                 crate::sync::thread::yield_now();
                 continue;
             }
@@ -199,7 +201,7 @@ impl Tenure {
     #[inline]
     pub(crate) fn hold(&self, member: &Member, site: &'static Site, access: Access) {
         member.leave_if_stopped();
-        if member.team().is_some() && !self.claim().add(member.epoch.get(), access) {
+        if member.has_peers() && !self.claim().add(member.epoch.get(), access) {
             member.give_up(site, self.name, Fault::RightsDiffer);
         }
         self.hold_alone(site, access);
@@ -233,12 +235,11 @@ impl Tenure {
     /// even of its length.
     pub(crate) fn is_free_at_barrier(&self, member: &Member, reshapes: bool) -> bool {
         let next = member.epoch.get() + 1;
-        let carried = match member.team() {
-            None => self.held.get().flags,
-            Some(_) => {
-                let state = self.claim().0[(next % 2) as usize].state.load(Ordering::Relaxed);
-                if state >> EPOCH_SHIFT == next { state } else { 0 }
-            }
+        let carried = if member.has_peers() {
+            let state = self.claim().0[(next % 2) as usize].state.load(Ordering::Relaxed);
+            if state >> EPOCH_SHIFT == next { state } else { 0 }
+        } else {
+            self.held.get().flags
         };
         carried & (TOUCHES | if reshapes { MEASURES } else { 0 }) == 0
     }
@@ -290,7 +291,7 @@ impl Member {
             if held.flags != 0 {
                 tenure.epoch.set(next);
                 tenure.used.set(held);
-                if self.team().is_some() && !tenure.claim().add(next, held) {
+                if self.has_peers() && !tenure.claim().add(next, held) {
                     self.give_up(site, tenure.name, Fault::RightsDiffer);
                 }
             }

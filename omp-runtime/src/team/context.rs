@@ -4,6 +4,8 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::member::{Member, Setting};
+#[cfg(omp_device)]
+use crate::device::inside::gpu;
 use crate::env::affinity::{self, Placement};
 use crate::env::{Icvs, MAX_THREADS};
 use crate::sync::const_thread_local;
@@ -19,6 +21,9 @@ const_thread_local! {
 /// The borrow ends before the caller returns, and is not held across an `await`.
 #[inline]
 pub unsafe fn current<'a>() -> &'a Member {
+    // SAFETY: a kernel enters a member before it runs anything else.
+    #[cfg(omp_device)]
+    return unsafe { &*gpu::member().cast() };
     let member = CURRENT.with(Cell::get);
     // SAFETY: `Entered` keeps the pointer valid while the caller runs, and the initial member needs no drop, so it
     // lasts as long as its thread.
@@ -43,6 +48,13 @@ pub fn with<R>(read: impl FnOnce(&Member) -> R) -> R {
     read(unsafe { current() })
 }
 
+#[inline]
+fn replace(member: *const Member) -> *const Member {
+    #[cfg(omp_device)]
+    return gpu::replace_member(member.cast()).cast();
+    CURRENT.with(|current| current.replace(member))
+}
+
 /// Runs `body` with `member` as the calling thread's.
 #[inline]
 pub(crate) fn enter<R>(member: &Member, body: impl FnOnce() -> R) -> R {
@@ -50,10 +62,10 @@ pub(crate) fn enter<R>(member: &Member, body: impl FnOnce() -> R) -> R {
     impl Drop for Entered {
         #[inline]
         fn drop(&mut self) {
-            CURRENT.with(|current| current.set(self.0));
+            replace(self.0);
         }
     }
-    let _entered = Entered(CURRENT.with(|current| current.replace(member)));
+    let _entered = Entered(replace(member));
     body()
 }
 

@@ -160,7 +160,13 @@ impl Member {
     #[inline]
     pub(super) fn team(&self) -> Option<&Team> {
         // SAFETY: the team outlives its region, by the contract of `seated`.
-        self.team.map(|team| unsafe { team.as_ref() })
+        self.team.filter(|_| !cfg!(omp_device)).map(|team| unsafe { team.as_ref() })
+    }
+
+    /// Whether the thread can wait for others, and so shares places with them.
+    #[inline]
+    pub(crate) fn has_peers(&self) -> bool {
+        if cfg!(omp_device) { self.size() > 1 } else { self.team.is_some() }
     }
 
     #[inline]

@@ -5,7 +5,10 @@ mod barrier;
 mod claim;
 pub mod context;
 mod crew;
+#[cfg(not(omp_device))]
 mod critical;
+#[cfg(omp_device)]
+pub(crate) mod device;
 mod fingerprint;
 mod fork;
 mod guest;
@@ -24,9 +27,14 @@ pub(crate) use barrier::Stop;
 pub use claim::Tenure;
 pub(crate) use claim::{Access, Claim, SharedTable};
 pub(crate) use crew::dismiss_workers;
+#[cfg(not(omp_device))]
 pub use critical::{Critical, CriticalName};
+#[cfg(omp_device)]
+pub use device::{Critical, CriticalName, Fork};
 pub use fingerprint::Fingerprint;
-pub use fork::{Fork, Request};
+#[cfg(not(omp_device))]
+pub use fork::Fork;
+pub use fork::Request;
 pub(crate) use guest::Session;
 pub use member::{Enclosure, Member};
 pub(crate) use seat::Seat;

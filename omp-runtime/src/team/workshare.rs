@@ -78,13 +78,15 @@ impl Member {
     /// Adds a barrier if this epoch lacks the two slots that a construct may need. It comes before a construct claims any place.
     #[inline]
     pub(super) fn make_room(&self, site: &'static Site) {
-        if self.slots_used.get() + 2 > SLOTS {
+        if !cfg!(omp_device) && self.slots_used.get() + 2 > SLOTS {
             self.added_barrier(site);
         }
     }
 
     /// The slot of the construct that `construct` describes, and its number. `None` if the thread works alone.
     pub(crate) fn workshare(&self, site: &'static Site, construct: Fingerprint) -> Option<(&Workshare, usize)> {
+        #[cfg(omp_device)]
+        return self.only_workshare(site, construct).map(|workshare| (workshare, 0));
         let slot = self.slots_used.get();
         let workshare = &self.team()?.workshares.of(self.epoch.get())[slot];
         self.slots_used.set(slot + 1);
@@ -106,7 +108,7 @@ impl Member {
     /// Whether this thread is the first to reach its next `single`.
     #[inline]
     pub(crate) fn elect(&self) -> bool {
-        let Some(team) = self.team() else { return true };
+        let Some(team) = self.team() else { return !self.has_peers() || self.number() == 0 };
         let met = self.singles_met.replace(self.singles_met.get() + 1);
         team.singles.load(Ordering::Relaxed) == met
             && team.singles.compare_exchange(met, met + 1, Ordering::Relaxed, Ordering::Relaxed).is_ok()

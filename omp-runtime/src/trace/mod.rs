@@ -51,7 +51,7 @@ pub enum Direction {
 /// Whether `OMP_TRACE` or `OMP_PROFILE` is on. It is false until the settings have been read.
 #[inline]
 pub fn enabled() -> bool {
-    ENABLED.load(Relaxed)
+    !cfg!(omp_device) && ENABLED.load(Relaxed)
 }
 
 /// Counts one execution of a directive that a whole team runs. One thread of the team calls it.
@@ -75,7 +75,7 @@ pub struct Span(Option<Box<log::Open>>);
 impl Drop for Span {
     #[inline]
     fn drop(&mut self) {
-        if let Some(open) = self.0.take() {
+        if !cfg!(omp_device) && let Some(open) = self.0.take() {
             log::close(open);
         }
     }

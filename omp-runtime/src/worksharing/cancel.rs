@@ -6,7 +6,7 @@ use crate::team::{Member, Stop};
 /// Whether `OMP_CANCELLATION` lets `cancel!` act.
 #[inline]
 pub fn cancellation_is_on() -> bool {
-    env::settings().cancellation
+    !cfg!(omp_device) && env::settings().cancellation
 }
 
 /// Makes the other threads leave the region at their next barrier or cancellation point.

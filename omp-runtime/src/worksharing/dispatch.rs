@@ -15,7 +15,7 @@ use crate::trace::{self, Kind, Span};
 
 /// Part `part` of `parts` nearly equal ones that make up `0..count`.
 #[inline]
-fn block(count: u64, part: u64, parts: u64) -> Range<u64> {
+pub(super) fn block(count: u64, part: u64, parts: u64) -> Range<u64> {
     let (size, longer) = (count / parts, count % parts);
     let start = part * size + part.min(longer);
     start..start + size + u64::from(part < longer)

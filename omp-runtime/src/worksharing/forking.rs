@@ -63,7 +63,7 @@ where
         let policy = Policy { monotonic: how.policy.monotonic || job.is_monotonic(), ..how.policy };
         let progress = &*CachePadded::<Progress>::default();
         let share = move |member: &Member| {
-            let steals = policy.kind == ScheduleKind::Dynamic && !policy.monotonic;
+            let steals = policy.is_dynamic() && policy.kind == ScheduleKind::Dynamic && !policy.monotonic;
             let slot = if steals { member.workshare(site, member.trail()).map(|(_, slot)| slot) } else { None };
             let id = (team * MAX_THREADS + member.number()) as u32;
             let worker = Worker { id, ..Worker::thread(member.number()) };
@@ -84,6 +84,7 @@ where
     /// The leaders of the league agree on the loop.
     unsafe fn distribute(&self, leader: &Member, distribution: Policy, how: ParallelFor) -> Outcome<C::Partial, X> {
         let (clauses, progress) = (&self.job.clauses, &Progress::default());
+        let distribution = Policy { kind: ScheduleKind::Static, ..distribution };
         let mut total = Outcome { partial: clauses.finish(clauses.start(), false), exit: None };
         let share =
             Share { member: leader, iterations: 0..self.space.count(), policy: distribution, progress, slot: None };
@@ -123,6 +124,10 @@ forking_drivers! {
     // SAFETY: each leader has a space of its own. Where they cut up one place, their claims show that they agree.
     DistributeParallelFor<'_> => |how, shared| unsafe { shared.distribute(how.0.member, how.0.policy, how.1) };
     TeamsLoop => |how, shared| {
+        #[cfg(omp_device)]
+        if crate::device::inside::prologue::is_running() {
+            return super::device::run_grid(&how, shared.job, shared.space, shared.body);
+        }
         // SAFETY: the fork is run at once, and its leaders share the loop.
         let outcome = unsafe {
             let lead = |leader: &Member| shared.distribute(leader, how.distribution, how.team);

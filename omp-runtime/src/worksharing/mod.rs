@@ -4,6 +4,8 @@
 //! decides who runs which chunk.
 
 mod cancel;
+#[cfg(omp_device)]
+mod device;
 mod dispatch;
 mod doacross;
 mod exit;

@@ -50,6 +50,13 @@ pub fn region<'env, C: Clause<Partial: Send> + Sync, const N: usize>(
         clauses.begin_chunk(&mut state, &(number as u64..number as u64 + 1));
         // SAFETY: the ledgers outlive the region, and every thread has them in the same order.
         let tenures = &ledgers.map(|ledger| unsafe { ledger.tenure() });
+        #[cfg(omp_device)]
+        let tenures = &if member.is_league() && member.has_peers() {
+            std::array::from_fn(|place| Member::league_tenure(tenures[place].name, place))
+        } else {
+            // SAFETY: as above.
+            ledgers.map(|ledger| unsafe { ledger.tenure() })
+        };
         let region = Region { member, tenures, outlived: Outlived(PhantomData) };
         member.with_tenures(tenures, || body(region, Iteration::of_thread(number), &mut state));
         clauses.finish(state, false)

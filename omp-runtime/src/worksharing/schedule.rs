@@ -21,6 +21,9 @@ impl Policy {
     /// One block for each thread.
     pub const STATIC: Self = Self { kind: ScheduleKind::Static, chunk: 0, monotonic: false };
 
+    /// That of a loop with no clause. It is static on the host; on a device, neighbours take neighbouring iterations.
+    pub const DEFAULT: Self = Self { kind: ScheduleKind::Auto, ..Self::STATIC };
+
     /// `schedule(runtime)`.
     #[inline]
     pub fn runtime(monotonic: bool) -> Self {
@@ -32,7 +35,7 @@ impl Policy {
     /// Whether the threads take chunks as they go.
     #[inline]
     pub(super) fn is_dynamic(self) -> bool {
-        matches!(self.kind, ScheduleKind::Dynamic | ScheduleKind::Guided)
+        !cfg!(omp_device) && matches!(self.kind, ScheduleKind::Dynamic | ScheduleKind::Guided)
     }
 
     #[inline]

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::dispatch::Dispatcher;
+#[cfg(omp_device)]
+use super::device::Chunks;
+#[cfg(not(omp_device))]
+use super::dispatch::Dispatcher as Chunks;
 use super::ordered::Turns;
 use super::{Driver, Flow, Iteration, Job, Manner, Outcome, Outlived, Policy, Worker};
 use crate::data::Clause;
@@ -36,6 +39,8 @@ impl<'a> TeamLoop<'a> {
 
     /// The team's one copy of a table for this loop.
     pub fn table<T: Send + Sync + 'static>(&self, site: &'static Site, build: impl FnOnce() -> T) -> std::sync::Arc<T> {
+        #[cfg(omp_device)]
+        return self.member.build_once(site, self.fingerprint, || build().into());
         match self.member.workshare(site, self.fingerprint) {
             Some((workshare, _)) => workshare.table(build),
             None => build().into(),
@@ -82,13 +87,16 @@ pub(super) struct Share<'a> {
 impl Share<'_> {
     /// Calls `work` with the chunks, as code that is apart from the team.
     #[inline(always)]
-    pub(super) fn run<R>(self, manner: &Manner, work: impl FnOnce(&mut Dispatcher<'_>) -> R) -> R {
+    pub(super) fn run<R>(self, manner: &Manner, work: impl FnOnce(&mut Chunks<'_>) -> R) -> R {
         let Self { member, iterations, policy, progress, slot } = self;
         let _enclosure = member.enclose(manner.site);
         let turns = Turns::new(member, progress, iterations.start);
         let turns = manner.ordered.then_some(&turns);
         let _published = Turns::publish(member, turns);
-        work(&mut Dispatcher::new(member, manner, iterations, policy, progress, slot, turns))
+        #[cfg(omp_device)]
+        return work(&mut Chunks::new(member, manner, iterations, policy, progress, turns));
+        #[cfg(not(omp_device))]
+        work(&mut Chunks::new(member, manner, iterations, policy, progress, slot, turns))
     }
 }
 

@@ -29,12 +29,22 @@ define ptr @own_word(ptr %table) alwaysinline nounwind {
   ret ptr %word
 }
 
+define float @__omp_gpu_add_f32(ptr %place, float %addend) alwaysinline nounwind {
+  %old = atomicrmw fadd ptr %place, float %addend monotonic
+  ret float %old
+}
+
+define double @__omp_gpu_add_f64(ptr %place, double %addend) alwaysinline nounwind {
+  %old = atomicrmw fadd ptr %place, double %addend monotonic
+  ret double %old
+}
+
 declare zeroext i1 @__omp_pass_has_heap() #0
 declare ptr @__omp_pass_control() #0
 declare i64 @__omp_pass_static(ptr, i64) #1
 declare i64 @__omp_pass_lock(ptr, i64) #1
 declare ptr @__omp_pass_member() #4
-declare void @__omp_pass_set_member(ptr) #2
+declare ptr @__omp_pass_replace_member(ptr) #2
 declare void @__omp_pass_forks() #2
 declare void @__omp_pass_prints() #2
 declare void @__omp_pass_claims() #2

@@ -3,11 +3,11 @@
 //!
 //! A thread that finds another missing ends, since that one has reported a failure and its words mean nothing.
 
-use std::mem::{ManuallyDrop, MaybeUninit};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::mem::{ManuallyDrop, MaybeUninit, needs_drop};
+use std::sync::atomic::{AtomicU32, Ordering, fence};
 
 use super::gpu::{self, PerTeam, WARP};
-use super::{fork, grant};
+use super::{fork, prologue};
 use crate::device::control::SCRATCH_BYTES;
 
 type Word = MaybeUninit<u32>;
@@ -41,8 +41,9 @@ impl<T> Words<T> {
     }
 }
 
+/// Waits for the first `size` threads, which are known to be at the same place.
 #[inline(always)]
-fn wait(size: u32) {
+pub fn wait(size: u32) {
     if !fork::barrier(size) {
         gpu::exit();
     }
@@ -53,9 +54,13 @@ fn wait(size: u32) {
 unsafe fn reduce_warp<T>(mine: &mut Words<T>, count: u32, merge: &impl Fn(&mut T, T)) {
     let (lane, lanes) = (gpu::thread() % WARP, u32::MAX >> (WARP - count));
     for step in (0..WARP.ilog2()).map(|power| 1 << power) {
+        // A value that owns memory takes its contents along.
+        let publish = || needs_drop::<T>().then(|| fence(Ordering::AcqRel));
+        publish();
         if gpu::ballot(lanes) != lanes {
             gpu::exit();
         }
+        publish();
         let is_merging = lane % (2 * step) == 0 && lane + step < count;
         let mut other = Words::<T>::GARBAGE;
         for (theirs, word) in other.all().iter_mut().zip(mine.all()) {
@@ -71,17 +76,33 @@ unsafe fn reduce_warp<T>(mine: &mut Words<T>, count: u32, merge: &impl Fn(&mut T
 /// PerTeam `words` from each thread that gives a column `to`, into each thread that names that column as `from`.
 #[inline(always)]
 unsafe fn exchange(words: &mut [Word], size: u32, to: Option<u32>, from: Option<u32>) {
-    let cell =
-        |row: usize, column: u32| EXCHANGE.get().cast::<Word>().wrapping_add(row * WARP as usize + column as usize);
+    let cell = |row: usize, column: u32| EXCHANGE.get().cast::<Word>().wrapping_add(row * WARP as usize + column as usize);
     for round in words.chunks_mut(ROUND) {
         // SAFETY: each column has one writer, and barriers part its writes from the reads on both sides.
         unsafe {
             to.into_iter().for_each(|to| round.iter().enumerate().for_each(|(row, word)| *cell(row, to) = *word));
             wait(size);
-            from.into_iter()
-                .for_each(|from| round.iter_mut().enumerate().for_each(|(row, word)| *word = *cell(row, from)));
+            from.into_iter().for_each(|from| round.iter_mut().enumerate().for_each(|(row, word)| *word = *cell(row, from)));
             wait(size);
         }
+    }
+}
+
+/// Merges the values that the first `count` of `size` threads have, in their order. Thread 0 gets the total.
+#[inline(always)]
+unsafe fn reduce_first<T>(count: u32, size: u32, mut mine: Words<T>, merge: &impl Fn(&mut T, T)) -> Option<T> {
+    let (thread, warps) = (gpu::thread(), count.div_ceil(WARP));
+    let (warp, lane) = (thread / WARP, thread % WARP);
+    // SAFETY: the caller's promise. Lane 0 of each warp has its total, which the exchange moves to the first warp.
+    unsafe {
+        if thread < count {
+            reduce_warp(&mut mine, (count - warp * WARP).min(WARP), merge);
+        }
+        exchange(mine.all(), size, (lane == 0).then_some(warp), (thread < warps).then_some(thread));
+        if thread < warps {
+            reduce_warp(&mut mine, warps, merge);
+        }
+        (thread == 0).then(|| ManuallyDrop::take(&mut mine.value))
     }
 }
 
@@ -91,17 +112,11 @@ unsafe fn exchange(words: &mut [Word], size: u32, to: Option<u32>, from: Option<
 /// Those threads, and no others, call this now, with the same `T`, and the values may go to other threads.
 #[inline(always)]
 pub unsafe fn reduce_team<T>(size: u32, value: T, merge: impl Fn(&mut T, T)) -> Option<T> {
-    let (thread, warps, mut mine) = (gpu::thread(), size.div_ceil(WARP), Words::new(value));
-    let (warp, lane) = (thread / WARP, thread % WARP);
-    // SAFETY: the caller's promise. Lane 0 of each warp has its total, which the exchange moves to the first warp.
-    unsafe {
-        reduce_warp(&mut mine, (size - warp * WARP).min(WARP), &merge);
-        exchange(mine.all(), size, (lane == 0).then_some(warp), (thread < warps).then_some(thread));
-        if thread < warps {
-            reduce_warp(&mut mine, warps, &merge);
-        }
-        (thread == 0).then(|| ManuallyDrop::take(&mut mine.value))
+    if size_of::<T>() == 0 {
+        return (gpu::thread() == 0).then_some(value);
     }
+    // SAFETY: the caller's promise.
+    unsafe { reduce_first(size, size, Words::new(value), &merge) }
 }
 
 /// Gives the first `size` threads of the team a copy of the bits of the value that one of them has.
@@ -129,38 +144,63 @@ impl<T> Partials<T> {
         let bytes = size_of::<T>() as u64 * u64::from(gpu::teams());
         // SAFETY: the control block is valid throughout a launch.
         let scratch = || unsafe { (*gpu::control()).scratch } as *mut u8;
-        Self(if bytes <= SCRATCH_BYTES as u64 { scratch() } else { grant::memory(0, bytes) }.cast())
+        Self(if bytes <= SCRATCH_BYTES as u64 { scratch() } else { prologue::grant(0, bytes) }.cast())
     }
 
-    /// Merges the values of the whole grid. Thread 0 of the team that ends last gets the total.
+    /// Leaves the team's value. It is true for the last team to do so, which may then take them all.
+    #[inline(always)]
+    unsafe fn leave(&self, value: T) -> bool {
+        // SAFETY: the caller is its team's only one. The control block is valid throughout a launch.
+        let done = unsafe {
+            self.0.add(gpu::team() as usize).write(value);
+            AtomicU32::from_ptr(&raw mut (*gpu::control()).teams_done)
+        };
+        let is_last = done.fetch_add(1, Ordering::AcqRel) == gpu::teams() - 1;
+        if is_last {
+            done.store(0, Ordering::Relaxed);
+        }
+        is_last
+    }
+
+    /// Merges the value of team `first` with those of every `step`th after it.
+    #[inline(always)]
+    unsafe fn take(&self, first: u32, step: u32, merge: &impl Fn(&mut T, T)) -> T {
+        // SAFETY: every team has left its value, and the callers take different ones.
+        let read = |team: u32| unsafe { self.0.add(team as usize).read() };
+        let (mut total, mut team) = (read(first), first + step);
+        while team < gpu::teams() {
+            merge(&mut total, read(team));
+            team += step;
+        }
+        total
+    }
+
+    /// Merges a value from each team, in their order. The team that ends last gets the total.
     ///
     /// # Safety
-    /// The first `size` threads of every team call this, once in the kernel, as for [`reduce_team`].
+    /// One thread of every team calls this, once in the kernel, with the same `T`.
     #[inline(always)]
-    pub unsafe fn reduce_grid(
-        self,
-        size: u32,
-        value: T,
-        merge: impl Fn(&mut T, T),
-        identity: impl Fn() -> T,
-    ) -> Option<T> {
-        // SAFETY: the caller's promise. Each team writes its own partial before it counts itself as done, so the last
-        // to do that may read them all. It leaves the count as it found it.
+    pub unsafe fn reduce_league(self, value: T, merge: impl Fn(&mut T, T)) -> Option<T> {
+        // SAFETY: the caller's promise.
+        unsafe { self.leave(value).then(|| self.take(0, 1, &merge)) }
+    }
+
+    /// Merges a value from each thread of the grid. Thread 0 of the team that ends last gets the total.
+    ///
+    /// # Safety
+    /// Every thread calls this, once in the kernel, with the same `T`.
+    #[inline(always)]
+    pub unsafe fn reduce_grid(self, value: T, merge: impl Fn(&mut T, T)) -> Option<T> {
+        let (thread, size) = (gpu::thread(), gpu::threads());
+        // SAFETY: the caller's promise.
         unsafe {
-            let (done, mut is_last) = (AtomicU32::from_ptr(&raw mut (*gpu::control()).teams_done), false);
-            if let Some(partial) = reduce_team(size, value, &merge) {
-                self.0.add(gpu::team() as usize).write(partial);
-                is_last = done.fetch_add(1, Ordering::AcqRel) == gpu::teams() - 1;
-            }
-            if !*broadcast(size, (gpu::thread() == 0).then_some(is_last)) {
+            let is_last = reduce_team(size, value, &merge).is_some_and(|total| self.leave(total));
+            if gpu::barrier(is_last.into()) == 0 {
                 return None;
             }
-            let (mut share, mut team) = (identity(), gpu::thread());
-            while team < gpu::teams() {
-                merge(&mut share, self.0.add(team as usize).read());
-                team += size;
-            }
-            reduce_team(size, share, &merge).inspect(|_| done.store(0, Ordering::Relaxed))
+            let count = size.min(gpu::teams());
+            let share = if thread < count { Words::new(self.take(thread, size, &merge)) } else { Words::GARBAGE };
+            reduce_first(count, size, share, &merge)
         }
     }
 }

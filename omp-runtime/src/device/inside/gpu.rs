@@ -2,6 +2,7 @@
 
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use crate::device::control::Control;
 
@@ -31,6 +32,11 @@ unsafe extern "C" {
     /// Ends this thread. A trap would end the whole context.
     #[link_name = "__omp_gpu_exit"]
     pub safe fn exit() -> !;
+    /// A relaxed atomic addition to the float with these bits, which gives the old value.
+    #[link_name = "__omp_gpu_add_f32"]
+    pub safe fn add_f32(bits: &AtomicU32, addend: f32) -> f32;
+    #[link_name = "__omp_gpu_add_f64"]
+    pub safe fn add_f64(bits: &AtomicU64, addend: f64) -> f64;
 
     #[link_name = "__omp_pass_control"]
     pub safe fn control() -> *mut Control;
@@ -46,8 +52,8 @@ unsafe extern "C" {
     /// The calling thread's own pointer, which stands in for thread-local storage.
     #[link_name = "__omp_pass_member"]
     pub safe fn member() -> *const ();
-    #[link_name = "__omp_pass_set_member"]
-    pub safe fn set_member(member: *const ());
+    #[link_name = "__omp_pass_replace_member"]
+    pub safe fn replace_member(member: *const ()) -> *const ();
     /// The number of the slot that the kernel has for the static with a constant key.
     #[link_name = "__omp_pass_static"]
     pub safe fn slot_of_static(key: *const u8, length: usize) -> usize;

@@ -5,13 +5,14 @@
 pub mod collective;
 pub mod fork;
 pub mod gpu;
-pub mod grant;
+mod heap;
 pub mod lock;
 mod math;
 mod panic;
 mod print;
+pub mod prologue;
 mod start;
 
 pub use panic::raise;
 pub(super) use start::mark;
-pub use start::static_address;
+pub use start::{device_number, static_address};

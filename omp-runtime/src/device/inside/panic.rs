@@ -45,7 +45,7 @@ fn claim<'a>(control: *mut Control, cause: Cause, location: Option<&Location<'_>
 fn fail(control: *mut Control, cause: Cause, location: Option<&Location<'_>>, a: u64, b: u64, c: u64) -> ! {
     let report = claim(control, cause, location);
     report.text = Text { address: a, bytes: b };
-    report.numbers = [a, b, c].map(Word::new);
+    report.numbers = [a, b, c, 0].map(Word::new);
     gpu::exit()
 }
 
@@ -72,24 +72,27 @@ pub(super) fn leave_if_failed() {
 /// The device's form of `fault::raise`.
 #[inline(always)]
 pub fn raise(site: &'static Site, variable: &'static str, fault: Fault) -> ! {
+    /// Two words are passed in registers, and more in memory.
+    type Half = (Word, Word);
+
     #[cold]
     #[inline(never)]
-    fn fail(control: *mut Control, site: &Site, outer: Option<&Site>, variable: &str, a: Word, b: Word, c: Word) -> ! {
+    fn fail(control: *mut Control, site: &Site, outer: Option<&Site>, variable: &str, low: Half, high: Half) -> ! {
         let place =
             |site: &Site| Place { directive: text(site.directive), file: text(site.file), line: site.line, column: 0 };
         let report = claim(control, Cause::Fault, None);
-        (report.place, report.text, report.numbers) = (place(site), text(variable), [a, b, c]);
+        (report.place, report.text, report.numbers) = (place(site), text(variable), [low.0, low.1, high.0, high.1]);
         if let Some(outer) = outer {
             report.outer = place(outer);
         }
         gpu::exit()
     }
-    const { assert!(size_of::<Fault>() <= size_of::<[Word; 3]>()) };
-    let mut words = [Word::zeroed(); 3];
+    const { assert!(size_of::<Fault>() <= size_of::<[Word; 4]>()) };
+    let mut words = [Word::zeroed(); 4];
     // SAFETY: the words have room for it.
     unsafe { words.as_mut_ptr().cast::<Fault>().write(fault) };
     let outer = if let Fault::Enclosed(outer) = fault { Some(outer) } else { None };
-    fail(gpu::control(), site, outer, variable, words[0], words[1], words[2])
+    fail(gpu::control(), site, outer, variable, (words[0], words[1]), (words[2], words[3]))
 }
 
 #[unsafe(no_mangle)]

@@ -3,6 +3,7 @@
 use super::{fork, gpu};
 use crate::device::image::Identity;
 use crate::device::kernel::Key;
+use crate::team;
 
 type Body = unsafe extern "C" fn(arguments: *const u8);
 
@@ -55,7 +56,7 @@ unsafe fn conjure<'a, T>() -> &'a T {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __omp_run_combined(body: Body, arguments: *const u8) {
     // SAFETY: the launch's promise.
-    unsafe { body(arguments) }
+    team::device::start(|| unsafe { body(arguments) });
 }
 
 #[unsafe(no_mangle)]
@@ -65,7 +66,7 @@ unsafe extern "C" fn __omp_run_serial(body: Body, arguments: *const u8) {
     #[unsafe(no_mangle)]
     unsafe extern "C" fn __omp_serial_code(body: Body, arguments: *const u8) {
         // SAFETY: the launch's promise.
-        unsafe { body(arguments) }
+        team::device::start(|| unsafe { body(arguments) });
     }
     // SAFETY: the launch's promise.
     if fork::is_serial() { unsafe { __omp_serial_code(body, arguments) } } else { fork::work() }
@@ -82,4 +83,11 @@ pub fn static_address(key: impl Fn() -> Key) -> *mut u8 {
     let key = key();
     // SAFETY: the host fills in the slot before the launch.
     unsafe { gpu::slot(gpu::slot_of_static(key.as_ptr(), key.len())).cast::<*mut u8>().read() }
+}
+
+/// The number of the device that this is.
+#[inline(always)]
+pub fn device_number() -> usize {
+    // SAFETY: the control block is valid throughout a launch.
+    unsafe { (*gpu::control()).device as usize }
 }

@@ -8,10 +8,9 @@ use std::marker::PhantomData;
 use std::ptr::null_mut;
 
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMTypeRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::{LLVMTypeRef, LLVMValueRef};
 use inkwell::llvm_sys::target::{LLVMABISizeOfType, LLVMGetModuleDataLayout};
 pub use inkwell::llvm_sys::{LLVMAtomicOrdering as Ordering, LLVMLinkage as Linkage, LLVMOpcode as Opcode};
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMFastMathAllowContract, LLVMVisibility, comdat};
 use inkwell::module::Module;
 
 /// Calls the C API.
@@ -21,6 +20,12 @@ macro_rules! llvm {
         unsafe { $call }
     };
 }
+
+mod builder;
+mod global;
+mod instruction;
+
+pub use builder::choice;
 
 /// Any value of a module: a global, an instruction, a parameter or a constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -240,221 +245,6 @@ fn text(start: *const std::ffi::c_char, length: usize) -> String {
         return String::new();
     }
     String::from_utf8_lossy(llvm!(std::slice::from_raw_parts(start.cast(), length))).into_owned()
-}
-
-fn attribute_kind(name: &str) -> u32 {
-    llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()))
-}
-
-/// Functions and variables.
-impl<'ctx> Value<'ctx> {
-    pub fn is_declaration(self) -> bool {
-        llvm!(LLVMIsDeclaration(self.expect(LLVMIsAGlobalValue))) != 0
-    }
-
-    pub fn linkage(self) -> Linkage {
-        llvm!(LLVMGetLinkage(self.expect(LLVMIsAGlobalValue)))
-    }
-
-    pub fn set_linkage(self, linkage: Linkage) {
-        llvm!(LLVMSetVisibility(self.expect(LLVMIsAGlobalValue), LLVMVisibility::LLVMDefaultVisibility));
-        llvm!(LLVMSetLinkage(self.0, linkage));
-        if self.is(LLVMIsAGlobalObject) {
-            llvm!(comdat::LLVMSetComdat(self.0, null_mut()));
-        }
-    }
-
-    pub fn section(self) -> String {
-        let start = llvm!(LLVMGetSection(self.expect(LLVMIsAGlobalValue)));
-        if start.is_null() { String::new() } else { llvm!(std::ffi::CStr::from_ptr(start)).to_string_lossy().into() }
-    }
-
-    pub fn set_section(self, name: &str) {
-        let name = std::ffi::CString::new(name).expect("a section's name has no NUL");
-        llvm!(LLVMSetSection(self.expect(LLVMIsAGlobalObject), name.as_ptr()));
-    }
-
-    pub fn is_mutable(self) -> bool {
-        llvm!(LLVMIsGlobalConstant(self.expect(LLVMIsAGlobalVariable))) == 0
-    }
-
-    pub fn set_immutable(self) {
-        llvm!(LLVMSetGlobalConstant(self.expect(LLVMIsAGlobalVariable), 1));
-    }
-
-    pub fn set_thread_local(self) {
-        llvm!(LLVMSetThreadLocal(self.expect(LLVMIsAGlobalVariable), 1));
-    }
-
-    /// With `None`, the variable becomes a declaration.
-    pub fn set_initial(self, initial: Option<Self>) {
-        llvm!(LLVMSetInitializer(self.expect(LLVMIsAGlobalVariable), initial.map_or(null_mut(), |initial| initial.0)));
-    }
-
-    pub fn instructions(self) -> Vec<Self> {
-        let live = |raw: inkwell::llvm_sys::prelude::LLVMBasicBlockRef| (!raw.is_null()).then_some(raw);
-        let first = llvm!(LLVMGetFirstBasicBlock(self.expect(LLVMIsAFunction)));
-        let blocks = successors(live(first), |&block| live(llvm!(LLVMGetNextBasicBlock(block))));
-        blocks.flat_map(|block| list(llvm!(LLVMGetFirstInstruction(block)), LLVMGetNextInstruction)).collect()
-    }
-
-    pub fn parameters(self) -> Vec<Self> {
-        list(llvm!(LLVMGetFirstParam(self.expect(LLVMIsAFunction))), LLVMGetNextParam)
-    }
-
-    pub fn remove_personality(self) {
-        llvm!(LLVMSetPersonalityFn(self.expect(LLVMIsAFunction), null_mut()));
-    }
-
-    pub fn has_attribute(self, name: &str) -> bool {
-        let function = self.expect(LLVMIsAFunction);
-        !llvm!(LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name))).is_null()
-    }
-
-    /// Adds `name` or `name=value` to a function.
-    pub fn add_attribute(self, attribute: &str) {
-        let context = llvm!(LLVMGetTypeContext(self.ty().0));
-        let attribute = match attribute.split_once('=') {
-            Some((name, value)) => {
-                let (name_length, length) = (name.len() as u32, value.len() as u32);
-                llvm!(LLVMCreateStringAttribute(
-                    context,
-                    name.as_ptr().cast(),
-                    name_length,
-                    value.as_ptr().cast(),
-                    length
-                ))
-            }
-            None => llvm!(LLVMCreateEnumAttribute(context, attribute_kind(attribute), 0)),
-        };
-        llvm!(LLVMAddAttributeAtIndex(self.expect(LLVMIsAFunction), LLVMAttributeFunctionIndex, attribute));
-    }
-
-    /// Removes an attribute from a function, or one of LLVM's own from a call.
-    pub fn remove_attribute(self, name: &str) {
-        let index = LLVMAttributeFunctionIndex;
-        match attribute_kind(name) {
-            0 => llvm!(LLVMRemoveStringAttributeAtIndex(
-                self.expect(LLVMIsAFunction),
-                index,
-                name.as_ptr().cast(),
-                name.len() as u32
-            )),
-            kind if self.is_function() => llvm!(LLVMRemoveEnumAttributeAtIndex(self.0, index, kind)),
-            kind => llvm!(LLVMRemoveCallSiteEnumAttribute(self.expect(LLVMIsACallInst), index, kind)),
-        }
-    }
-
-    /// Sets the calling convention of a function or a call.
-    pub fn set_convention(self, convention: inkwell::llvm_sys::LLVMCallConv) {
-        if self.is_function() {
-            llvm!(LLVMSetFunctionCallConv(self.0, convention as u32));
-        } else {
-            llvm!(LLVMSetInstructionCallConv(self.expect(LLVMIsACallInst), convention as u32));
-        }
-    }
-}
-
-/// Instructions.
-impl<'ctx> Value<'ctx> {
-    pub fn opcode(self) -> Opcode {
-        llvm!(LLVMGetInstructionOpcode(self.expect(LLVMIsAInstruction)))
-    }
-
-    /// The function that holds this instruction.
-    pub fn parent(self) -> Self {
-        value(llvm!(LLVMGetBasicBlockParent(LLVMGetInstructionParent(self.expect(LLVMIsAInstruction)))))
-    }
-
-    /// What this value calls, if it is a call.
-    pub fn callee(self) -> Option<Self> {
-        (self.is(LLVMIsACallInst) || self.is(LLVMIsAInvokeInst)).then(|| value(llvm!(LLVMGetCalledValue(self.0))))
-    }
-
-    pub fn allow_fusing(self) {
-        assert!(llvm!(LLVMCanValueUseFastMathFlags(self.0)) != 0);
-        llvm!(LLVMSetFastMathFlags(self.0, LLVMGetFastMathFlags(self.0) | LLVMFastMathAllowContract));
-    }
-
-    pub fn set_volatile(self, is_volatile: bool) {
-        assert!(matches!(self.opcode(), Opcode::LLVMLoad | Opcode::LLVMStore));
-        llvm!(LLVMSetVolatile(self.0, is_volatile.into()));
-    }
-
-    pub fn is_atomic(self) -> bool {
-        llvm!(LLVMIsAtomic(self.expect(LLVMIsAInstruction))) != 0
-    }
-
-    /// The ordering of an `atomicrmw`.
-    pub fn ordering(self) -> Ordering {
-        llvm!(LLVMGetOrdering(self.expect(LLVMIsAAtomicRMWInst)))
-    }
-
-    /// Limits an atomic instruction to the threads of one scope.
-    pub fn set_scope(self, scope: &str) {
-        assert!(self.is_atomic());
-        let id = llvm!(LLVMGetSyncScopeID(LLVMGetTypeContext(self.ty().0), scope.as_ptr().cast(), scope.len()));
-        llvm!(LLVMSetAtomicSyncScopeID(self.0, id));
-    }
-
-    /// A builder of instructions just before this one.
-    pub fn before(self) -> Builder<'ctx> {
-        let builder = llvm!(LLVMCreateBuilderInContext(LLVMGetTypeContext(self.ty().0)));
-        llvm!(LLVMPositionBuilderBefore(builder, self.expect(LLVMIsAInstruction)));
-        Builder(builder, PhantomData)
-    }
-
-    /// A builder of instructions just after this one, which does not end its block.
-    pub fn after(self) -> Builder<'ctx> {
-        value(llvm!(LLVMGetNextInstruction(self.expect(LLVMIsAInstruction)))).before()
-    }
-}
-
-pub struct Builder<'ctx>(LLVMBuilderRef, PhantomData<&'ctx ()>);
-
-impl<'ctx> Builder<'ctx> {
-    pub fn call(&self, function: Value<'ctx>, arguments: &[Value<'ctx>]) -> Value<'ctx> {
-        let mut raw: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
-        let (signature, count) = (function.content_type().0, raw.len() as u32);
-        value(llvm!(LLVMBuildCall2(self.0, signature, function.0, raw.as_mut_ptr(), count, c"".as_ptr())))
-    }
-
-    /// A stack slot, in the address space that the module's target has for them.
-    pub fn slot(&self, ty: Type<'ctx>) -> Value<'ctx> {
-        value(llvm!(LLVMBuildAlloca(self.0, ty.0, c"".as_ptr())))
-    }
-
-    pub fn slot_like(&self, model: Value<'ctx>) -> Value<'ctx> {
-        let slot = self.slot(model.content_type());
-        llvm!(LLVMSetAlignment(slot.0, model.alignment()));
-        slot
-    }
-
-    pub fn cast(&self, pointer: Value<'ctx>, to: Type<'ctx>) -> Value<'ctx> {
-        value(llvm!(LLVMBuildPointerCast(self.0, pointer.0, to.0, c"".as_ptr())))
-    }
-
-    pub fn select(&self, condition: Value<'ctx>, then: Value<'ctx>, otherwise: Value<'ctx>) -> Value<'ctx> {
-        value(llvm!(LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, c"".as_ptr())))
-    }
-
-    pub fn load(&self, ty: Type<'ctx>, place: Value<'ctx>) -> Value<'ctx> {
-        value(llvm!(LLVMBuildLoad2(self.0, ty.0, place.0, c"".as_ptr())))
-    }
-
-    pub fn store(&self, variable: Value<'ctx>, new: Value<'ctx>) -> Value<'ctx> {
-        value(llvm!(LLVMBuildStore(self.0, new.0, variable.0)))
-    }
-
-    pub fn fence(&self, ordering: Ordering) -> Value<'ctx> {
-        value(llvm!(LLVMBuildFence(self.0, ordering, 0, c"".as_ptr())))
-    }
-}
-
-impl Drop for Builder<'_> {
-    fn drop(&mut self) {
-        llvm!(LLVMDisposeBuilder(self.0));
-    }
 }
 
 /// A module whose functions are read from `bitcode` only when a link needs them.

@@ -1,0 +1,158 @@
+//! Fork and join. A team's serial code forks to its workers, and any other code to a team of one.
+
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use crate::device::inside::collective::{self, Partials};
+use crate::device::inside::{fork, gpu};
+use crate::env::affinity::Placement;
+use crate::env::{Icvs, ProcBind, Schedule, ScheduleKind};
+use crate::memory::Allocator;
+use crate::site::Site;
+use crate::team::member::{Position, Rank, Setting};
+use crate::team::{Member, Patience, Request, context};
+
+/// The default allocator as plain words, which the pass lets a kernel have. Only one with a pool ever changes.
+// SAFETY: words that need not be initialised can hold anything.
+static ALLOCATOR: [MaybeUninit<usize>; size_of::<Allocator>() / size_of::<usize>()] =
+    unsafe { std::mem::transmute(Allocator::new()) };
+
+#[inline(always)]
+fn setting(size: usize, league: bool, icvs: Icvs, first: Position) -> Setting {
+    Setting { size, league, bind: ProcBind::False, icvs, patience: Patience::NONE, first }
+}
+
+/// Runs a kernel's body as a thread outside any region.
+#[inline(always)]
+pub(crate) fn start(body: impl FnOnce()) {
+    let icvs = Icvs {
+        threads: fork::workers().max(1),
+        thread_limit: fork::workers().max(1),
+        max_active_levels: 1,
+        dynamic: false,
+        schedule: Schedule::new(ScheduleKind::Auto, 0),
+        proc_bind: ProcBind::False,
+        default_device: 0,
+        // SAFETY: the words are those of an allocator.
+        default_allocator: unsafe { &*ALLOCATOR.as_ptr().cast() },
+    };
+    let (thread, league, placement) = (Rank::ALONE, Rank::ALONE, Placement::default());
+    let first = Position { thread, league, level: 0, active_level: 0, threads: 1, placement, outer: ptr::null() };
+    context::enter(&Member::detached(&setting(1, false, icvs, first), 0), body);
+}
+
+/// The setting of a `parallel` region of `size` threads that `outer` starts.
+#[inline(always)]
+fn inside(outer: &Member, size: usize) -> Setting {
+    let around = outer.position;
+    let (level, active_level) = (around.level + 1, around.active_level + usize::from(size > 1));
+    let first = Position { level, active_level, threads: size, outer: &raw const outer.position, ..around };
+    setting(size, false, outer.icvs.get(), first)
+}
+
+/// Runs `body` as this thread of a combined loop, in a league of `teams` that have `threads` each.
+#[inline(always)]
+pub(crate) fn as_grid_thread<R>(teams: u32, threads: u32, body: impl FnOnce(&Member) -> R) -> R {
+    let mut setting = context::with(|outer| inside(outer, threads as usize));
+    setting.first.league = Rank { number: gpu::team() as usize, size: teams as usize };
+    let member = Member::detached(&setting, gpu::thread() as usize);
+    context::enter(&member, || body(&member))
+}
+
+/// Who runs a region.
+enum Runners {
+    /// The calling thread alone.
+    Caller,
+    Workers,
+    /// The serial threads of all the teams, each of which has made this same fork.
+    League,
+}
+
+/// A region that has not yet begun.
+pub struct Fork {
+    site: &'static Site,
+    setting: Setting,
+    runners: Runners,
+}
+
+impl Fork {
+    /// # Safety
+    /// The fork is run or dropped before the caller returns.
+    #[inline(always)]
+    pub unsafe fn parallel(site: &'static Site, request: Request) -> Self {
+        context::with(|outer| {
+            if !fork::is_serial() {
+                return Self { site, setting: inside(outer, 1), runners: Runners::Caller };
+            }
+            let Icvs { threads, thread_limit, .. } = outer.icvs.get();
+            let asked = if request.serial { 1 } else { request.size.unwrap_or(threads as usize) };
+            Self { site, setting: inside(outer, asked.min(thread_limit as usize)), runners: Runners::Workers }
+        })
+    }
+
+    /// # Safety
+    /// As for [`Self::parallel`].
+    #[inline(always)]
+    pub unsafe fn independent(site: &'static Site, request: Request) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { Self::parallel(site, request) }
+    }
+
+    /// The host has made the grid from the clauses.
+    ///
+    /// # Safety
+    /// As for [`Self::parallel`].
+    #[inline(always)]
+    pub unsafe fn teams(site: &'static Site, request: Request, _forks: bool) -> Self {
+        context::with(|outer| {
+            let is_outermost = fork::is_serial() && !outer.is_league();
+            if is_outermost && request.serial && gpu::team() != 0 {
+                gpu::exit();
+            }
+            let (size, runners) = if is_outermost && !request.serial { (gpu::teams(), Runners::League) } else { (1, Runners::Caller) };
+            let first = Position { thread: Rank::ALONE, outer: &raw const outer.position, ..outer.position };
+            Self { site, setting: setting(size as usize, true, outer.icvs.get(), first), runners }
+        })
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        self.setting.size
+    }
+
+    /// Runs `body` on every thread, and merges the results in thread order. In a league, only the team that has the
+    /// result returns, since all that follows is the writing of it.
+    #[inline(always)]
+    pub fn run<R: Send>(self, body: impl Fn(&Member) -> R + Sync, merge: impl Fn(&mut R, R) + Sync) -> Option<R> {
+        let Self { site, setting, runners } = self;
+        let share = move |number: u32| {
+            let member = Member::detached(&setting, number as usize);
+            let value = context::enter(&member, || body(&member));
+            (member, value)
+        };
+        match runners {
+            Runners::Caller => Some(share(0).1),
+            Runners::League if size_of::<R>() == 0 => Some(share(gpu::team()).1),
+            Runners::League => {
+                let partials = Partials::new();
+                // SAFETY: the region is all that the kernel does, unless it has one team.
+                unsafe { partials.reduce_league(share(gpu::team()).1, merge) }.or_else(|| gpu::exit())
+            }
+            Runners::Workers => {
+                let (size, mut result) = (setting.size as u32, MaybeUninit::uninit());
+                let place = result.as_mut_ptr();
+                let job = move || {
+                    let (member, value) = share(gpu::thread());
+                    member.agree(site, member.trail());
+                    // SAFETY: the team is at the end of this region, and the serial thread waits for its result.
+                    unsafe { collective::reduce_team(size, value, &merge).map(|total| ptr::write(place, total)) };
+                };
+                // SAFETY: the size is within the thread limit, and the closures are `Sync`. No worker has failed.
+                unsafe {
+                    fork::run(size, job);
+                    Some(result.assume_init())
+                }
+            }
+        }
+    }
+}

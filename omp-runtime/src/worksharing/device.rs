@@ -1,0 +1,147 @@
+//! Loops on a device, in the nested build. Neighbouring threads take neighbouring iterations, so that their accesses
+//! coalesce, and no thread asks another for work: `dynamic` and `guided` deal their chunks in turn, as `static` does.
+
+use std::ops::Range;
+
+use super::dispatch::{Dispatcher, block};
+use super::ordered::Turns;
+use super::{Flow, Iteration, Job, Manner, Outcome, Policy, TeamsLoop, Worker};
+use crate::data::Clause;
+use crate::device::inside::collective::Partials;
+use crate::device::inside::{gpu, prologue};
+use crate::env::ScheduleKind;
+use crate::space::Space;
+use crate::team::{Member, Progress, device};
+
+/// No thread gets this far, so positions below it can be added without overflow.
+const FAR: u64 = 1 << 63;
+
+/// Evenly spaced chunks.
+pub(super) struct Stripes {
+    next: u64,
+    end: u64,
+    size: u64,
+    stride: u64,
+}
+
+impl Stripes {
+    /// The chunks of `size` that fall to number `me` of `all`.
+    #[inline(always)]
+    fn cyclic(iterations: Range<u64>, size: u64, me: u64, all: u64) -> Self {
+        let next = iterations.start.saturating_add(me.saturating_mul(size));
+        Self { next, end: iterations.end.min(FAR), size, stride: all.saturating_mul(size).min(FAR) }
+    }
+
+    /// The chunks that `policy` gives to number `me` of `all`. With a `grain`, it has no say.
+    #[inline(always)]
+    fn new(iterations: Range<u64>, policy: Policy, grain: u64, me: u64, all: u64) -> Self {
+        match (grain, policy.chunk, policy.kind) {
+            (0, 0, ScheduleKind::Static) => {
+                let Range { start, end } = block(iterations.end - iterations.start, me, all);
+                Self::cyclic(iterations.start + start..iterations.start + end, FAR, 0, 1)
+            }
+            (0, size, _) => Self::cyclic(iterations, size.max(1), me, all),
+            _ => Self::cyclic(iterations, grain, me, all),
+        }
+    }
+}
+
+impl Iterator for Stripes {
+    type Item = Range<u64>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Range<u64>> {
+        let start = self.next;
+        (start < self.end).then(|| {
+            self.next = start + self.stride;
+            start..start + if self.size == 1 { 1 } else { self.size.min(self.end - start) }
+        })
+    }
+}
+
+/// One thread's chunks of a team's loop.
+pub(super) enum Chunks<'a> {
+    Plain(Stripes),
+    /// The host's dispatcher keeps the turns of an `ordered` loop.
+    Ordered(Dispatcher<'a>),
+}
+
+impl<'a> Chunks<'a> {
+    #[inline(always)]
+    pub(super) fn new(
+        member: &'a Member,
+        manner: &'a Manner,
+        iterations: Range<u64>,
+        policy: Policy,
+        progress: &'a Progress,
+        turns: Option<&'a Turns<'a>>,
+    ) -> Self {
+        if turns.is_some() {
+            let policy = if policy.kind == ScheduleKind::Static { policy } else { Policy { chunk: policy.chunk.max(1), ..Policy::STATIC } };
+            return Self::Ordered(Dispatcher::new(member, manner, iterations, policy, progress, None, turns));
+        }
+        Self::Plain(Stripes::new(iterations, policy, manner.grain, member.number() as u64, member.size() as u64))
+    }
+}
+
+impl Iterator for Chunks<'_> {
+    type Item = Range<u64>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Range<u64>> {
+        match self {
+            Self::Plain(stripes) => stripes.next(),
+            Self::Ordered(dispatcher) => dispatcher.next(),
+        }
+    }
+}
+
+/// Runs this thread's part of a combined loop. If the loop has a result, only the thread that has it returns, since
+/// all that follows is the writing of it.
+#[inline(always)]
+pub(super) fn run_grid<E: Copy, C: Clause, S: Space, X, const STOPS: bool>(
+    how: &TeamsLoop,
+    job: &Job<E, C, STOPS>,
+    space: &S,
+    body: impl Fn(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+) -> Outcome<C::Partial, X> {
+    prologue::measure(|| job.clauses.start());
+    let has_result = size_of::<C::Partial>() != 0;
+    let (partials, outcomes) = ((has_result && !STOPS).then(Partials::new), STOPS.then(Partials::new));
+
+    let teams = if how.league.serial { 1 } else { gpu::teams() };
+    let threads = if how.team.request.serial { 1 } else { gpu::threads() };
+    let is_idle = gpu::team() >= teams || gpu::thread() >= threads;
+    let (iterations, grain) = (0..if is_idle { 0 } else { space.count() }, job.manner.grain);
+    let worker = Worker { id: gpu::grid_thread() as u32, thread: gpu::thread() };
+    let outcome = device::as_grid_thread(teams, threads, |member| {
+        let _enclosure = member.enclose(job.manner.site);
+        let [team, teams, thread, threads] = [gpu::team(), teams, gpu::thread(), threads].map(u64::from);
+        // Without `dist_schedule`, the schedule deals to the whole grid at once.
+        let is_flat = grain != 0 || how.distribution.kind == ScheduleKind::Auto;
+        let (me, all) = if is_flat { (team * threads + thread, teams * threads) } else { (thread, threads) };
+        let own = |part| Stripes::new(part, how.team.policy, grain, me, all);
+        let mut parts = (!is_flat).then(|| Stripes::new(iterations.clone(), how.distribution, 0, team, teams));
+        let mut stripes = own(if is_flat { iterations } else { 0..0 });
+        let chunks = std::iter::from_fn(|| {
+            loop {
+                match stripes.next() {
+                    None => stripes = own(parts.as_mut()?.next()?),
+                    chunk => return chunk,
+                }
+            }
+        });
+        // SAFETY: the stripes give each iteration to one thread of the grid.
+        unsafe { job.run_share(space, worker, &Progress::default(), chunks, body) }
+    });
+
+    // SAFETY: every thread of the grid comes here, once.
+    let total = unsafe {
+        match (partials, outcomes) {
+            (Some(partials), _) => partials.reduce_grid(outcome.partial, C::merge).map(|partial| Outcome { partial, exit: None }),
+            (_, Some(outcomes)) => outcomes.reduce_grid(outcome, Outcome::merge::<C>),
+            _ => Some(outcome),
+        }
+    };
+    total.unwrap_or_else(|| gpu::exit())
+}
