@@ -8,16 +8,30 @@ use anyhow::{Context, Result};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
 
-/// The contents of the files that hold device code.
-pub fn read(paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
-    // What `std` does not inline needs an operating system, so a call chain ends where it enters `std`.
-    let is_wanted = |path: &&PathBuf| {
+use super::portable::demangle;
+
+/// An object or an archive.
+pub struct File {
+    bytes: Vec<u8>,
+    /// Whether it is `std`, or one of the libraries that only `std` uses.
+    is_system: bool,
+}
+
+pub fn read(paths: &[PathBuf]) -> Result<Vec<File>> {
+    let read = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_shipped = path.ancestors().nth(3).is_some_and(|folder| folder.ends_with("rustlib"));
-        !is_shipped || name.starts_with("libcore-") || name.starts_with("liballoc-")
+        let is_system = is_shipped && !name.starts_with("libcore-") && !name.starts_with("liballoc-");
+        Ok(File { bytes: fs::read(path).with_context(|| format!("cannot read {}", path.display()))?, is_system })
     };
-    let read = |path: &PathBuf| fs::read(path).with_context(|| format!("cannot read {}", path.display()));
-    paths.iter().filter(is_wanted).map(read).collect()
+    paths.iter().map(read).collect()
+}
+
+/// Whether a symbol of a system library is an instance of `core`'s or `alloc`'s generic code, which later crates reuse.
+/// The rest needs an operating system, so a call chain ends where it enters `std`.
+fn is_portable(symbol: &[u8]) -> bool {
+    let path = demangle(&String::from_utf8_lossy(symbol));
+    (path.contains("core::") || path.contains("alloc::") || path.starts_with('<')) && !path.contains("std::")
 }
 
 /// Modules of bitcode, and which of them defines each symbol of an archive.
@@ -30,9 +44,10 @@ pub struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn new(files: &'a [Vec<u8>]) -> Result<Self> {
+    pub fn new(files: &'a [File]) -> Result<Self> {
         let mut index = Self::default();
-        for file in files.iter().map(Vec::as_slice) {
+        for File { bytes, is_system } in files {
+            let file = bytes.as_slice();
             let Ok(archive) = ArchiveFile::parse(file) else {
                 let module = index.add(file);
                 index.loose.extend(module);
@@ -41,6 +56,9 @@ impl<'a> Index<'a> {
             let mut members = HashMap::new();
             for symbol in archive.symbols()?.into_iter().flatten() {
                 let symbol = symbol?;
+                if *is_system && !is_portable(symbol.name()) {
+                    continue;
+                }
                 let data = archive.member(symbol.offset())?.data(file)?;
                 if let Some(module) = *members.entry(symbol.offset().0).or_insert_with(|| index.add(data)) {
                     index.symbols.insert(symbol.name(), module);

@@ -78,9 +78,9 @@ pub fn calls_of<'ctx>(module: &Module<'ctx>, name: &str) -> Vec<Value<'ctx>> {
 /// The function `name`, which is declared with the type `signature` if the module lacks it.
 pub fn declare<'ctx>(module: &Module<'ctx>, name: &str, signature: Type<'ctx>) -> Value<'ctx> {
     function(module, name).unwrap_or_else(|| {
-        let new = value(llvm!(LLVMAddFunction(module.as_mut_ptr(), c"".as_ptr(), signature.0)));
-        new.set_name(name);
-        new
+        // An intrinsic gets its attributes only if it has its name from the start.
+        let name = std::ffi::CString::new(name).expect("a function's name has no NUL");
+        value(llvm!(LLVMAddFunction(module.as_mut_ptr(), name.as_ptr(), signature.0)))
     })
 }
 
