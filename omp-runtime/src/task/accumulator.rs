@@ -10,12 +10,14 @@ use super::guarded::Guarded;
 use crate::data::reduction::{Reduce, Reducer};
 use crate::team::context;
 
+type Shelf<C> = CachePadded<Guarded<Option<C>>>;
+
 /// The private copies of a variable of type `T`.
 pub struct Accumulator<T: Reduce<Op, Depth> + ?Sized, Op, Depth> {
     /// The identity, in the shape of the variable.
     pattern: Guarded<T::Copy>,
     /// The copies that no task has now, by thread.
-    idle: SmallVec<[CachePadded<Guarded<Option<T::Copy>>>; 1]>,
+    idle: SmallVec<[Shelf<T::Copy>; 1]>,
     types: PhantomData<fn(Op, Depth)>,
 }
 

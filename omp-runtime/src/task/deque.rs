@@ -131,7 +131,8 @@ impl<T> Deque<T> {
         let end = self.bottom.load(Ordering::Acquire).min(oldest + depth);
         let mut first = top.load(Ordering::Relaxed);
         let mut found = None;
-        for index in first..end {
+        let claimed = first..end;
+        for index in claimed {
             let job = NonNull::new(self.entry(index).load(Ordering::Relaxed));
             found = job.filter(|&job| wanted(job));
             if index == first && found == job {

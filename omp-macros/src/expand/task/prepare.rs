@@ -92,7 +92,7 @@ fn prepare_wait(cx: &mut Context, wait: &mut Construct) {
 fn prepare_loop(cx: &mut Context, construct: &mut Construct) {
     let nogroup = construct.clauses().get(ClauseKind::Nogroup).map(|clause| clause.span);
     if let Some(span) =
-        nogroup.filter(|_| has(construct, ClauseKind::Reduction) && !construct.mark::<Ungrouped>().is_some())
+        nogroup.filter(|_| has(construct, ClauseKind::Reduction) && construct.mark::<Ungrouped>().is_none())
     {
         cx.error(span, "`nogroup` cannot go with `reduction`, which must wait for the tasks; use `in_reduction`");
     }

@@ -111,8 +111,11 @@ impl Visitor for Search<'_> {
             walk::outer_uses(cx, &mut construct.body.clone(), |_, found, _| {
                 let is_mut = self.outside.lookup(&found.name).is_some_and(|binding| binding.mutable);
                 let writes = found.access.is_write() || is_mut && matches!(found.access, Access::Method(_));
-                if writes && scope.lookup(&found.name).is_none() {
-                    Variable::of(&found.place, self.outside).map(|it| list(Subject::Variable(it), true, 0));
+                if writes
+                    && scope.lookup(&found.name).is_none()
+                    && let Some(variable) = Variable::of(&found.place, self.outside)
+                {
+                    list(Subject::Variable(variable), true, 0);
                 }
             });
         }
