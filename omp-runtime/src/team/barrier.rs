@@ -52,7 +52,33 @@ impl Member {
     }
 
     fn plain_barrier(&self, site: &'static Site, kind: Kind) {
-        self.synchronise(site, kind, (), |(), ()| (), |()| ());
+        if cfg!(omp_device) || !(2..=tree::FAN).contains(&self.seats().len()) {
+            return self.synchronise(site, kind, (), |(), ()| (), |()| ());
+        }
+        self.end_epoch(site, || {
+            let _span = trace::span(kind, site);
+            self.meet_directly(site);
+        });
+    }
+
+    /// The barrier of a team so small that each thread can watch all others. It takes one trip of a cache line, where
+    /// gathering and releasing take two.
+    #[inline]
+    fn meet_directly(&self, site: &'static Site) {
+        let (seats, me, epoch) = (self.seats(), self.number(), self.epoch.get());
+        let fingerprint = self.trail.get().and_site(site).word();
+        let others = || seats[..me].iter().chain(&seats[me + 1..]);
+        seats[me].arrival.fingerprint(epoch).store(fingerprint, Ordering::Relaxed);
+        seats[me].arrival.signal.store(2 * epoch, Ordering::Release);
+        fence(Ordering::SeqCst);
+        others().for_each(|seat| seat.sleeper.wake_after_fence());
+        for seat in others() {
+            self.wait_at_barrier(|| seat.arrival.signal.load(Ordering::Acquire) >= 2 * epoch);
+            self.leave_if_stopped();
+            if seat.arrival.fingerprint(epoch).load(Ordering::Relaxed) != fingerprint {
+                self.give_up(site, "", Fault::ConstructsDiffer);
+            }
+        }
     }
 
     /// A barrier that merges a value from each thread in thread order, and gives the total to `finish` on one thread
@@ -124,19 +150,14 @@ impl Member {
         merge: impl Fn(&mut T, T),
         finish: impl FnOnce(T),
     ) {
-        self.expect_whole_team(site);
-        self.wait_for_children();
-        self.leave_if_stopped();
-        self.carry_tenures_over(site);
-        let epoch = self.epoch.get();
-        if !self.has_peers() {
-            finish(value);
-        } else if cfg!(omp_device) {
+        self.end_epoch(site, || {
+            if !self.has_peers() {
+                return finish(value);
+            }
             #[cfg(omp_device)]
-            self.gather(site, value, merge, finish);
-        } else {
+            return self.gather(site, value, merge, finish);
             let _span = trace::span(kind, site);
-            let (seats, me) = (self.seats(), self.number());
+            let (seats, me, epoch) = (self.seats(), self.number(), self.epoch.get());
             let fingerprint = self.trail.get().and_site(site).word();
             for child in tree::children(me, seats.len()) {
                 let arrival = &seats[child].arrival;
@@ -146,7 +167,7 @@ impl Member {
                     signal >= 2 * epoch
                 });
                 self.leave_if_stopped();
-                if signal & FINISHED != 0 || arrival.fingerprint.load(Ordering::Relaxed) != fingerprint {
+                if signal & FINISHED != 0 || arrival.fingerprint(epoch).load(Ordering::Relaxed) != fingerprint {
                     self.give_up(site, "", Fault::ConstructsDiffer);
                 }
                 // SAFETY: the child put a `T` there before it arrived, and leaves it alone until its release.
@@ -157,13 +178,23 @@ impl Member {
             } else {
                 // SAFETY: the parent emptied the mailbox before the last release.
                 unsafe { seats[me].arrival.result.put(value) };
-                seats[me].arrival.fingerprint.store(fingerprint, Ordering::Relaxed);
+                seats[me].arrival.fingerprint(epoch).store(fingerprint, Ordering::Relaxed);
                 self.arrive(2 * epoch);
                 self.wait_at_barrier(|| seats[me].start.epoch.load(Ordering::Acquire) > epoch);
             }
             self.release_children(epoch + 1);
-        }
-        self.epoch.set(epoch + 1);
+        });
+    }
+
+    /// Does what every barrier must, before and after it lets the threads `meet`.
+    #[inline(always)]
+    fn end_epoch(&self, site: &'static Site, meet: impl FnOnce()) {
+        self.expect_whole_team(site);
+        self.wait_for_children();
+        self.leave_if_stopped();
+        self.carry_tenures_over(site);
+        meet();
+        self.epoch.update(|epoch| epoch + 1);
         self.barrier_dropped.set(false);
         self.clear_slots();
     }

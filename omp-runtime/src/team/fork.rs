@@ -229,7 +229,7 @@ impl<R: Send, B: Fn(&Member) -> R + Sync, M: Fn(&mut R, R) + Sync> Region<B, M> 
                 // SAFETY: a team that has not stopped has emptied the mailbox at each barrier.
                 unsafe { arrival.result.put(result) };
             }
-            arrival.fingerprint.store(member.trail().word(), Ordering::Relaxed);
+            arrival.fingerprint(member.epoch.get()).store(member.trail().word(), Ordering::Relaxed);
             crew::idle_with(member.patience);
             member.arrive(2 * joined.epoch + FINISHED);
         }
@@ -276,7 +276,8 @@ impl Member {
                 }
             });
             let finished = signal & FINISHED != 0;
-            if !(self.has_stopped() || finished && arrival.fingerprint.load(Ordering::Relaxed) == self.trail().word()) {
+            let agrees = || arrival.fingerprint(self.epoch.get()).load(Ordering::Relaxed) == self.trail().word();
+            if !(self.has_stopped() || finished && agrees()) {
                 let message = describe(site, "", Fault::ConstructsDiffer);
                 self.stop_for_panic(catch_unwind(|| panic!("{message}")).unwrap_err());
             }

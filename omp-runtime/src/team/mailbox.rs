@@ -4,11 +4,14 @@ use std::mem::MaybeUninit;
 
 use crate::sync::UnsafeCell;
 
+/// With the signal and the fingerprints before it, a mailbox fills 256 bytes.
+const WORDS: usize = 28;
+
 #[repr(C)]
 struct Contents {
     /// Drops the value. It is `None` when the mailbox is empty, or the value needs no drop.
     discard: Option<unsafe fn(*mut ())>,
-    words: MaybeUninit<[u64; 29]>,
+    words: MaybeUninit<[u64; WORDS]>,
 }
 
 /// Room for one value. The signals of the team order its use: it has no synchronisation of its own.
@@ -16,7 +19,7 @@ struct Contents {
 pub(super) struct Mailbox(UnsafeCell<Contents>);
 
 pub(super) const fn fits<T>() -> bool {
-    size_of::<T>() <= size_of::<[u64; 29]>() && align_of::<T>() <= align_of::<u64>()
+    size_of::<T>() <= size_of::<[u64; WORDS]>() && align_of::<T>() <= align_of::<u64>()
 }
 
 impl Default for Mailbox {

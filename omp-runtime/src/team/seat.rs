@@ -35,8 +35,16 @@ pub(super) struct Start {
 pub(super) struct Arrival {
     /// Twice the epoch that the thread has completed, plus [`FINISHED`] at the end of the region.
     pub(super) signal: AtomicU64,
-    pub(super) fingerprint: AtomicU64,
+    fingerprints: [AtomicU64; 2],
     pub(super) result: Mailbox,
+}
+
+impl Arrival {
+    /// The history with which the thread ends `epoch`. It may be at the end of the next before another has looked.
+    #[inline]
+    pub(super) fn fingerprint(&self, epoch: u64) -> &AtomicU64 {
+        &self.fingerprints[(epoch % 2) as usize]
+    }
 }
 
 pub(super) const FINISHED: u64 = 1;

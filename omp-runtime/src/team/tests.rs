@@ -8,7 +8,7 @@ use crate::site::Site;
 
 static SITE: Site = Site { directive: "parallel", file: file!(), line: line!() };
 static OTHER: Site = Site { directive: "barrier", file: file!(), line: line!() };
-const SIZES: [usize; 6] = [1, 2, 3, 5, 16, 21];
+const SIZES: [usize; 7] = [1, 2, 3, 4, 5, 16, 21];
 
 fn fork(size: usize) -> Fork {
     // SAFETY: every caller runs the fork at once.

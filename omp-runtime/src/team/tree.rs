@@ -4,7 +4,7 @@
 //! run of neighbouring threads, which follows the machine's topology and combines results in thread order.
 
 const DIGIT_BITS: u32 = 2;
-const FAN: usize = 1 << DIGIT_BITS;
+pub(super) const FAN: usize = 1 << DIGIT_BITS;
 
 /// The parent of `thread`, which must not be thread 0.
 #[inline]
