@@ -147,6 +147,10 @@ pub fn wrap_rustc(rustc: &OsStr, arguments: &[OsString]) -> Result<i32> {
             // Its feature `arch`, which any crate may turn on, brings the host's assembly.
             drop_pair(|value| value == "arch_enabled");
         }
+        if parsed.values("--crate-name").any(|name| ["omp_runtime", "libm"].contains(&name)) {
+            // No type of theirs depends on these, and every kernel would pay for them.
+            flags.extend(["-Cdebug-assertions=off", "-Coverflow-checks=off"].map(String::from));
+        }
         let inside = env::var(INSIDE)?;
         let (metadata, source) = inside.split_once('\n').unwrap_or_default();
         let is_program = parsed.source().and_then(|path| path.canonicalize().ok()) == Some(source.into());

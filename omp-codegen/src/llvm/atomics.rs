@@ -45,7 +45,9 @@ pub fn allow_on_stack<'ctx>(context: &'ctx Context, module: &Module<'ctx>, gpu: 
     }
     let test = Type::of(context.bool_type()).taking(&[Type::of(context.ptr_type(0.into()))]);
     let is_on_stack = value::declare(module, "llvm.nvvm.isspacep.local", test);
-    for (number, atomic) in all(module).filter(|atomic| atomic.opcode() != Opcode::LLVMFence).collect::<Vec<_>>().into_iter().enumerate() {
+    for (number, atomic) in
+        all(module).filter(|atomic| atomic.opcode() != Opcode::LLVMFence).collect::<Vec<_>>().into_iter().enumerate()
+    {
         let (operands, plain) = (atomic.operands(), format!("plain.{number}"));
         let address = operands[usize::from(atomic.opcode() == Opcode::LLVMStore)];
         let either = value::choice(module, atomic.outline(module, &plain), atomic.outline(module, "atomic"));

@@ -65,7 +65,11 @@ impl Graph {
     }
 
     /// The nodes that `from` lead to, by paths that enter only nodes that `is_open`.
-    pub fn reachable<'a>(&'a self, from: impl IntoIterator<Item = &'a str>, is_open: impl Fn(&str) -> bool) -> BTreeSet<&'a str> {
+    pub fn reachable<'a>(
+        &'a self,
+        from: impl IntoIterator<Item = &'a str>,
+        is_open: impl Fn(&str) -> bool,
+    ) -> BTreeSet<&'a str> {
         let (mut pending, mut seen) = (Vec::from_iter(from), BTreeSet::new());
         while let Some(node) = pending.pop() {
             let next = self.0.get(node).into_iter().flatten().map(String::as_str);

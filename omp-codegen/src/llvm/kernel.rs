@@ -42,7 +42,13 @@ pub fn extract<'ctx>(context: &'ctx Context, program: &Program, entry: &Entry, g
 /// Optimises the kernel, in stages between which the runtime's requests are answered.
 ///
 /// A combined loop that `is_lean` leaves out the checks that few loops need, which take a stack and many registers.
-pub fn optimise<'ctx>(context: &'ctx Context, module: &Module<'ctx>, entry: &Entry, is_lean: bool, gpu: &Machine) -> Result<Needs> {
+pub fn optimise<'ctx>(
+    context: &'ctx Context,
+    module: &Module<'ctx>,
+    entry: &Entry,
+    is_lean: bool,
+    gpu: &Machine,
+) -> Result<Needs> {
     /// Inlines and simplifies, and leaves loops as they are.
     const SIMPLIFY: &str = "thinlto-pre-link<O3>";
     let region = entry.key.parts()?;
@@ -55,6 +61,7 @@ pub fn optimise<'ctx>(context: &'ctx Context, module: &Module<'ctx>, entry: &Ent
     requests::answer(module, "__omp_pass_is_lean", region.is_combined && is_lean);
     let has_workers = requests::jobs(context, module)? && !region.is_combined;
     requests::reads_member(module);
+    spare_cold_code(module, &graph);
     gpu.run(module, SIMPLIFY)?;
     if requests::reads_member(module) {
         requests::place_member(context, module, &[MAIN, team_memory::SERIAL_CODE])?;
@@ -68,6 +75,7 @@ pub fn optimise<'ctx>(context: &'ctx Context, module: &Module<'ctx>, entry: &Ent
     }
     requests::take(module, team_memory::FORK);
     value::function(module, team_memory::SERIAL_CODE).into_iter().for_each(portable::force_inline);
+    value::functions(module).into_iter().for_each(|function| function.remove_attribute("optnone"));
     machine::internalize(module, &[MAIN]);
     gpu.run(module, "default<O3>")?;
     refuse::check(module, &graph, &entry.body, &region)?;
@@ -91,6 +99,24 @@ pub fn optimise<'ctx>(context: &'ctx Context, module: &Module<'ctx>, entry: &Ent
     ];
     let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u64::from(flag));
     Ok(Needs { flags, slots, full_form: requests::take(module, "__omp_pass_gives_up") })
+}
+
+/// Keeps the optimiser off formatting and the libraries' slow paths, most of which will turn out to be dead.
+fn spare_cold_code(module: &Module<'_>, graph: &Graph) {
+    let is_warm = |name: &str| {
+        let path = portable::demangle(name);
+        let is_library = ["omp_runtime::", "core::"].iter().any(|start| path.starts_with(start));
+        let is_apart =
+            is_library && value::function(module, name).is_some_and(|function| function.has_attribute("noinline"));
+        !is_apart && !path.contains(" as core::fmt::")
+    };
+    let warm = graph.reachable([MAIN], is_warm);
+    for function in value::functions(module) {
+        let name = function.name();
+        if !function.is_declaration() && name != MAIN && !warm.contains(name.as_str()) {
+            function.add_attribute("optnone");
+        }
+    }
 }
 
 /// Whether the driver cannot work out the size of the stack, because of recursion or a call through a pointer.

@@ -48,7 +48,8 @@ pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<Path
     fs::create_dir_all(job.directory)?;
 
     let names = unique_names(&program.entries)?;
-    let results = in_parallel(names.len(), |index| build(job, &program, &program.entries[index], names[index].clone(), true));
+    let results =
+        in_parallel(names.len(), |index| build(job, &program, &program.entries[index], names[index].clone(), true));
     // One build reports every bad region, and a generic one only once.
     let errors: BTreeSet<_> =
         results.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();

@@ -15,10 +15,11 @@ pub const TEAM_SECTION: &str = ".omp_team";
 pub const ASSEMBLY: &str = "inline assembly";
 
 /// Functions of Rust's libraries, and the runtime's functions of the same signature that take their place.
-const REPLACED: [(&str, &str); 14] = [
+const REPLACED: [(&str, &str); 15] = [
     ("__rustc::rust_begin_unwind", "__omp_panic"),
     ("core::panicking::panic_bounds_check", "__omp_panic_index"),
     ("core::slice::index::slice_index_fail", "__omp_panic_range"),
+    ("core::panicking::panic_misaligned_pointer_dereference", "__omp_panic_misaligned"),
     ("core::option::expect_failed", "__omp_panic_text"),
     ("std::panicking::begin_panic", "__omp_panic_text"),
     ("std::process::abort", "__omp_abort"),
@@ -166,7 +167,8 @@ pub fn finish(module: &Module<'_>, options: &Options) {
         let path = demangle(&function.name());
         let instructions = function.instructions();
         // Inlined, a panic with a fixed message needs neither a stack nor the formatting code.
-        let is_library = path.starts_with("core::") || path.starts_with("omp_runtime::") && !path.contains("::inside::");
+        let is_library =
+            path.starts_with("core::") || path.starts_with("omp_runtime::") && !path.contains("::inside::");
         let is_panic = is_library && function.has_attribute("noreturn") && instructions.len() < 32;
         let is_glue = ["__omp_panic", "__omp_abort", "__omp_run_"].iter().any(|start| path.starts_with(start));
         if (is_panic || is_glue) && !instructions.is_empty() {

@@ -53,6 +53,8 @@ fn explain(global: Value<'_>) -> (String, &'static str) {
     } else if portable::is_allocator(&path) || path.starts_with("alloc::") {
         let fix = "use an array, or allocate before the region and map the buffer";
         ("uses the heap, which a device does not have".to_owned(), fix)
+    } else if path == "__omp_host_only" {
+        ("uses a routine or a directive that only the host has".to_owned(), MOVE)
     } else if path.starts_with(ASSEMBLY) {
         (format!("has {path}, which only the host's processor can run"), "write that part in plain Rust")
     } else if let Some(intrinsic) = path.strip_prefix("llvm.") {

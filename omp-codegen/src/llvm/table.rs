@@ -45,7 +45,8 @@ impl Constants {
             let texts = [entry.key.region.as_bytes(), entry.key.instance.as_bytes(), name.as_bytes(), ptx];
             let texts = texts.map(|text| self.text(text)).join(", ");
             let slots: Vec<_> = needs.slots.iter().map(|key| self.text(key.as_bytes())).collect();
-            let (slots, full) = (self.list("%list", &slots), self.entries(full.as_deref().map_or(&[], std::slice::from_ref)));
+            let (slots, full) =
+                (self.list("%list", &slots), self.entries(full.as_deref().map_or(&[], std::slice::from_ref)));
             let numbers = [entry.key.id, entry.argument_size, entry.argument_alignment, needs.flags];
             let numbers = numbers.map(|number| format!("i64 {}", number.cast_signed())).join(", ");
             let _ = writeln!(self.ir, "declare hidden void @{name}(ptr, ptr)");

@@ -43,7 +43,11 @@ impl Device {
             backend,
             pool: Pool::new(backend),
             idle: Mutex::default(),
-            code: image::get().map_or(&[][..], |image| image.entries.items()).iter().map(|_| Default::default()).collect(),
+            code: image::get()
+                .map_or(&[][..], |image| image.entries.items())
+                .iter()
+                .map(|_| Default::default())
+                .collect(),
             statics: Mutex::default(),
         }
     }

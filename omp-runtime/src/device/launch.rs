@@ -70,7 +70,13 @@ pub(super) fn statics(entry: &Entry) -> impl Iterator<Item = (usize, Key)> + use
 
 /// # Safety
 /// The kernel is sound with these arguments.
-pub(super) unsafe fn run(queue: &mut Queue, site: &Site, kernel: &Identity, shape: Shape, arguments: *const u8) -> Result<()> {
+pub(super) unsafe fn run(
+    queue: &mut Queue,
+    site: &Site,
+    kernel: &Identity,
+    shape: Shape,
+    arguments: *const u8,
+) -> Result<()> {
     let device = queue.device();
     // SAFETY: the caller's promise holds for both forms.
     unsafe {

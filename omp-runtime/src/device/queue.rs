@@ -156,7 +156,8 @@ impl Queue {
         // SAFETY: the kernel has ended, and zeros are a report with no cause.
         unsafe {
             if station.report.as_ref().cause == Cause::None {
-                let is_changed = [Need::Output, Need::Heap, Need::Claims].into_iter().any(|need| code.entry.needs(need));
+                let is_changed =
+                    [Need::Output, Need::Heap, Need::Claims].into_iter().any(|need| code.entry.needs(need));
                 *uploaded = (!is_changed).then_some(control);
                 return Ok(None);
             }

@@ -82,6 +82,8 @@ static SETTINGS: OnceLock<Settings> = OnceLock::new();
 /// The settings, which the first call reads from the environment.
 #[inline]
 pub fn settings() -> &'static Settings {
+    #[cfg(omp_device)]
+    crate::device::inside::gpu::host_only();
     SETTINGS.get().unwrap_or_else(start)
 }
 

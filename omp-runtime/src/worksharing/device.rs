@@ -77,7 +77,11 @@ impl<'a> Chunks<'a> {
         turns: Option<&'a Turns<'a>>,
     ) -> Self {
         if turns.is_some() {
-            let policy = if policy.kind == ScheduleKind::Static { policy } else { Policy { chunk: policy.chunk.max(1), ..Policy::STATIC } };
+            let policy = if policy.kind == ScheduleKind::Static {
+                policy
+            } else {
+                Policy { chunk: policy.chunk.max(1), ..Policy::STATIC }
+            };
             return Self::Ordered(Dispatcher::new(member, manner, iterations, policy, progress, None, turns));
         }
         Self::Plain(Stripes::new(iterations, policy, manner.grain, member.number() as u64, member.size() as u64))
@@ -138,7 +142,9 @@ pub(super) fn run_grid<E: Copy, C: Clause, S: Space, X, const STOPS: bool>(
     // SAFETY: every thread of the grid comes here, once.
     let total = unsafe {
         match (partials, outcomes) {
-            (Some(partials), _) => partials.reduce_grid(outcome.partial, C::merge).map(|partial| Outcome { partial, exit: None }),
+            (Some(partials), _) => {
+                partials.reduce_grid(outcome.partial, C::merge).map(|partial| Outcome { partial, exit: None })
+            }
             (_, Some(outcomes)) => outcomes.reduce_grid(outcome, Outcome::merge::<C>),
             _ => Some(outcome),
         }

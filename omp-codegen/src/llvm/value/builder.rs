@@ -25,7 +25,8 @@ impl<'ctx> Value<'ctx> {
     pub fn outline(self, module: &Module<'ctx>, name: &str) -> Self {
         let function = inline_function(module, self.ty(), &self.operands());
         function.set_name(name);
-        let (builder, copy) = (Builder::in_new_block(function), llvm!(LLVMInstructionClone(self.expect(LLVMIsAInstruction))));
+        let (builder, copy) =
+            (Builder::in_new_block(function), llvm!(LLVMInstructionClone(self.expect(LLVMIsAInstruction))));
         for (index, parameter) in (0..).zip(function.parameters()) {
             llvm!(LLVMSetOperand(copy, index, parameter.0));
         }

@@ -119,4 +119,3 @@ impl<'ctx> Value<'ctx> {
         }
     }
 }
-

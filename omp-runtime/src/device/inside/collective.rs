@@ -76,13 +76,15 @@ unsafe fn reduce_warp<T>(mine: &mut Words<T>, count: u32, merge: &impl Fn(&mut T
 /// PerTeam `words` from each thread that gives a column `to`, into each thread that names that column as `from`.
 #[inline(always)]
 unsafe fn exchange(words: &mut [Word], size: u32, to: Option<u32>, from: Option<u32>) {
-    let cell = |row: usize, column: u32| EXCHANGE.get().cast::<Word>().wrapping_add(row * WARP as usize + column as usize);
+    let cell =
+        |row: usize, column: u32| EXCHANGE.get().cast::<Word>().wrapping_add(row * WARP as usize + column as usize);
     for round in words.chunks_mut(ROUND) {
         // SAFETY: each column has one writer, and barriers part its writes from the reads on both sides.
         unsafe {
             to.into_iter().for_each(|to| round.iter().enumerate().for_each(|(row, word)| *cell(row, to) = *word));
             wait(size);
-            from.into_iter().for_each(|from| round.iter_mut().enumerate().for_each(|(row, word)| *word = *cell(row, from)));
+            from.into_iter()
+                .for_each(|from| round.iter_mut().enumerate().for_each(|(row, word)| *word = *cell(row, from)));
             wait(size);
         }
     }

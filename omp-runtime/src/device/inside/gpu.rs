@@ -38,6 +38,11 @@ unsafe extern "C" {
     #[link_name = "__omp_gpu_add_f64"]
     pub safe fn add_f64(bits: &AtomicU64, addend: f64) -> f64;
 
+    /// Starts code of the runtime that no device has, and spares the pass all that follows. It is never defined, so a
+    /// kernel that still calls it once it is optimised is refused.
+    #[link_name = "__omp_host_only"]
+    pub safe fn host_only() -> !;
+
     #[link_name = "__omp_pass_control"]
     pub safe fn control() -> *mut Control;
     /// Whether every thread runs the kernel's body. It is a constant in each kernel.

@@ -132,6 +132,11 @@ fn __omp_panic_range(start: usize, end: usize, length: usize, location: &Locatio
     fail(gpu::control(), Cause::Range, Some(location), start as u64, end as u64, length as u64)
 }
 
+#[unsafe(no_mangle)]
+fn __omp_panic_misaligned(_required: usize, _address: usize, location: &Location<'_>) -> ! {
+    fail_with("misaligned pointer dereference", Some(location))
+}
+
 /// The message of `expect` may lie on the stack, where the host cannot read it, so it is copied.
 #[unsafe(no_mangle)]
 fn __omp_panic_text(message: &str, location: &Location<'_>) -> ! {

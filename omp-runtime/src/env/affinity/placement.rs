@@ -24,7 +24,7 @@ impl Placement {
     #[inline]
     #[must_use]
     pub fn child(self, policy: ProcBind, thread_num: usize, team_size: usize) -> Placement {
-        if policy == ProcBind::False || settings().never_bind {
+        if cfg!(omp_device) || policy == ProcBind::False || settings().never_bind {
             return self;
         }
         self.child_among(places().len(), policy, thread_num, team_size)

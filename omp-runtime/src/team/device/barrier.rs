@@ -41,7 +41,13 @@ impl Member {
 
     /// The wait at a barrier of several threads. See [`Self::reduce`].
     #[inline(always)]
-    pub(in crate::team) fn gather<T, F: FnOnce(T)>(&self, site: &'static Site, value: T, merge: impl Fn(&mut T, T), finish: F) {
+    pub(in crate::team) fn gather<T, F: FnOnce(T)>(
+        &self,
+        site: &'static Site,
+        value: T,
+        merge: impl Fn(&mut T, T),
+        finish: F,
+    ) {
         if self.is_league() {
             raise(site, "", Fault::TeamsCannotWait);
         }
@@ -72,7 +78,12 @@ impl Member {
 
     /// A clone for every thread of what thread 0 builds, at the start of the construct that `construct` describes.
     #[inline]
-    pub(crate) fn build_once<T: Clone + Sync>(&self, site: &'static Site, construct: Fingerprint, build: impl FnOnce() -> T) -> T {
+    pub(crate) fn build_once<T: Clone + Sync>(
+        &self,
+        site: &'static Site,
+        construct: Fingerprint,
+        build: impl FnOnce() -> T,
+    ) -> T {
         if !self.has_peers() {
             return build();
         }

@@ -109,7 +109,8 @@ impl Fork {
             if is_outermost && request.serial && gpu::team() != 0 {
                 gpu::exit();
             }
-            let (size, runners) = if is_outermost && !request.serial { (gpu::teams(), Runners::League) } else { (1, Runners::Caller) };
+            let (size, runners) =
+                if is_outermost && !request.serial { (gpu::teams(), Runners::League) } else { (1, Runners::Caller) };
             let first = Position { thread: Rank::ALONE, outer: &raw const outer.position, ..outer.position };
             Self { site, setting: setting(size as usize, true, outer.icvs.get(), first), runners }
         })
