@@ -75,7 +75,7 @@ pub fn declare_target(arguments: TokenStream, item: TokenStream) -> TokenStream 
 /// States what the whole program needs of a device. A device that lacks it counts as no device.
 ///
 /// Under `unified_shared_memory`, kernels use the host's data where it lies, unless a `map` says `close`. Every device
-/// meets `unified_address` and `dynamic_allocators`.
+/// meets `unified_address` and `dynamic_allocators`. `atomic_default_mem_order` applies to the module that states it.
 ///
 /// ```
 /// omp::requires!(unified_address);

@@ -4,6 +4,7 @@
 //! to one [`Atom`], and operates on that. Only `core` is used, so the same code runs on devices.
 
 mod atom;
+mod default_order;
 mod elements;
 mod operations;
 mod spot;
@@ -11,6 +12,7 @@ mod spot;
 pub use core::sync::atomic::{Ordering, fence};
 
 pub use atom::{Atom, Instruction, Operand};
+pub use default_order::DefaultOrder;
 pub use elements::Elements;
 pub use operations::{Change, same_function};
 pub use spot::{Direct, Spot};

@@ -75,10 +75,10 @@ fn operation(cx: &mut Context, construct: &Construct, form: &Form, template: &mu
     // An unfit type is reported at the method's name.
     let span = Span::mixed_site().located_at(form.target.span());
     let current = template.current.clone();
-    let order = order::path(cx, order::of_update(construct)?);
+    let order = order::of_update(cx, construct)?;
     let (update, instruction) = match &form.action {
         Action::Read => {
-            let order = order::path(cx, order::of_read(construct)?);
+            let order = order::of_read(cx, construct)?;
             return Ok(quote_spanned!(span=> read(#order)));
         }
         Action::Assign(value) if !mentions(value, &form.target) => {
@@ -86,7 +86,7 @@ fn operation(cx: &mut Context, construct: &Construct, form: &Form, template: &mu
             if form.captures() {
                 return Ok(quote_spanned!(span=> swap(#value, #order)));
             }
-            let order = order::path(cx, order::of_write(construct)?);
+            let order = order::of_write(cx, construct)?;
             return Ok(quote_spanned!(span=> write(#value, #order)));
         }
         Action::Compare { condition, value } => {
@@ -95,7 +95,7 @@ fn operation(cx: &mut Context, construct: &Construct, form: &Form, template: &mu
             }
             // `weak` allows a comparison to fail for no reason, and does not require it.
             construct.clauses().has(ClauseKind::Weak);
-            let failure = order::path(cx, order::of_failure(construct)?);
+            let failure = order::of_failure(cx, construct)?;
             let (condition, value) = (template.function(cx, condition)?, template.function(cx, value)?);
             let update = quote!(|#current| if #condition { ::core::option::Option::Some(#value) } else { ::core::option::Option::None });
             return Ok(quote_spanned!(span=> compare(#order, #failure, #update)));

@@ -1,9 +1,10 @@
 //! The memory orders of an atomic operation.
 
-use quote::format_ident;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 use syn::{Error, Expr, Result, parse_quote};
 
-use crate::context::Context;
+use crate::context::{Context, runtime};
 use crate::syntax::{ClauseKind, Construct, Keyword, MemoryOrder};
 
 /// The order that the directive states.
@@ -16,35 +17,67 @@ pub fn written(construct: &Construct) -> Result<Option<MemoryOrder>> {
 }
 
 /// The order of an operation that reads and writes.
-pub fn of_update(construct: &Construct) -> Result<MemoryOrder> {
-    Ok(written(construct)?.unwrap_or(MemoryOrder::Relaxed))
+pub fn of_update(cx: &Context, construct: &Construct) -> Result<Expr> {
+    Ok(written(construct)?.map_or_else(|| default(cx, 2), |order| path(cx, order)))
 }
 
 /// The order of an operation that only reads.
-pub fn of_read(construct: &Construct) -> Result<MemoryOrder> {
-    match of_update(construct)? {
-        MemoryOrder::Release => Err(refuse(construct, ClauseKind::Release, "an atomic read", "acquire")),
-        order => Ok(reading_half(order)),
+pub fn of_read(cx: &Context, construct: &Construct) -> Result<Expr> {
+    match written(construct)? {
+        Some(MemoryOrder::Release) => Err(refuse(construct, ClauseKind::Release, "an atomic read", "acquire")),
+        Some(order) => Ok(path(cx, reading_half(order))),
+        None => Ok(default(cx, 0)),
     }
 }
 
 /// The order of an operation that only writes.
-pub fn of_write(construct: &Construct) -> Result<MemoryOrder> {
-    match of_update(construct)? {
-        MemoryOrder::Acquire => Err(refuse(construct, ClauseKind::Acquire, "an atomic write", "release")),
-        MemoryOrder::AcqRel => Ok(MemoryOrder::Release),
-        order => Ok(order),
+pub fn of_write(cx: &Context, construct: &Construct) -> Result<Expr> {
+    match written(construct)? {
+        Some(MemoryOrder::Acquire) => Err(refuse(construct, ClauseKind::Acquire, "an atomic write", "release")),
+        Some(order) => Ok(path(cx, writing_half(order))),
+        None => Ok(default(cx, 1)),
     }
 }
 
 /// The order of a comparison that fails.
-pub fn of_failure(construct: &Construct) -> Result<MemoryOrder> {
+pub fn of_failure(cx: &Context, construct: &Construct) -> Result<Expr> {
     match construct.clauses().word(ClauseKind::Fail) {
         Some(MemoryOrder::Release | MemoryOrder::AcqRel) => {
             Err(refuse(construct, ClauseKind::Fail, "a comparison that fails", "acquire"))
         }
-        Some(order) => Ok(order),
-        None => of_update(construct).map(reading_half),
+        Some(order) => Ok(path(cx, order)),
+        None => Ok(written(construct)?.map_or_else(|| default(cx, 0), |order| path(cx, reading_half(order)))),
+    }
+}
+
+/// One of the three orders that [`declare_default`] gives, or else `Relaxed`.
+fn default(cx: &Context, index: usize) -> Expr {
+    let (runtime, index) = (cx.runtime(), syn::Index::from(index));
+    parse_quote!(#runtime::atomic::DefaultOrder.__omp_orders().#index)
+}
+
+/// The items that make `order` the default in their module.
+pub fn declare_default(order: MemoryOrder) -> TokenStream {
+    let runtime = runtime();
+    let orders = [reading_half(order), writing_half(order), order].map(|order| format_ident!("{}", format!("{order:?}")));
+    let ordering = quote!(#runtime::atomic::Ordering);
+    quote! {
+        #[allow(dead_code)]
+        trait __OmpAtomicDefaultMemOrder {
+            #[inline(always)]
+            fn __omp_orders(&self) -> (#ordering, #ordering, #ordering) {
+                (#(#ordering::#orders),*)
+            }
+        }
+        impl __OmpAtomicDefaultMemOrder for #runtime::atomic::DefaultOrder {}
+    }
+}
+
+fn writing_half(order: MemoryOrder) -> MemoryOrder {
+    match order {
+        MemoryOrder::AcqRel => MemoryOrder::Release,
+        MemoryOrder::Acquire => MemoryOrder::Relaxed,
+        order => order,
     }
 }
 

@@ -7,7 +7,8 @@ use syn::{Error, Ident, Item, ItemFn, ItemStatic, Result, StaticMutability, pars
 
 use super::route;
 use crate::context::runtime;
-use crate::syntax::{ClauseKind, DeviceType, Directive};
+use crate::expand::atomic;
+use crate::syntax::{Clause, ClauseKind, DeviceType, Directive};
 
 /// Expands `#[omp::declare_target]`.
 pub fn declare_target(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
@@ -137,16 +138,14 @@ pub fn requires(arguments: TokenStream) -> Result<TokenStream> {
     if directive.written.is_empty() {
         return Err(Error::new(directive.span, "`requires!` needs a clause, such as `unified_shared_memory`"));
     }
-    let expand = |clause: &crate::syntax::Clause| match clause.kind {
+    let expand = |clause: &Clause| match clause.kind {
         ClauseKind::UnifiedSharedMemory => {
             let site = site("requires");
             Ok(before_main(&quote!(#runtime::mapping::require_unified_memory(&#site))))
         }
         // CUDA has had one address space since before sm_70, and no allocator needs `uses_allocators`.
         ClauseKind::UnifiedAddress | ClauseKind::DynamicAllocators => Ok(quote!()),
-        ClauseKind::AtomicDefaultMemOrder => {
-            Err(Error::new(clause.span, "`atomic_default_mem_order` is not supported; name the order on each `atomic`"))
-        }
+        ClauseKind::AtomicDefaultMemOrder => Ok(clause.word().into_iter().map(atomic::declare_default).collect()),
         kind => Err(Error::new(clause.span, format!("no device meets `{kind}`; end the region to work on the host"))),
     };
     directive.written.iter().map(expand).collect()
