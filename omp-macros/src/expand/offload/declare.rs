@@ -7,7 +7,7 @@ use syn::{Error, Ident, Item, ItemFn, ItemStatic, Result, StaticMutability, pars
 
 use super::route;
 use crate::context::runtime;
-use crate::expand::atomic;
+use crate::expand::{atomic, globals};
 use crate::syntax::{Clause, ClauseKind, DeviceType, Directive};
 
 /// Expands `#[omp::declare_target]`.
@@ -85,6 +85,7 @@ fn variable(item: ItemStatic, is_linked: bool, device_type: DeviceType) -> Resul
     if let StaticMutability::Mut(token) = mutability {
         return Err(Error::new(token.span, format!("drop `mut`: enabled code can write `{name}` without it")));
     }
+    globals::expect_upper_case(&name)?;
     let (runtime, route, text) = (runtime(), route(), name.to_string());
     let (statics, device_type, site) =
         (quote!(#runtime::mapping::statics), device_type_tokens(device_type), site("declare_target"));
