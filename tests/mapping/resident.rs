@@ -99,6 +99,21 @@ fn a_view_of_another_type_cannot_lose_what_a_kernel_wrote() {
 
 #[test]
 #[omp::enable]
+fn text_never_comes_from_resident_bytes() {
+    on_each_device(|| {
+        let mut bytes = b"text".to_vec();
+        #[omp::target_data(map(to: bytes))]
+        {
+            #[omp::target]
+            bytes.fill(0xff);
+            let text = str::from_utf8(&bytes).unwrap();
+            assert_eq!(#[omp::target] { text.chars().next() }, Some('t'));
+        }
+    });
+}
+
+#[test]
+#[omp::enable]
 fn a_vec_that_grew_in_place_is_an_error() {
     on_each_device(|| {
         let mut a = Vec::with_capacity(4);

@@ -20,6 +20,8 @@ pub struct Shape {
 pub(super) enum Parts {
     /// Bytes with no known structure. The function tells whether every bit pattern is valid.
     Opaque(fn() -> bool),
+    /// A byte of a `str`. Text is never resident, since a part of an older copy need not be UTF-8.
+    Text,
     Array(&'static Shape),
     Fields(&'static [Field]),
     Variants(Variants),
@@ -86,6 +88,10 @@ impl Shape {
 
     pub(super) const fn is_header(&self) -> bool {
         matches!(self.parts, Parts::Header(_))
+    }
+
+    pub(super) const fn is_text(&self) -> bool {
+        matches!(self.parts, Parts::Text)
     }
 
     /// Whether this is a reference to a slice.

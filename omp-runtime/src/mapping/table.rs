@@ -48,7 +48,7 @@ impl Table {
     pub fn find(&mut self, node: &Node) -> Result<Presence, Problem> {
         let range = node.range();
         let mut overlapping = Entries::new();
-        if !range.is_empty() && !node.is_header() {
+        if !range.is_empty() && !node.is_header() && !node.shape.is_text() {
             let below = self.rows.range(..range.end).rev().map(|(_, row)| &row.entry);
             overlapping.extend(below.take_while(|entry| entry.range().end > range.start).cloned());
         }

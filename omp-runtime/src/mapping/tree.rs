@@ -121,7 +121,7 @@ impl Node {
 
     /// Whether being present means having an entry.
     pub fn needs_entry(&self) -> bool {
-        self.bytes() > 0 && !self.travels()
+        self.bytes() > 0 && !self.travels() && !self.shape.is_text()
     }
 }
 
@@ -173,7 +173,7 @@ impl Tree {
             let value = base.add(offset);
             match &shape.parts {
                 _ if shape.flat => {}
-                Parts::Opaque(_) => {}
+                Parts::Opaque(_) | Parts::Text => {}
                 Parts::Array(element) => {
                     self.scan_run(base, offset, shape.size.checked_div(element.size).unwrap_or(0), element, access);
                 }
