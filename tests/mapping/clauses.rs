@@ -82,7 +82,12 @@ fn present_data_is_copied_only_with_always() {
 fn present_refuses_what_is_not_mapped_and_undoes_the_rest() {
     on_each_device(|| {
         let (a, missing) = (vec![1], vec![2]);
-        let read = || missing[0];
+        let read = || {
+            #[omp::target(map(present, to: missing))]
+            {
+                missing[0]
+            }
+        };
         assert_panics(&["clauses.rs", "`missing` is not on the device"], read);
         assert_panics(&["`missing`"], || omp::target_update!(to(present: missing)));
         assert_panics(&["`missing`"], || omp::target_enter_data!(map(to: a), map(present, to: missing)));
@@ -149,7 +154,12 @@ fn defaultmap_applies_by_category() {
         }
         assert_eq!((scalar, array, behind), (1, [1, 0], [2, 1]));
 
-        let read = || array[0] + scalar;
+        let read = || {
+            #[omp::target(defaultmap(present: aggregate), defaultmap(none: pointer))]
+            {
+                array[0] + scalar
+            }
+        };
         assert_panics(&["`array` is not on the device"], read);
         #[omp::target_data(map(to: array))]
         assert_eq!(read(), 2);

@@ -89,9 +89,19 @@ fn an_enum_may_change_between_variants_that_have_no_buffer() {
 fn buffers_cannot_trade_places_on_a_device() {
     on_each_device(|| {
         let mut rows = vec![vec![1], vec![2, 3]];
-        assert_panics(&["`rows`", "swapped"], || rows.swap(0, 1));
+        assert_panics(&["`rows`", "swapped"], || {
+            #[omp::target]
+            {
+                rows.swap(0, 1)
+            }
+        });
         let mut trees = vec![Tree::Empty, Tree::Branch { weight: None, children: vec![Tree::Empty] }];
-        assert_panics(&["`trees`", "variant"], || trees.swap(0, 1));
+        assert_panics(&["`trees`", "variant"], || {
+            #[omp::target]
+            {
+                trees.swap(0, 1)
+            }
+        });
         assert!(rows[0] == [1] && trees[0] == Tree::Empty);
     });
 }

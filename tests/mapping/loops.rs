@@ -29,7 +29,8 @@ fn a_loop_works_through_an_array_a_section_at_a_time() {
 fn a_loop_cannot_leave_its_section() {
     everywhere(|| {
         let mut y = vec![0; 30];
-        let mut fill = #[omp::target_teams_loop(map(y[10..20]))] |i: usize| y[i] = 1;
+        let mut fill = #[omp::target_teams_loop(map(y[10..20]))]
+        |i: usize| y[i] = 1;
         assert_panics(&["`y`"], || fill(9..20));
         assert_panics(&["`y`"], || fill(10..21));
         fill(10..20);

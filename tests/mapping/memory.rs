@@ -52,7 +52,12 @@ fn use_device_addr_gives_the_copy_that_kernels_see() {
 fn device_memory_is_checked_against_its_use() {
     omp_tests::with_env(&DEVICES, || {
         let (unmapped, memory) = (vec![0u8], omp::target_alloc::<u8>(2, 0).unwrap());
-        let read = |device| memory[1];
+        let read = |device| {
+            #[omp::target(device(device), is_device_ptr(memory))]
+            {
+                memory[1]
+            }
+        };
         assert_panics(&["`memory` is on device 0", "device 1"], || read(1));
         assert_panics(&["`memory` is on device 0"], || read(omp::initial_device()));
         assert_panics(&["`unmapped` has no device address"], || {

@@ -56,7 +56,12 @@ fn each_device_has_its_own_data() {
         a[0] = 2;
         omp::target_enter_data!(device(1), map(to: a));
         a[0] = 3;
-        let read = |device| a[0];
+        let read = |device| {
+            #[omp::target(device(device))]
+            {
+                a[0]
+            }
+        };
         assert_eq!([read(0), read(1), read(omp::initial_device())], [1, 2, 3]);
     });
 }

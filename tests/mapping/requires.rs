@@ -41,7 +41,13 @@ fn unified_shared_memory_uses_host_data_in_place_unless_close() {
             rows[0].as_ptr().addr()
         };
         assert_eq!((address, rows[0][1]), (host, 3));
-        assert_ne!(#[omp::target(map(close, to: rows))] { rows[0].as_ptr().addr() }, host);
+        assert_ne!(
+            #[omp::target(map(close, to: rows))]
+            {
+                rows[0].as_ptr().addr()
+            },
+            host
+        );
         assert!(omp::target_is_accessible(&rows, omp::default_device()));
     });
 }

@@ -91,7 +91,12 @@ fn a_view_of_another_type_cannot_lose_what_a_kernel_wrote() {
         {
             increment(&mut words);
             let bytes: &[u8] = bytemuck::cast_slice(&words);
-            assert_panics(&["`bytes`", "mapped as `u32`"], || bytes[0]);
+            assert_panics(&["`bytes`", "mapped as `u32`"], || {
+                #[omp::target]
+                {
+                    bytes[0]
+                }
+            });
         }
         assert_eq!(words, [1, 1]);
     });
@@ -107,7 +112,13 @@ fn text_never_comes_from_resident_bytes() {
             #[omp::target]
             bytes.fill(0xff);
             let text = str::from_utf8(&bytes).unwrap();
-            assert_eq!(#[omp::target] { text.chars().next() }, Some('t'));
+            assert_eq!(
+                #[omp::target]
+                {
+                    text.chars().next()
+                },
+                Some('t')
+            );
         }
     });
 }

@@ -29,7 +29,12 @@ fn an_index_outside_the_section_panics() {
         assert_panics(&["index 7 of `a`"], || write(7));
         write(6);
         assert_eq!(a.iter().sum::<i32>(), a[6]);
-        assert_panics(&["uses all of `a`", "`a[4..7]`"], || a.iter().sum::<i32>());
+        assert_panics(&["uses all of `a`", "`a[4..7]`"], || {
+            #[omp::target(map(to: a[4..7]))]
+            {
+                a.iter().sum::<i32>()
+            }
+        });
     });
 }
 
@@ -38,7 +43,12 @@ fn an_index_outside_the_section_panics() {
 fn a_section_must_lie_in_its_array() {
     everywhere(|| {
         let (a, rows) = (vec![0; 10], vec![[0; 4]; 2]);
-        assert_panics(&["`a` has 10 elements", "8..12"], || a[8]);
+        assert_panics(&["`a` has 10 elements", "8..12"], || {
+            #[omp::target(map(to: a[8:4]))]
+            {
+                a[8]
+            }
+        });
         assert_panics(&["`a` has 10 elements"], || omp::target_update!(to(a[..=usize::MAX])));
         assert_panics(&["`a`", "stride of 0"], || omp::target_update!(to(a[(0..4).step_by(a[0])])));
         assert_panics(&["`rows`", "contiguous"], || omp::target_enter_data!(map(to: rows[0:2][0:3])));
@@ -64,7 +74,12 @@ fn an_implicit_map_takes_the_section_that_is_present() {
                 for i in lo..lo + 4 {
                     a[i] += lo;
                 }
-                assert_panics(&["of `a` lies outside the section"], || a[(lo + 4) % 12]);
+                assert_panics(&["of `a` lies outside the section"], || {
+                    #[omp::target]
+                    {
+                        a[(lo + 4) % 12]
+                    }
+                });
             }
         }
         assert_eq!(a, [1, 1, 1, 1, 5, 5, 5, 5, 9, 9, 9, 9]);

@@ -87,7 +87,12 @@ fn updates_keep_the_copies_in_step() {
 #[omp::enable]
 fn a_linked_static_is_on_a_device_only_while_it_is_mapped() {
     on_each_device(|| {
-        let bump = || LINKED[0] += 1;
+        let bump = || {
+            #[omp::target]
+            {
+                LINKED[0] += 1
+            }
+        };
         LINKED[0] = 5;
         bump();
         assert_eq!(LINKED[0], 6);
@@ -130,7 +135,12 @@ fn device_type_says_where_an_item_exists() {
             (-1, 1)
         );
         assert_panics(&["`ON_DEVICE` does not exist here"], || ON_DEVICE);
-        assert_panics(&["`on_host` does not exist here"], || on_host());
+        assert_panics(&["`on_host` does not exist here"], || {
+            #[omp::target]
+            {
+                on_host()
+            }
+        });
     });
 }
 

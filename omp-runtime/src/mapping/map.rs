@@ -103,7 +103,8 @@ container!([] Option<T>, Shape::new::<Self>(T::SHAPE.flat, false, Parts::Variant
 // SAFETY: a `&str` is laid out as its bytes are. They are never written, and zeros are valid text.
 #[diagnostic::do_not_recommend]
 unsafe impl<Rest> Mapped<(u8, Rest)> for &str {
-    const SHAPE: &'static Shape = &slice_shape::<Self, u8, false>(|| const { &Shape::new::<u8>(true, true, Parts::Text) }, false);
+    const SHAPE: &'static Shape =
+        &slice_shape::<Self, u8, false>(|| const { &Shape::new::<u8>(true, true, Parts::Text) }, false);
 }
 
 macro_rules! record {
