@@ -3,10 +3,10 @@
 //! A wrong guess here costs a needless copy or a compile error. The runtime copies back only through `&mut`.
 
 use proc_macro2::TokenStream;
-use quote::quote_spanned;
+use quote::{ToTokens, quote_spanned};
 use syn::{Expr, Type};
 
-use super::at;
+use super::{at, respan};
 use crate::context::Context;
 use crate::syntax::{Place, Step};
 use crate::walk::{Binding, Definition};
@@ -99,7 +99,7 @@ pub fn may_be_exclusive(cx: &Context, place: &Place, need: Need) -> bool {
 
 /// A reference to the type of `place`. It may use temporaries, so it lasts only for its statement.
 pub fn borrow(cx: &Context, place: &Place, need: Need) -> TokenStream {
-    let runtime = cx.runtime();
+    let runtime = respan(cx.runtime().into_token_stream(), at(place));
     let is_static = place.steps.is_empty() && place.name().is_none_or(|name| cx.local(name).is_none());
     let reborrow = |method| {
         let type_of = quote_spanned!(at(place)=> #runtime::mapping::TypeOf::of(&#place));

@@ -46,12 +46,12 @@ pub(super) fn struct_shape(
     fields: impl Iterator<Item = TokenStream>,
 ) -> TokenStream {
     let fields = quote!(const { &[#(#fields),*] });
-    let every_field = quote_spanned!(Span::call_site()=> Self { #(#members: _),* });
+    let every_field = quote_spanned!(Span::call_site()=> Self { #(#members: #runtime::mapping::TypeOf::unknown().unreachable()),* });
     quote_spanned! {Span::mixed_site()=>
         const SHAPE: #runtime::mapping::ShapeOf<Self> = {
-            let _ = |it: &Self| { let #every_field = it; };
+            let _ = || #every_field;
             let fields = #fields;
-            // SAFETY: the pattern names every field, once.
+            // SAFETY: the literal names every field, once.
             unsafe { #runtime::mapping::ShapeOf::of_struct(fields) }
         };
     }

@@ -66,9 +66,9 @@ struct Launch {
 }
 
 impl Launch {
-    fn push(&mut self, item: &TokenStream, parameter: &TokenStream) {
+    fn push(&mut self, place: &Place, item: &TokenStream, parameter: &TokenStream) {
         let (items, parameters) = (&self.items, &self.parameters);
-        (self.items, self.parameters) = (quote!((#items, #item)), quote!((#parameters, #parameter)));
+        (self.items, self.parameters) = (quote_spanned!(at(place)=> (#items, #item)), quote!((#parameters, #parameter)));
     }
 
     fn add(&mut self, cx: &mut Context, capture: &Capture) -> Result<Option<Sliced>> {
@@ -111,7 +111,7 @@ impl Launch {
             }
             Role::Implicit | Role::Enclosed | Role::Private => item_for(Rule::implicit(), &borrow(cx, part, need)),
         };
-        self.push(&item, &if capture.usages.is_empty() { quote!(_) } else { quote!(#name) });
+        self.push(place, &item, &if capture.usages.is_empty() { quote!(_) } else { quote!(#name) });
         Ok(sliced)
     }
 
@@ -128,8 +128,7 @@ impl Launch {
         let (sliced, host, slice) = Sliced::new(cx, &self.grid.destination, capture, listed);
         let section = &sliced.section;
         self.host.extend(host);
-        self.push(
-            &item(cx, &section.clone().into(), Rule::firstprivate(), How::Mapper(None), &quote!(&#section)),
+        self.push(&capture.place, &item(cx, &section.clone().into(), Rule::firstprivate(), How::Mapper(None), &quote!(&#section)),
             &quote!(&#section),
         );
         self.prologue.extend(sliced.start.iter().map(|start| quote!(let #start: usize = #section.start();)));
