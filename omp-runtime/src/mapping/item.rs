@@ -139,7 +139,7 @@ pub struct Item<B, Route, How> {
     pub(super) label: Label,
     /// The device on which the elements of a slice lie already. The borrow is then valid only there.
     pub(super) owner: Option<usize>,
-    borrow: MaybeUninit<B>,
+    pub(super) borrow: MaybeUninit<B>,
     route: PhantomData<(Route, How)>,
 }
 
@@ -162,14 +162,6 @@ impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
         unsafe { borrow.as_mut_ptr().cast::<*mut [T]>().write(elements) };
         let label = Label { name, rule: Rule::ALLOC, is_variable: false };
         Self { label, owner: Some(owner), borrow, route: PhantomData }
-    }
-
-    /// # Safety
-    /// The item's owner, if it has one, must be the host.
-    #[inline(always)]
-    pub(super) unsafe fn into_borrow(self) -> B {
-        // SAFETY: the caller's promise.
-        unsafe { self.borrow.assume_init() }
     }
 
     /// Takes the item apart.

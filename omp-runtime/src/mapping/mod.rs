@@ -18,7 +18,7 @@
 //!    would on the host. The exception is a copy to the device, which takes only `&`. It and the kernels that read
 //!    its range take turns (`claims`).
 
-mod arguments;
+mod argument;
 mod bus;
 mod claims;
 mod clauses;
@@ -32,6 +32,7 @@ mod item;
 mod jump;
 mod map;
 mod memory;
+mod parameter;
 mod placed;
 mod reborrow;
 mod region;
@@ -57,6 +58,7 @@ pub mod public {
     pub use super::slice::DeviceSlice;
 }
 
+pub use argument::argument;
 pub use clauses::{count, nested_count};
 pub use data::{Entered, Exiting};
 pub use defaultmap::{Categories, Unlisted};

@@ -4,11 +4,11 @@ use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
-use super::arguments::{Described, Items, Slot, Words};
 use super::bus::Bus;
 use super::environment::{Destination, Environment};
 use super::error::Problem;
 use super::map::Mapped;
+use super::parameter::{Described, Items, Slot, Words};
 use super::placed::Placed;
 use super::statics::Used;
 use crate::device::{self, Error, Kernel, Launch, Queue, Shape};
@@ -81,7 +81,13 @@ where
     let kernel = Kernel::new(site, key, move |mut parameter: Words<N>| {
         // SAFETY: `run` has packed the items, and the last word points to room for an `R` if that has a size.
         unsafe {
-            let value = I::open(parameter.0.as_mut_ptr().cast(), body);
+            let mut frame = MaybeUninit::uninit();
+            let value = body(I::open(parameter.0.as_mut_ptr().cast(), frame.as_mut_ptr()));
+            assert!(
+                I::is_intact(frame.as_ptr()),
+                "a target region resized, swapped or replaced a `Vec` or slice from outside it, but a length or pointer \
+                 never comes back; do that on the host, or to slices that the region borrows for itself"
+            );
             if size_of::<R>() == 0 {
                 std::mem::forget(value);
             } else {

@@ -125,7 +125,7 @@ fn item(cx: &Context, place: &Place, rule: listed::Rule, how: How<'_>, borrow: &
 
 fn respan(tokens: TokenStream, span: Span) -> TokenStream {
     let move_to_span = |mut token: proc_macro2::TokenTree| {
-        token.set_span(token.span().located_at(span));
+        token.set_span(span);
         token
     };
     tokens.into_iter().map(move_to_span).collect()

@@ -5,10 +5,9 @@
 
 use std::mem::MaybeUninit;
 
+use super::argument::Argument;
 use super::environment::Destination;
-use super::item::{Capture, Item};
 use super::placed::Placed;
-use super::shape::Shape;
 
 /// The largest value that is passed by value.
 const BY_VALUE_LIMIT: usize = 256;
@@ -27,8 +26,9 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// The first slot after `offset` for a value of this shape. What the kernel writes must be passed by address.
-    const fn after(offset: usize, shape: &Shape, exclusive: bool) -> Self {
+    /// The slot of `Last` after those of `Earlier`. What the kernel writes must be passed by address.
+    const fn after<Earlier: Items, Last: Argument>() -> Self {
+        let (offset, shape, exclusive) = (Earlier::BYTES, Last::SHAPE, Last::EXCLUSIVE);
         let small = shape.size <= BY_VALUE_LIMIT && shape.align <= align_of::<Words<0>>();
         let by_value = shape.is_header() || small && (!exclusive || shape.size == 0);
         let (size, align) = if by_value { (shape.size, shape.align) } else { (WORD, WORD) };
@@ -37,7 +37,7 @@ impl Slot {
     }
 }
 
-const WORD: usize = size_of::<*mut u8>();
+pub(super) const WORD: usize = size_of::<*mut u8>();
 
 /// A list of items, built as `(((), first), second)`.
 ///
@@ -48,6 +48,8 @@ pub unsafe trait Items {
     type Borrows;
     /// A [`Placed`] and a [`Slot`] for each item, in a list of the same form.
     type Described: Described;
+    /// What the kernel keeps for each item while the body runs.
+    type Frame;
     /// The size of the parameter.
     const BYTES: usize;
 
@@ -66,11 +68,17 @@ pub unsafe trait Items {
     /// The result must not outlive the borrows.
     unsafe fn describe(&mut self) -> Self::Described;
 
-    /// Calls `body` with references to the device's copies.
+    /// Gives references to the device's copies, which are valid while `frame` is.
     ///
     /// # Safety
-    /// `parameter` must be the kernel's own copy of what the host packed.
-    unsafe fn open<R>(parameter: *mut u8, body: impl FnOnce(Self::Borrows) -> R) -> R;
+    /// `parameter` must be the kernel's own copy of what the host packed, and `frame` must be valid for writes.
+    unsafe fn open(parameter: *mut u8, frame: *mut Self::Frame) -> Self::Borrows;
+
+    /// Whether the body has left the references and headers of the items as they were.
+    ///
+    /// # Safety
+    /// `open` must have filled `frame`, and its borrows must have ended.
+    unsafe fn is_intact(frame: *const Self::Frame) -> bool;
 }
 
 /// A list of described items, with their types erased.
@@ -83,6 +91,7 @@ pub trait Described {
 unsafe impl Items for () {
     type Borrows = ();
     type Described = ();
+    type Frame = ();
     const BYTES: usize = 0;
 
     #[inline(always)]
@@ -94,8 +103,11 @@ unsafe impl Items for () {
     unsafe fn describe(&mut self) {}
 
     #[inline(always)]
-    unsafe fn open<R>(_: *mut u8, body: impl FnOnce(()) -> R) -> R {
-        body(())
+    unsafe fn open(_: *mut u8, _: *mut ()) {}
+
+    #[inline(always)]
+    unsafe fn is_intact(_: *const ()) -> bool {
+        true
     }
 }
 
@@ -104,17 +116,16 @@ impl Described for () {
 }
 
 // SAFETY: both halves compute the slot in the same way.
-unsafe impl<Earlier: Items, B: Capture<Route, How>, Route: Copy, How> Items for (Earlier, Item<B, Route, How>) {
-    type Borrows = (Earlier::Borrows, B);
+unsafe impl<Earlier: Items, Last: Argument> Items for (Earlier, Last) {
+    type Borrows = (Earlier::Borrows, Last::Borrow);
     type Described = (Earlier::Described, Placed, Slot);
-    const BYTES: usize = Slot::after(Earlier::BYTES, B::SHAPE, B::EXCLUSIVE).end;
+    type Frame = (Earlier::Frame, Last::Frame);
+    const BYTES: usize = Slot::after::<Earlier, Last>().end;
 
     #[inline(always)]
     fn check_owners(&self, destination: Destination) {
         self.0.check_owners(destination);
-        if let Some(owner) = self.1.owner {
-            destination.check_owner(self.1.label.name, owner);
-        }
+        self.1.check_owner(destination);
     }
 
     #[inline(always)]
@@ -124,35 +135,25 @@ unsafe impl<Earlier: Items, B: Capture<Route, How>, Route: Copy, How> Items for 
     }
 
     unsafe fn describe(&mut self) -> Self::Described {
-        let slot = const { Slot::after(Earlier::BYTES, B::SHAPE, B::EXCLUSIVE) };
         // SAFETY: the caller's promise.
-        unsafe { (self.0.describe(), Placed::new(self.1.label, self.1.owner.is_some(), self.1.tree()), slot) }
+        unsafe { (self.0.describe(), self.1.describe(), const { Slot::after::<Earlier, Last>() }) }
     }
 
     #[inline(always)]
-    unsafe fn open<R>(parameter: *mut u8, body: impl FnOnce(Self::Borrows) -> R) -> R {
-        let slot = const { Slot::after(Earlier::BYTES, B::SHAPE, B::EXCLUSIVE) };
-        let mut references = MaybeUninit::<B::References>::uninit();
-        // SAFETY: the slot holds the value or its address, and `references` outlives the body. The value is never
-        // dropped. Every thread of a combined loop gets the `&mut`, and the sharing rights divide it among them.
+    unsafe fn open(parameter: *mut u8, frame: *mut Self::Frame) -> Self::Borrows {
+        let slot = const { Slot::after::<Earlier, Last>() };
+        // SAFETY: the slot holds the value or its address.
         unsafe {
             let place = parameter.add(slot.offset);
-            let value = if slot.by_value { place.cast::<B::Value>() } else { *place.cast::<*mut B::Value>() };
-            let outermost = B::wrap(value, references.as_mut_ptr());
-            let is_header = const { B::SHAPE.is_header() };
-            let header = HeaderWords::of(value, is_header);
-            let result = Earlier::open(
-                parameter,
-                #[inline(always)]
-                |earlier| body((earlier, outermost.read())),
-            );
-            assert!(
-                !B::EXCLUSIVE || B::peel(outermost) == value && header == HeaderWords::of(value, is_header),
-                "a target region resized, swapped or replaced a `Vec` or slice from outside it, but a length or pointer \
-                 never comes back; do that on the host, or to slices that the region borrows for itself"
-            );
-            result
+            let value = if slot.by_value { place } else { *place.cast::<*mut u8>() };
+            (Earlier::open(parameter, &raw mut (*frame).0), Last::open(value, &raw mut (*frame).1))
         }
+    }
+
+    #[inline(always)]
+    unsafe fn is_intact(frame: *const Self::Frame) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { Earlier::is_intact(&raw const (*frame).0) && Last::is_intact(&raw const (*frame).1) }
     }
 }
 
@@ -160,25 +161,5 @@ impl<Earlier: Described> Described for (Earlier, Placed, Slot) {
     fn list<'a>(&'a mut self, list: &mut impl Extend<(&'a mut Placed, Slot)>) {
         self.0.list(list);
         list.extend([(&mut self.1, self.2)]);
-    }
-}
-
-/// The words of a header, which has three at most and no padding. Any other value counts as no words.
-#[derive(PartialEq)]
-struct HeaderWords(*mut u8, *mut u8, *mut u8);
-
-impl HeaderWords {
-    /// # Safety
-    /// If `is_header`, `value` must point to one.
-    #[inline(always)]
-    unsafe fn of<T>(value: *mut T, is_header: bool) -> Self {
-        let word = |index: usize| {
-            if !is_header || index * WORD >= size_of::<T>() {
-                return std::ptr::null_mut();
-            }
-            // SAFETY: the word lies in the header.
-            unsafe { *value.cast::<*mut u8>().add(index) }
-        };
-        Self(word(0), word(1), word(2))
     }
 }
