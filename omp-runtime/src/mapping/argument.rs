@@ -42,10 +42,12 @@ pub unsafe trait Argument {
     unsafe fn is_intact(frame: *const Self::Frame) -> bool;
 }
 
-/// Checks the type of an item. The result hides the proof, so that rustc reports a failure here and nowhere else.
-#[inline(always)]
-pub fn argument<B: Capture<Route, How>, Route: Copy, How>(item: Item<B, Route, How>) -> impl Argument<Borrow = B> {
-    item
+impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
+    /// Does nothing. If the type is not mapped data, rustc stops here, at the variable, and spares the errors that follow.
+    #[inline(always)]
+    pub fn checked(self) -> Self {
+        self
+    }
 }
 
 // SAFETY: `Capture` gives the constants.

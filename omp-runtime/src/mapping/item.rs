@@ -143,15 +143,13 @@ pub struct Item<B, Route, How> {
     route: PhantomData<(Route, How)>,
 }
 
-impl<B, Route, How> Item<B, Route, How> {
-    /// Pairs a borrow with its label. Whatever takes the item checks its type, so that an error is reported once.
+impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
+    /// Pairs a borrow with its label.
     #[inline(always)]
     pub fn new(label: Label, borrow: B, _route: Route, _how: PhantomData<How>) -> Self {
         Self { label, owner: None, borrow: MaybeUninit::new(borrow), route: PhantomData }
     }
-}
 
-impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
     /// An item for a slice that lies on the device `owner`.
     ///
     /// # Safety

@@ -58,7 +58,6 @@ pub mod public {
     pub use super::slice::DeviceSlice;
 }
 
-pub use argument::argument;
 pub use clauses::{count, nested_count};
 pub use data::{Entered, Exiting};
 pub use defaultmap::{Categories, Unlisted};

@@ -5,8 +5,11 @@ pub fn unmappable<T: Copy>(name: String, handles: Vec<Handle>, generic: &mut [T]
     #[omp::target]
     {
         let _ = name.len(); //~ can be mapped to a device
+        //~^ trait bounds were not satisfied
         let _ = handles.len(); //~ derives `omp::Map`
+        //~^ trait bounds were not satisfied
         generic[0] = generic[1]; //~ a type parameter the bound `omp::Map`
+        //~^ trait bounds were not satisfied
     }
 }
 
@@ -14,6 +17,11 @@ pub fn unmappable<T: Copy>(name: String, handles: Vec<Handle>, generic: &mut [T]
 pub fn read_only(a: &[u8], b: Vec<u8>) {
     omp::target_update!(from(a[1..])); //~ cannot borrow `*a` as mutable
     omp::target_exit_data!(map(from: b)); //~ cannot borrow `b` as mutable
+}
+
+#[omp::enable]
+pub fn unmappable_in_a_data_directive(name: String) {
+    omp::target_enter_data!(map(to: name)); //~ can be mapped to a device
 }
 
 #[omp::enable]

@@ -1,7 +1,7 @@
 //! The second step of a `target`: its body becomes a closure that takes each outer place as a parameter.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, Ident, Result, parse_quote};
 
@@ -12,7 +12,7 @@ use super::grid::Grid;
 use super::listed::Rule;
 use super::prepare::Sectioned;
 use super::sections::{self, Sliced};
-use super::{How, allocators, at, closures, data, item, respan, route, uses};
+use super::{How, allocators, at, closures, data, item, route, uses};
 use crate::context::Context;
 use crate::syntax::{Construct, Place};
 use crate::walk::{self, Access, Definition, Exit, Use};
@@ -68,9 +68,8 @@ struct Launch {
 impl Launch {
     fn push(&mut self, place: &Place, item: &TokenStream, parameter: &TokenStream) {
         let (items, parameters) = (&self.items, &self.parameters);
-        let mapping = respan(self.grid.destination.mapping.to_token_stream(), at(place));
         (self.items, self.parameters) =
-            (quote_spanned!(at(place)=> (#items, #mapping::argument(#item))), quote!((#parameters, #parameter)));
+            (quote_spanned!(at(place)=> (#items, #item.checked())), quote!((#parameters, #parameter)));
     }
 
     fn add(&mut self, cx: &mut Context, capture: &Capture) -> Result<Option<Sliced>> {
