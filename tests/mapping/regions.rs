@@ -21,13 +21,13 @@ fn a_region_runs_on_the_default_device() {
 
 #[test]
 fn without_a_device_a_region_runs_on_the_host_unless_offload_is_mandatory() {
-    let no_gpu = ("CUDA_VISIBLE_DEVICES", "");
-    with_env(&[no_gpu, ("OMP_EMULATED_DEVICES", "0"), ("OMP_TARGET_OFFLOAD", "default")], || assert!(runs_on_host()));
     with_env(&[("OMP_EMULATED_DEVICES", "1"), ("OMP_TARGET_OFFLOAD", " Disabled ")], || assert!(runs_on_host()));
-    with_env(&[no_gpu, ("OMP_EMULATED_DEVICES", "0"), ("OMP_TARGET_OFFLOAD", "MANDATORY")], || {
-        if omp::num_devices() == 0 {
-            assert_panics(&["regions.rs", "OMP_TARGET_OFFLOAD", "no device"], runs_on_host);
-        }
+    with_env(&[("OMP_EMULATED_DEVICES", "0"), ("OMP_TARGET_OFFLOAD", "default")], || {
+        assert_eq!(runs_on_host(), omp::num_devices() == 0);
+    });
+    with_env(&[("OMP_EMULATED_DEVICES", "0"), ("OMP_TARGET_OFFLOAD", "MANDATORY")], || match omp::num_devices() {
+        0 => assert_panics(&["regions.rs", "OMP_TARGET_OFFLOAD", "no device"], runs_on_host),
+        _ => assert!(!runs_on_host()),
     });
 }
 
