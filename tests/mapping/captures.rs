@@ -172,6 +172,37 @@ fn macros_and_struct_shorthand_see_the_device_copy() {
     });
 }
 
+#[derive(omp::Map)]
+struct Account {
+    balance: i32,
+    pending: Option<i32>,
+}
+
+#[derive(Debug, PartialEq, omp::Map)]
+struct Overdrawn;
+
+#[omp::enable]
+impl Account {
+    fn settle(&mut self) -> Result<i32, Overdrawn> {
+        #[omp::target]
+        {
+            let Self { balance, pending } = self;
+            *balance += pending.take().unwrap_or(0);
+            if *balance < 0 { Err(Overdrawn) } else { Ok(*balance) }
+        }
+    }
+}
+
+#[test]
+fn a_pattern_writes_through_a_reference() {
+    everywhere(|| {
+        let mut account = Account { balance: 1, pending: Some(2) };
+        assert_eq!((account.settle(), account.pending), (Ok(3), None));
+        account.pending = Some(-4);
+        assert_eq!((account.settle(), account.balance), (Err(Overdrawn), -1));
+    });
+}
+
 #[test]
 #[omp::enable]
 fn large_and_overaligned_values_keep_their_layout() {

@@ -22,7 +22,7 @@ fn subscripts_count_from_the_whole_array() {
 #[omp::enable]
 fn an_index_outside_the_section_panics() {
     everywhere(|| {
-        let mut a = vec![0; 10];
+        let mut a = [0; 10];
         let mut write = #[omp::target(map(a[4..7]))]
         |at: usize| a[at] = 1;
         assert_panics(&["index 3 of `a`", "section"], || write(3));

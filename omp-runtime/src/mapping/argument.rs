@@ -43,7 +43,7 @@ pub unsafe trait Argument {
 }
 
 impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
-    /// Does nothing. If the type is not mapped data, rustc stops here, at the variable, and spares the errors that follow.
+    /// Does nothing. If the type is not mapped data, rustc stops here, and spares the errors that would follow.
     #[inline(always)]
     pub fn checked(self) -> Self {
         self
@@ -120,9 +120,11 @@ impl HeaderWords {
     /// `value` must point to a header of `bytes` bytes, unless that is 0.
     #[inline(always)]
     unsafe fn of(value: *mut u8, bytes: usize) -> Self {
-        // SAFETY: the word lies in the header.
-        let word =
-            |index| if index * WORD < bytes { unsafe { *value.cast::<*mut u8>().add(index) } } else { ptr::null_mut() };
+        let word = |index: usize| match index * WORD < bytes {
+            // SAFETY: the word lies in the header.
+            true => unsafe { *value.cast::<*mut u8>().add(index) },
+            false => ptr::null_mut(),
+        };
         Self(word(0), word(1), word(2))
     }
 }

@@ -44,7 +44,7 @@ impl fmt::Display for Problem {
                  `target_enter_data!`",
             ),
             Self::PartlyMapped(1) => f.write_str(
-                "is only partly mapped; name a section that lies within the mapped one, or map all of it from the start",
+                "is only partly mapped; name a section within the mapped one, or map all of it from the start",
             ),
             Self::PartlyMapped(entries) => write!(
                 f,

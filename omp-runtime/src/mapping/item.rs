@@ -20,7 +20,8 @@ use super::tree::Tree;
     label = "not mapped data",
     note = "mapped data is a number, a `bool`, a type that is `bytemuck::Pod` or derives `omp::Map`, or an array, \
             slice or `Vec` of mapped data",
-    note = "a type of another crate often needs that crate's `bytemuck` feature, and a type parameter the bound `omp::Map`"
+    note = "a type of another crate often needs that crate's `bytemuck` feature, and a type parameter the bound \
+            `omp::Map`"
 )]
 pub unsafe trait Capture<Route, How>: Sized {
     /// What is left without the references.

@@ -13,7 +13,7 @@ use std::ptr;
 
 use bytemuck::{CheckedBitPattern, NoUninit, Zeroable};
 
-use super::shape::{Buffer, Field, FieldRule, FieldVisitor, Header, Parts, Shape, ShapeOf};
+use super::shape::{Buffer, Field, FieldVisitor, Header, Parts, Shape, ShapeOf};
 
 /// A type that can be mapped to a device.
 ///
@@ -68,7 +68,8 @@ impl<T: NoUninit + Zeroable + CheckedBitPattern + Send + Sync> Map for T {
     label = "not mapped data",
     note = "mapped data is a number, a `bool`, a type that is `bytemuck::Pod` or derives `omp::Map`, or an array, \
             slice or `Vec` of mapped data",
-    note = "a type of another crate often needs that crate's `bytemuck` feature, and a type parameter the bound `omp::Map`"
+    note = "a type of another crate often needs that crate's `bytemuck` feature, and a type parameter the bound \
+            `omp::Map`"
 )]
 pub unsafe trait Mapped<Route, Name = ()>: Send + Sync + Sized {
     /// The description of the type.
@@ -107,6 +108,15 @@ unsafe impl<Rest> Mapped<(u8, Rest)> for &str {
         &slice_shape::<Self, u8, false>(|| const { &Shape::new::<u8>(true, true, Parts::Text) }, false);
 }
 
+// SAFETY: `result_variants` visits the one field of each variant.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Map, E: Map, Rest> Mapped<(u8, Rest)> for Result<T, E> {
+    const SHAPE: &'static Shape = &{
+        let flat = <T as Map>::SHAPE.0.flat && <E as Map>::SHAPE.0.flat;
+        Shape::new::<Self>(flat, false, Parts::Variants(result_variants::<T, E>))
+    };
+}
+
 macro_rules! record {
     ($record:ty, [$($parameter:ident),*], $($member:tt: $field:ident),*) => {
         // SAFETY: each use below lists every field.
@@ -126,11 +136,11 @@ record!((A, B, C), [A, B, C], 0: A, 1: B, 2: C);
 record!((A, B, C, D), [A, B, C, D], 0: A, 1: B, 2: C, 3: D);
 record!(Range<A>, [A], start: A, end: A);
 
-const fn header_shape<T>(header: Header) -> Shape {
+pub(super) const fn header_shape<T>(header: Header) -> Shape {
     Shape::new::<T>(false, true, Parts::Header(header))
 }
 
-const fn vec_shape<T>(element: fn() -> &'static Shape) -> Shape {
+pub(super) const fn vec_shape<T>(element: fn() -> &'static Shape) -> Shape {
     header_shape::<Vec<T>>(Header {
         size: size_of::<Vec<T>>(),
         element,
@@ -192,65 +202,14 @@ unsafe fn option_variants<T: Mapped<Route, Name>, Route, Name>(
     usize::from(!T::SHAPE.flat)
 }
 
-/// The shape of `T`, for the fields of a derived enum.
-pub const fn shape<T: Mapped<Route>, Route: Copy>(_route: Route) -> &'static Shape {
-    T::SHAPE
-}
-
-/// Describes the field at `offset`, whose type is that which `_project` gives.
-pub const fn field<Struct, T, Route>(offset: usize, _project: fn(&Struct) -> &T, _route: Route) -> Field
-where
-    T: Mapped<Route>,
-    Route: Copy,
-{
-    Field::new(offset, T::SHAPE)
-}
-
-/// Describes a `Vec` field of which only as many elements are mapped as `len` finds in the struct.
-pub const fn prefix_field<Struct, T, Route>(
-    offset: usize,
-    _project: fn(&Struct) -> &Vec<T>,
-    _route: Route,
-    len: unsafe fn(*const u8) -> usize,
-) -> Field
-where
-    T: Mapped<Route>,
-    Route: Copy,
-{
-    Field { offset, shape: <Vec<T> as Mapped<(u8, Route)>>::SHAPE, rule: FieldRule::Prefix(len) }
-}
-
-/// A type that can stay on the host while the device sees it empty.
-#[diagnostic::on_unimplemented(message = "`host(..)` takes a `Vec` or a `String`, not `{Self}`")]
-pub trait Emptiable: Sized {
-    /// The shape of a value that has no elements.
-    const EMPTY: ShapeOf<Self>;
-}
-
-/// Describes a field that stays on the host.
-pub const fn host_field<Struct, T: Emptiable>(offset: usize, _project: fn(&Struct) -> &T) -> Field {
-    Field { offset, shape: const { &T::EMPTY.0 }, rule: FieldRule::Prefix(|_| 0) }
-}
-
-impl<T> Emptiable for Vec<T> {
-    // SAFETY: the shape of the elements does not matter, since there are none.
-    const EMPTY: ShapeOf<Self> =
-        unsafe { ShapeOf::new(vec_shape::<T>(|| const { &Shape::new::<T>(true, false, Parts::Opaque(|| false)) })) };
-}
-
-impl Emptiable for String {
-    // SAFETY: the header is only ever written for no elements.
-    const EMPTY: ShapeOf<Self> = unsafe {
-        ShapeOf::new(header_shape::<Self>(Header {
-            size: size_of::<Self>(),
-            element: || &<u8 as Map>::SHAPE.0,
-            read: |header| {
-                let text = &*header.cast::<Self>();
-                Buffer { start: text.as_ptr().cast_mut(), len: text.len(), capacity: Some(text.capacity()) }
-            },
-            write: |header, _, _| header.cast::<Self>().write(Self::new()),
-            exclusive: true,
-            owns: true,
-        }))
+/// # Safety
+/// `result` must be the address of a `Result<T, E>`.
+unsafe fn result_variants<T: Map, E: Map>(result: *const u8, visit: &mut FieldVisitor<'_>) -> usize {
+    // SAFETY: the caller's promise.
+    let (number, field, shape) = match unsafe { &*result.cast::<Result<T, E>>() } {
+        Ok(value) => (1, ptr::from_ref(value).cast(), const { &<T as Map>::SHAPE.0 }),
+        Err(error) => (2, ptr::from_ref(error).cast(), const { &<E as Map>::SHAPE.0 }),
     };
+    visit(field, shape);
+    if shape.flat { 0 } else { number }
 }

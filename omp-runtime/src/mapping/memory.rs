@@ -136,7 +136,8 @@ pub fn target_memcpy_rect<'d, 's, T: Pod>(
         let fits = columns <= pitch && (rows - 1).saturating_mul(pitch).saturating_add(columns) <= len;
         assert!(
             fits,
-            "`target_memcpy_rect`: {rows} rows of {columns} do not fit the {side}, which has {len} elements in rows of {pitch}"
+            "`target_memcpy_rect`: {rows} rows of {columns} do not fit the {side}, which has {len} elements in \
+             rows of {pitch}"
         );
     }
     for row in 0..rows {

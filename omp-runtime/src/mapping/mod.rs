@@ -15,8 +15,8 @@
 //! 3. A header in an entry may dangle. Before each launch, every header that the kernel can reach is pointed at a
 //!    buffer that the launch keeps alive, and no header ever comes back to the host.
 //! 4. Disjoint host ranges have disjoint copies, so the borrows that a launch holds keep its kernel from racing, as they
-//!    would on the host. The exception is a copy to the device, which takes only `&`. It and the kernels that read
-//!    its range take turns (`claims`).
+//!    would on the host. The exception is a copy to the device, which takes only `&`. It and the kernels that
+//!    read its range take turns (`claims`).
 
 mod argument;
 mod bus;
@@ -27,6 +27,7 @@ mod defaultmap;
 mod entry;
 mod environment;
 mod error;
+mod fields;
 mod image;
 mod item;
 mod jump;
@@ -62,9 +63,9 @@ pub use clauses::{count, nested_count};
 pub use data::{Entered, Exiting};
 pub use defaultmap::{Categories, Unlisted};
 pub use environment::Destination;
+pub use fields::{field, host_field, prefix_field, shape};
 pub use item::{By, Item, Label, Stateless};
 pub use jump::{Branch, Outcome};
-pub use map::{field, host_field, prefix_field, shape};
 pub use reborrow::{Reborrow, ReborrowAny, ReborrowMut, TypeOf};
 pub use region::target;
 pub use requires::require_unified_memory;

@@ -39,7 +39,7 @@ impl Placed {
         Self { label, on_device, tree, homes: SmallVec::new() }
     }
 
-    /// Finds or allocates the item on the device, and writes at `argument` its value if `by_value`, or else its address.
+    /// Finds or allocates the item, and writes at `argument` its value if `by_value`, or else its device address.
     ///
     /// # Safety
     /// `argument` must be aligned room for that.
@@ -123,7 +123,7 @@ impl Placed {
         Ok(Home::Temporary(entry, parts))
     }
 
-    /// Fills the memory that [`Self::place`] has allocated. No other thread can find it, so the table need not be locked.
+    /// Fills the memory that [`Self::place`] has allocated. No other thread can find it, so this needs no lock.
     pub(super) fn fill(&self, bus: &Bus) -> Result<(), Problem> {
         let copy = self.label.rule.to || self.label.rule.in_place();
         self.nodes().try_for_each(|(node, home)| match home {

@@ -85,8 +85,8 @@ where
             let value = body(I::open(parameter.0.as_mut_ptr().cast(), frame.as_mut_ptr()));
             assert!(
                 I::is_intact(frame.as_ptr()),
-                "a target region resized, swapped or replaced a `Vec` or slice from outside it, but a length or pointer \
-                 never comes back; do that on the host, or to slices that the region borrows for itself"
+                "a target region resized, swapped or replaced a `Vec` or slice from outside it, but a length or \
+                 pointer never comes back; do that on the host, or to slices that the region borrows for itself"
             );
             if size_of::<R>() == 0 {
                 std::mem::forget(value);

@@ -36,7 +36,9 @@ pub fn expand(item: TokenStream) -> Result<TokenStream> {
 pub(super) fn field(runtime: &Path, member: &Member, span: Span) -> TokenStream {
     let (route, span) = (route(), Span::mixed_site().located_at(span));
     let runtime = respan(quote!(#runtime), span);
-    quote_spanned!(span=> #runtime::mapping::field(::core::mem::offset_of!(Self, #member), |it: &Self| &it.#member, #route))
+    quote_spanned! {span=>
+        #runtime::mapping::field(::core::mem::offset_of!(Self, #member), |it: &Self| &it.#member, #route)
+    }
 }
 
 /// The body of the `impl` for a struct.

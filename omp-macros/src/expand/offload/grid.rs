@@ -126,7 +126,9 @@ impl Shape {
         let [teams, thread_limit, threads] = [self.teams, self.thread_limit, self.threads].map(option);
         let iterations =
             self.iterations.map_or_else(|| option(None::<Expr>), |count| quote!(#variable.iterations(|| #count)));
-        quote!(#runtime::device::Shape { teams: #teams, thread_limit: #thread_limit, threads: #threads, iterations: #iterations })
+        quote!(#runtime::device::Shape {
+            teams: #teams, thread_limit: #thread_limit, threads: #threads, iterations: #iterations,
+        })
     }
 }
 

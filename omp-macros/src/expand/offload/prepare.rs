@@ -18,7 +18,7 @@ const DEVICE_KINDS: [Kind; 5] =
 #[derive(Default)]
 pub(super) struct Sectioned(pub Vec<String>);
 
-/// Moves a device directive on a closure into it, and turns `nowait`, `depend` and `in_reduction` into the host's tasks.
+/// Moves a device directive on a closure into it, and turns `nowait`, `depend` and `in_reduction` into tasks.
 pub fn prepare(cx: &mut Context, body: &mut Vec<Stmt>) {
     if cx.constructs().any(|construct| DEVICE_KINDS.contains(&construct.kind())) {
         Walker::new(cx, &mut Preparation).statements(body);

@@ -116,7 +116,7 @@ impl Launch {
         Ok(sliced)
     }
 
-    /// Arranges for the region to get a section of the capture, if a clause names one here or elsewhere in the function.
+    /// Arranges for the region to get a section of the capture, if a clause of this function names one.
     fn slice(&mut self, cx: &mut Context, capture: &Capture) -> Option<(Sliced, Place)> {
         let name = cx.describe(&capture.place);
         let may_be_in_part =

@@ -56,7 +56,7 @@ pub struct Sliced {
 }
 
 impl Sliced {
-    /// The section that `listed` names, or else the one that is present. Gives the statements for the host, and the slice.
+    /// The section that `listed` names, or else the one that is present. Gives the host's statements and the slice too.
     pub fn new(
         cx: &mut Context,
         destination: &Destination,

@@ -39,13 +39,18 @@ impl Visitor for Collector {
                 self.passed.extend(args.iter().map(ptr::from_ref));
             }
             Expr::Struct(literal) => self.passed.extend(literal.fields.iter().map(|field| ptr::from_ref(&field.expr))),
+            Expr::Match(syn::ExprMatch { expr, .. }) | Expr::Let(syn::ExprLet { expr, .. }) => {
+                self.passed.insert(ptr::from_ref(&**expr));
+            }
             _ => {}
         }
         Flow::Descend
     }
 
     fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
-        if let Stmt::Local(syn::Local { pat: syn::Pat::Type(_), init: Some(init), .. }) = statement {
+        if let Stmt::Local(syn::Local { pat, init: Some(init), .. }) = statement
+            && !matches!(pat, syn::Pat::Ident(_))
+        {
             self.passed.insert(ptr::from_ref(&*init.expr));
         }
         Flow::Descend
