@@ -5,6 +5,7 @@
 
 #![allow(dead_code, unused_imports)]
 
+mod analysis;
 mod check;
 mod conditional;
 mod context;

@@ -5,10 +5,13 @@
 
 mod allocate;
 pub mod atomic;
+mod data;
 pub mod globals;
 pub mod offload;
+mod sharing;
 mod task;
 pub mod threadprivate;
+mod worksharing;
 
 use syn::{Block, Error, Expr, ExprBlock, Result, Signature, Stmt};
 
@@ -25,6 +28,10 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
     offload::prepare(cx, &mut body.stmts);
     Walker::new(cx, &mut allocate::Variables).statements(&mut body.stmts);
     task::prepare(cx, &mut body.stmts);
+    data::prepare(cx, &mut body.stmts);
+    if sharing::parameters::bind(cx, signature, body) {
+        sharing::parameters::grant(cx, signature, body);
+    }
 
     Walker::new(cx, &mut Driver).within(Scope::of_parameters(signature)).statements(&mut body.stmts);
     if !cx.has_errors() {
@@ -52,15 +59,26 @@ fn construct(cx: &mut Context, construct: Construct) -> Result<Expr> {
         Kind::Atomic => atomic::expand(cx, construct),
         Kind::Flush => atomic::flush(cx, construct),
 
-        Kind::Parallel => not_built(cx, construct),
-        Kind::For | Kind::Loop | Kind::Simd => not_built(cx, construct),
-        Kind::Teams | Kind::Distribute => not_built(cx, construct),
-        Kind::Sections | Kind::Section => not_built(cx, construct),
-        Kind::Single | Kind::Masked | Kind::Master | Kind::Scope => not_built(cx, construct),
-        Kind::Critical | Kind::Ordered | Kind::Doacross => not_built(cx, construct),
-        Kind::Barrier | Kind::Scan => not_built(cx, construct),
         Kind::Cancel | Kind::CancellationPoint if task::cancels_group(&construct) => task::cancel(cx, &construct),
-        Kind::Cancel | Kind::CancellationPoint => not_built(cx, construct),
+        Kind::Parallel
+        | Kind::Teams
+        | Kind::For
+        | Kind::Loop
+        | Kind::Simd
+        | Kind::Distribute
+        | Kind::Sections
+        | Kind::Section
+        | Kind::Single
+        | Kind::Masked
+        | Kind::Master
+        | Kind::Scope
+        | Kind::Critical
+        | Kind::Ordered
+        | Kind::Doacross
+        | Kind::Barrier
+        | Kind::Scan
+        | Kind::Cancel
+        | Kind::CancellationPoint => worksharing::expand(cx, construct),
 
         Kind::Taskloop => not_built(cx, construct),
         Kind::Task | Kind::Taskgroup => task::expand(cx, construct),
@@ -82,6 +100,31 @@ fn refuse_ignored_clauses(cx: &mut Context, directive: &Directive) {
     for clause in directive.clauses().peek().filter(|clause| !clause.is_consumed() && !clause.kind.may_be_ignored()) {
         cx.error(clause.span, format!("`{}` is not supported on this `{}`", clause.kind, directive.name));
     }
+}
+
+/// Fails with all of `errors`, if there are any.
+pub fn all_of(errors: Vec<Error>) -> Result<()> {
+    let mut errors = errors.into_iter();
+    errors.next().map_or(Ok(()), |mut all| {
+        all.extend(errors);
+        Err(all)
+    })
+}
+
+/// What is in scope at the end of `block`, if that stands where the construct being expanded does.
+fn scope_after(cx: &mut Context, mut block: Block) -> Scope {
+    struct Last(Scope);
+
+    impl Visitor for Last {
+        fn leave_statement(&mut self, _: &mut Context, _: &mut Stmt, scope: &Scope) {
+            self.0 = scope.clone();
+        }
+    }
+
+    let mut last = Last(cx.outside.clone());
+    let outside = cx.outside.clone();
+    Walker::new(cx, &mut last).within(outside).statements(&mut block.stmts);
+    last.0
 }
 
 /// Puts `expansion` where `marker` is. It is always a block, which can stand wherever the marker could.

@@ -52,6 +52,12 @@ pub trait Commit<T: ?Sized> {
     fn commit(self, original: &mut T);
 }
 
+/// [`Clause::merge`] of `_clauses`, whose type an expansion cannot name.
+#[inline(always)]
+pub fn merger<C: Clause>(_clauses: &C) -> fn(&mut C::Partial, C::Partial) {
+    C::merge
+}
+
 impl Clause for () {
     type State = ();
     type Partial = ();

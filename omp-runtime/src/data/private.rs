@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::{Clause, Commit, Plain, Private};
 use crate::space::Integer;
-use crate::worksharing::Iteration;
+use crate::worksharing::{Flow, Iteration};
 
 /// Ties the type of one variable or expression to that of another, through code that never runs.
 pub struct TypeOf<T>(PhantomData<fn() -> T>);
@@ -17,6 +17,12 @@ impl<T> TypeOf<T> {
     /// Stands for a value of the type.
     pub fn value(&self) -> T {
         unreachable!()
+    }
+
+    /// Leaves a loop with `value`, for a function that returns this type.
+    #[inline(always)]
+    pub fn exit(&self, value: T) -> Flow<T> {
+        Flow::Exit(value)
     }
 }
 

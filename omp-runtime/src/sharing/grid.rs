@@ -119,6 +119,20 @@ impl<T> Rows<T> {
         self.len == 0
     }
 
+    /// The elements in `range`.
+    ///
+    /// # Safety
+    /// The contract of [`Storage::raw`] holds.
+    #[inline]
+    #[must_use]
+    pub unsafe fn slice<K>(&self, range: K, blame: &Blame) -> Self
+    where
+        Self: Locate<K, 1, Output = [T]>,
+    {
+        // SAFETY: the caller's promise.
+        unsafe { Storage::raw(self.locate(range, true, blame).0) }
+    }
+
     #[inline(always)]
     pub(crate) fn start(&self) -> *mut T {
         self.start

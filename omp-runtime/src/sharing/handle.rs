@@ -216,6 +216,12 @@ impl<'a, T: ?Sized> Handle<'a, T> {
         self.holder.member.is_some()
     }
 
+    /// Returns `write`, having told rustc the type of its parameter, so that it can be written outside `unsafe`.
+    #[inline]
+    pub fn writer<F: FnOnce(&mut T)>(self, write: F) -> F {
+        write
+    }
+
     /// Lets `write` change the place.
     ///
     /// # Safety

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-use super::grid::{Grid, Locate, LocateMut, Span, Storage};
+use super::grid::{Grid, Locate, LocateMut, Rows, Span, Storage};
 use super::intent::Mode;
 use crate::fault::Blame;
 
@@ -73,14 +73,14 @@ impl<T, G, C, const D: usize> View<'_, T, G, C, D> {
         }
     }
 
-    /// The length of the row that `key`, whose last subscript is `..`, names. It touches no element.
+    /// The row that `key`, whose last subscript is `..`, names, for its length. It touches no element.
     #[inline(always)]
-    pub fn row_len<K, E>(&self, key: K) -> usize
+    pub fn row<K>(&self, key: K) -> Rows<T>
     where
-        G: Locate<K, D, Output = [E]>,
+        G: Locate<K, D, Output = [T]>,
     {
         // SAFETY: the contract of `new`.
-        unsafe { self.guarded.grid.locate(key, false, self.guarded.blame) }.1.len
+        unsafe { Storage::raw(self.guarded.grid.locate(key, false, self.guarded.blame).0) }
     }
 }
 

@@ -195,3 +195,9 @@ impl<I: Indexed + Sync> Source for I {
 pub mod chain {
     pub use super::adaptors::{cloned, copied, enumerate, rev, skip, step_by, take, zip};
 }
+
+/// Whether a nest with these axes has no iterations.
+#[inline(always)]
+pub fn is_empty<const P: usize>(axes: &[Axis; P]) -> bool {
+    axes.iter().any(|axis| axis.count == 0)
+}

@@ -14,16 +14,17 @@ impl Fingerprint {
     /// This history followed by `word`. For a given `word` it is a permutation, so a difference is never absorbed.
     #[inline]
     #[must_use]
-    pub(crate) fn and(self, word: u64) -> Self {
+    pub fn and(self, word: u64) -> Self {
         const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
         let mixed = (self.0 ^ word).wrapping_mul(ODD);
         let mixed = (mixed ^ mixed >> 32).wrapping_mul(ODD);
         Self(mixed ^ mixed >> 29)
     }
 
+    /// This history followed by the directive at `site`.
     #[inline]
     #[must_use]
-    pub(crate) fn and_site(self, site: &'static Site) -> Self {
+    pub fn and_site(self, site: &'static Site) -> Self {
         self.and(std::ptr::from_ref(site).addr() as u64)
     }
 

@@ -177,7 +177,7 @@ impl Member {
 
     /// The history of this thread, which the rest of the team shares if it is at the same construct.
     #[inline]
-    pub(crate) fn trail(&self) -> Fingerprint {
+    pub fn trail(&self) -> Fingerprint {
         self.trail.get()
     }
 

@@ -75,7 +75,9 @@ pub struct Span(Option<Box<log::Open>>);
 impl Drop for Span {
     #[inline]
     fn drop(&mut self) {
-        if !cfg!(omp_device) && let Some(open) = self.0.take() {
+        if !cfg!(omp_device)
+            && let Some(open) = self.0.take()
+        {
             log::close(open);
         }
     }

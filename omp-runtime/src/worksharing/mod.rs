@@ -28,4 +28,4 @@ pub use ordered::Turn;
 pub use region::{Outlived, Region, Team, region};
 pub use schedule::{Policy, positive};
 pub use single::{broadcast, elect};
-pub use team_loop::{TeamLoop, conclude};
+pub use team_loop::{Conclusion, TeamLoop};

@@ -100,19 +100,34 @@ impl Share<'_> {
     }
 }
 
-/// The barrier that ends a construct with results. While the team waits, one thread gives the total to `commit`, which
-/// writes the shared variables; every thread then gets a clone of what it returns, for the private ones.
-///
-/// # Safety
-/// What `commit` does not return outlives the region.
-#[inline]
-pub unsafe fn conclude<'env, P: Send, N: Clone + Send + Sync + 'env>(
-    member: &Member,
-    site: &'static Site,
-    _: Outlived<'env>,
-    (partial, merge): (P, fn(&mut P, P)),
-    commit: impl FnOnce(P) -> N,
-) -> N {
-    // SAFETY: the caller's promise, and the bound on `N`.
-    unsafe { member.all_reduce(site, partial, merge, commit, N::clone) }
+/// The barrier that ends a construct with results.
+pub struct Conclusion<'a, 'env>(&'a Member, &'static Site, Outlived<'env>);
+
+impl<'a, 'env> Conclusion<'a, 'env> {
+    /// # Safety
+    /// The parts of the results that `commit` does not return outlive the region.
+    #[inline]
+    pub unsafe fn new(member: &'a Member, site: &'static Site, outlived: Outlived<'env>) -> Self {
+        Self(member, site, outlived)
+    }
+
+    /// While the team waits, one thread gives the total to `commit`, which writes the shared variables. Every thread
+    /// then gets a clone of what that returns, for the private ones.
+    #[inline]
+    pub fn reach<P: Send, N: Clone + Send + Sync + 'env>(
+        self,
+        partial: P,
+        merge: fn(&mut P, P),
+        commit: impl FnOnce(P) -> N,
+    ) -> N {
+        // SAFETY: the contract of `new`, and the bound on `N`.
+        unsafe { self.0.all_reduce(self.1, partial, merge, commit, N::clone) }
+    }
+
+    /// [`Self::reach`] where every variable is shared.
+    #[inline]
+    pub fn reach_shared<P: Send>(self, partial: P, merge: fn(&mut P, P), commit: impl FnOnce(P)) {
+        // SAFETY: the contract of `new`.
+        unsafe { self.0.reduce(self.1, partial, merge, commit) }
+    }
 }

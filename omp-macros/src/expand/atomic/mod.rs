@@ -15,7 +15,7 @@ use syn::{Expr, Result, parse_quote};
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, MemoryOrder};
 pub use order::declare_default;
-pub use spot::{target, through};
+pub use spot::{narrow, target, through};
 
 /// Takes the first step for every `atomic` and `flush!` in the function.
 pub fn prepare(cx: &mut Context) {

@@ -65,7 +65,7 @@ pub(super) fn resolve(cx: &mut Context, construct: &mut Construct) {
 pub(super) struct Name(pub String);
 
 /// The spot one step on from `spot`.
-fn narrow(cx: &Context, spot: &syn::Ident, step: &Step, site: &Expr, name: &str) -> Expr {
+pub fn narrow(cx: &Context, spot: &syn::Ident, step: &Step, site: &Expr, name: &str) -> Expr {
     let runtime = cx.runtime();
     match step {
         Step::Index(index) => parse_quote!(#runtime::atomic::Spot::index(#spot, #index, #site, #name)),

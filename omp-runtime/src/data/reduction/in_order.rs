@@ -72,6 +72,22 @@ impl<P> Pieces<P> {
     }
 }
 
+/// Takes the pieces as they are, for the second loop of a scan.
+pub struct Kept<P>(pub Pieces<P>);
+
+impl<P> Default for Kept<P> {
+    fn default() -> Self {
+        Self(Pieces(Vec::new()))
+    }
+}
+
+impl<P> Pieces<P> {
+    /// Moves the pieces to `kept`.
+    pub fn keep(self, kept: &mut Kept<P>) {
+        kept.0 = self;
+    }
+}
+
 impl<T: ?Sized, P: Commit<T>> Commit<T> for Pieces<P> {
     fn commit(self, original: &mut T) {
         self.sorted().for_each(|piece| piece.commit(original));

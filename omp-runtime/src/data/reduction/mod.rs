@@ -10,7 +10,7 @@ mod shape;
 use std::borrow::BorrowMut;
 use std::marker::PhantomData;
 
-pub use in_order::InOrder;
+pub use in_order::{InOrder, Kept};
 pub use lanes::Unlaned;
 pub use operators::{Operator, Reduction};
 pub use scan::{Prefixes, ScanInput};

@@ -1,0 +1,85 @@
+//! What a variable's declaration shows about its type.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Expr, Ident, Type};
+
+use super::methods;
+use crate::walk::{Binding, Definition};
+
+/// The hidden name of the handle that `binding` stands for, if a region or an `omp::Shared` parameter made it.
+pub fn handle(binding: &Binding) -> Option<&Ident> {
+    let Definition::Let(value) = &binding.definition else { return None };
+    let Expr::Path(value) = &**value else { return None };
+    value.path.get_ident().filter(|name| name.to_string().starts_with("__omp_handle"))
+}
+
+/// Whether a write through the variable must be one through a reference, since it cannot be assigned itself.
+pub fn is_pointer(binding: &Binding) -> bool {
+    !binding.mutable && !matches!(binding.definition, Definition::Uninitialised)
+}
+
+/// Whether the variable is known to be a `&mut`.
+pub fn is_mutable_reference(binding: &Binding) -> bool {
+    match (&binding.ty, &binding.definition) {
+        (Some(Type::Reference(reference)), _) => reference.mutability.is_some(),
+        (Some(_), _) => false,
+        (None, Definition::Let(value)) => borrows_mutably(value),
+        (None, Definition::For { iterable, .. }) => {
+            any_ident(iterable.to_token_stream(), &mut |word| word == "mut" || methods::writes(word))
+        }
+        (None, _) => false,
+    }
+}
+
+fn borrows_mutably(value: &Expr) -> bool {
+    match value {
+        Expr::Reference(reference) => reference.mutability.is_some(),
+        Expr::MethodCall(call) => call.method == "as_mut_slice" || methods::writes(&call.method),
+        _ => false,
+    }
+}
+
+/// Whether what the variable holds is known to be open to mutable borrows.
+pub fn is_writable(binding: &Binding) -> bool {
+    binding.mutable || handle(binding).is_some() || is_mutable_reference(binding)
+}
+
+/// Whether `value` plainly keeps a shared borrow of something.
+pub fn is_borrow(value: &Expr) -> bool {
+    match value {
+        Expr::Reference(_) | Expr::Closure(_) => true,
+        Expr::Paren(inner) => is_borrow(&inner.expr),
+        Expr::Tuple(tuple) => tuple.elems.iter().any(is_borrow),
+        Expr::MethodCall(call) if methods::borrows(&call.method) => true,
+        Expr::MethodCall(call) => {
+            let keeps = ["unwrap", "expect", "skip", "take", "rev", "enumerate", "zip", "map", "filter"];
+            keeps.iter().any(|name| call.method == name) && is_borrow(&call.receiver)
+        }
+        _ => false,
+    }
+}
+
+/// Whether the value of `binding` may hold a borrow of the variable `name`.
+pub fn may_borrow(binding: &Binding, name: &Ident) -> bool {
+    let (Definition::Let(value) | Definition::For { iterable: value, .. }) = &binding.definition else { return false };
+    let is_owned = match &**value {
+        Expr::MethodCall(call) => {
+            methods::gives_value(&call.method) || call.method == "collect" || call.method == "sum"
+        }
+        value => !is_borrow(value) && !matches!(value, Expr::Call(_) | Expr::Struct(_)),
+    };
+    !is_owned && !binding.mutable && mentions(value, name)
+}
+
+pub fn mentions(tokens: &impl ToTokens, name: &Ident) -> bool {
+    any_ident(tokens.to_token_stream(), &mut |word| word == name)
+}
+
+fn any_ident(tokens: TokenStream, test: &mut dyn FnMut(&Ident) -> bool) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(word) => test(&word),
+        TokenTree::Group(group) => any_ident(group.stream(), test),
+        _ => false,
+    })
+}

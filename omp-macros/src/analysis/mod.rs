@@ -1,0 +1,12 @@
+//! The middle stage: which outer places a construct writes, and under which right.
+//!
+//! It sees syntax only, so it merely chooses wrappers. The runtime's `sharing` module says why that is enough.
+
+pub mod bindings;
+mod methods;
+pub mod polynomial;
+pub mod reach;
+pub mod refusals;
+pub mod rights;
+pub mod subscripts;
+pub mod uses;

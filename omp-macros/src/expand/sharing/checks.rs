@@ -1,0 +1,121 @@
+//! Questions that only rustc can answer, put so that a wrong answer names the variable and the fix.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, Ident};
+
+use super::at;
+use crate::analysis::uses::{Level, Usage};
+use crate::analysis::{refusals, rights};
+use crate::context::Context;
+use crate::syntax::{Place, Step};
+use crate::walk::Definition;
+
+/// A block that compiles only if the type of `value` has the trait that `impls` implement.
+fn require(place: &Place, message: &str, impls: &TokenStream, value: &TokenStream) -> TokenStream {
+    let message = message.replace('{', "{{").replace('}', "}}").replace("{{Self}}", "{Self}");
+    let call = quote_spanned!(at(place)=> __omp_check(#value));
+    quote!({
+        #[diagnostic::on_unimplemented(message = #message, label = "used here")]
+        trait Allowed {}
+        #impls
+        #[inline(always)]
+        fn __omp_check<T: Allowed + ?::core::marker::Sized>(_: &T) {}
+        #call;
+    })
+}
+
+fn with_bound(place: &Place, message: &str, bound: &TokenStream) -> TokenStream {
+    let impls = quote! {
+        #[diagnostic::do_not_recommend]
+        impl<T: ::core::marker::#bound + ?::core::marker::Sized> Allowed for T {}
+    };
+    require(place, message, &impls, &quote_spanned!(at(place)=> &#place))
+}
+
+/// Whether the declaration shows nothing but numbers, arrays and references, which spares the build a check.
+fn is_plain_data(cx: &Context, place: &Place) -> bool {
+    const PLAIN: &str = "mut Vec vec bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64 len";
+    let Some(binding) = place.name().and_then(|name| cx.local(name)) else { return true };
+    let text = match (&binding.ty, &binding.definition) {
+        (Some(ty), _) => ty.to_token_stream().to_string(),
+        (None, Definition::Let(value)) => match &**value {
+            Expr::Lit(_) => return true,
+            Expr::MethodCall(call) => call.method.to_string(),
+            Expr::Macro(it) => it.mac.tokens.to_string().split(';').next().unwrap_or("_").to_owned(),
+            _ => return false,
+        },
+        (None, Definition::For { iterable, .. }) => return matches!(**iterable, Expr::Range(_)),
+        _ => return false,
+    };
+    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    !text.contains('*') && words.all(|word| word.starts_with(char::is_numeric) || PLAIN.split(' ').any(|it| it == word))
+}
+
+/// Checks that what `uses` read is `Sync`.
+pub fn shared_by_threads(cx: &Context, uses: &[&Usage]) -> TokenStream {
+    let places =
+        rights::outermost_places(uses.iter().copied().filter(|it| it.effect() != Level::None && !it.is_unsafe));
+    let check = |place: &Place| {
+        let place = place.prefix(place.steps.iter().take_while(|step| **step != Step::Deref).count());
+        let name = cx.describe(&place);
+        let message = format!(
+            "`{name}` is shared between threads, but `{{Self}}` is not `Sync`; use a thread-safe type such as `Arc`, \
+             `Mutex` or an atomic, or declare `{name}` inside the construct"
+        );
+        with_bound(&place, &message, &quote!(Sync))
+    };
+    places.iter().filter(|place| !is_plain_data(cx, place)).map(check).collect()
+}
+
+/// Checks that `place`, which other threads write, is `Send`.
+pub fn sent_to_threads(cx: &Context, place: &Place) -> TokenStream {
+    // The subscripts of a place are evaluated once, by its borrow.
+    if is_plain_data(cx, place) || place.before_subscripts() != *place {
+        return TokenStream::new();
+    }
+    let name = cx.describe(place);
+    let message = format!(
+        "`{name}` is written by other threads, but `{{Self}}` is not `Send`; use a thread-safe type, such as `Arc` in \
+         place of `Rc`"
+    );
+    with_bound(place, &message, &quote!(Send))
+}
+
+/// A new mode, and the statements that declare it and refuse it with `message` if it turns out to write.
+pub fn reading_mode(cx: &mut Context, place: &Place, message: &str) -> (Ident, TokenStream) {
+    let (runtime, mode) = (cx.runtime(), cx.fresh("mode"));
+    // With only one impl, rustc would take it before it has seen the write.
+    let impls = quote! {
+        #[diagnostic::do_not_recommend]
+        impl Allowed for #runtime::sharing::Mode<i32> {}
+        #[diagnostic::do_not_recommend]
+        impl Allowed for #runtime::sharing::Mode<i16> {}
+    };
+    let mut shown = mode.clone();
+    shown.set_span(at(place));
+    let check = require(place, message, &impls, &quote_spanned!(at(place)=> &#shown));
+    (mode.clone(), quote!(let #mode = #runtime::sharing::Mode::of(0); #check))
+}
+
+/// [`reading_mode`] for a call on a place that has no right.
+pub fn only_read(cx: &mut Context, usage: &Usage, in_loop: bool) -> (Ident, TokenStream) {
+    let place = usage.place.before_subscripts();
+    let name = cx.describe(&place);
+    let advice = if place == usage.place {
+        refusals::advice(&name, &usage.access, in_loop)
+    } else {
+        format!("add `disjoint({name})` to have each element checked, or put the call in `#[omp::critical]`")
+    };
+    reading_mode(
+        cx,
+        &usage.place,
+        &format!("`{name}` is shared, and several threads would write it by this call; {advice}"),
+    )
+}
+
+/// Sends a use through a probe, which settles `mode` if the use writes.
+pub fn probe(runtime: &syn::Path, found: &mut crate::walk::Use<'_>, mode: &Ident) {
+    let place = found.expr.clone();
+    *found.expr = syn::parse_quote!(*#runtime::sharing::Probe(&#place, #mode));
+}

@@ -1,0 +1,304 @@
+//! The rights of a region's code outside its worksharing constructs, which every thread runs.
+//!
+//! A right is taken around the largest statement that needs only that one and holds no construct of the team. So all
+//! threads take it alike, whatever branches lie inside, and an inner loop takes it once.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Block, Expr, Ident, Local, Stmt, parse_quote};
+
+use super::{Stage, checks, handles, relocated};
+use crate::analysis::bindings;
+use crate::analysis::uses::{self, Level, Role, Surroundings, Usage, forks};
+use crate::context::Context;
+use crate::expand::worksharing;
+use crate::syntax::{Construct, ConstructId, Directive, Kind, Step};
+use crate::walk::{Access, Binding, Flow, Scope, Use, Visitor, Walker};
+
+/// Grants the rights in `statements`, which the context's scope and the `enclosing` directives surround.
+pub fn grant(cx: &mut Context, statements: &mut Vec<Stmt>, site: &Ident, enclosing: &[Directive]) {
+    let outside = cx.outside.clone();
+    let mut visitor =
+        Plain { site, enclosing, blocks: Vec::new(), surroundings: Surroundings::default(), passed: None, passes: 0 };
+    Walker::new(cx, &mut visitor).within(outside.clone()).statements(statements);
+    cx.outside = outside;
+}
+
+/// Whether the whole team meets the construct, which then takes its own rights.
+fn is_the_teams(construct: &Construct) -> bool {
+    use Kind::{Barrier, Distribute, For, Loop, Masked, Master, Scope, Sections, Single};
+    match construct.kind() {
+        Loop => !worksharing::binds_to_thread(construct),
+        kind => matches!(kind, Barrier | Distribute | For | Masked | Master | Scope | Sections | Single),
+    }
+}
+
+fn holds_construct_of_team(cx: &mut Context, expr: &mut Expr) -> bool {
+    struct Search(bool);
+
+    impl Visitor for Search {
+        fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> Flow {
+            self.0 |= is_the_teams(construct);
+            if forks(construct.kind()) { Flow::Skip } else { Flow::Descend }
+        }
+    }
+
+    let mut search = Search(false);
+    Walker::new(cx, &mut search).expr(expr);
+    search.0
+}
+
+/// Whether the use hands the place to a function, which may take it as `omp::Shared`.
+pub fn is_passed(usage: &Usage) -> bool {
+    let is_part = |step: &Step| matches!(step, Step::Index(index) if matches!(**index, Expr::Range(_)));
+    let is_borrowed = usage.access == Access::BorrowMut && usage.role == Role::Argument;
+    let is_whole_or_part = usage.place.steps.is_empty() || matches!(&usage.place.steps[..], [step] if is_part(step));
+    usage.constructs().next().is_none() && (usage.passes_reference() || is_borrowed && is_whole_or_part)
+}
+
+/// What is known of one statement of a block.
+#[derive(Default)]
+struct Facts {
+    meets_team: bool,
+    /// The handles that it does more than read.
+    writes: Vec<Ident>,
+    /// What goes before it.
+    before: TokenStream,
+    /// The guards that its variables may borrow from: the handle, the guard, and whether they plainly do.
+    guards: Vec<(Ident, Ident, bool)>,
+}
+
+struct Plain<'a> {
+    site: &'a Ident,
+    enclosing: &'a [Directive],
+    blocks: Vec<Vec<Facts>>,
+    surroundings: Surroundings,
+    /// The argument that replaces the `&mut a` which the walk is in.
+    passed: Option<Expr>,
+    passes: usize,
+}
+
+impl Plain<'_> {
+    fn facts(&mut self) -> &mut Facts {
+        self.blocks.last_mut().and_then(|block| block.last_mut()).expect("the walk is in a statement")
+    }
+
+    /// Takes the rights around `expr`, if they do not conflict.
+    fn wrap(&mut self, cx: &mut Context, expr: &mut Expr) -> syn::Result<()> {
+        let (runtime, site) = (cx.runtime(), self.site);
+        let (iteration, member) = (cx.fresh("iteration"), cx.fresh("member"));
+        let statement = worksharing::site_at(cx, "parallel", syn::spanned::Spanned::span(expr));
+        let (own_site, declaration) = (&statement.name, &statement.declaration);
+        let stage = Stage {
+            setting: worksharing::setting_of_team(cx, self.enclosing),
+            site,
+            forks: false,
+            may_wait: false,
+            iteration: &iteration,
+            space: None,
+            threads: quote!(#member.size()),
+            digest: quote!({ #declaration #runtime::team::Fingerprint::default().and_site(#own_site) }),
+            posting: None,
+        };
+        let mut body = expr.clone();
+        let super::Granted { invariants, setup, prologue, .. } = super::grant(cx, &stage, &mut [&mut body])?;
+        let thread = (!prologue.is_empty()).then(|| {
+            quote! {
+                let #member = unsafe { #runtime::team::context::current() };
+                let #iteration = #runtime::worksharing::Iteration::of_thread(#member.number());
+            }
+        });
+        *expr = handles::scoped(&quote!(#thread #invariants #setup #prologue), &body, &cx.fresh("value"));
+        Ok(())
+    }
+
+    /// Takes read guards before a `let`, whose variables may go on borrowing.
+    fn guard_initialiser(&mut self, cx: &mut Context, value: &mut Expr, all: &[Usage]) {
+        let is_borrow = bindings::is_borrow(value);
+        let mut names = Vec::new();
+        for (handle, uses) in handles::by_handle(all.iter().filter(|usage| usage.effect() != Level::None)) {
+            let (guard, name) = (cx.fresh("reading"), cx.alias(&uses[0].place.prefix(0)));
+            let reading = handles::guard(cx, handle, &uses, self.site, false);
+            self.facts().before.extend(quote!(let #guard = #reading; let #name: &_ = &*#guard;));
+            self.facts().guards.push((handle.clone(), guard, is_borrow));
+            names.push((handle, name));
+        }
+        uses::rewrite(cx, &mut [value], |number, found| {
+            if let Some((_, name)) = names.iter().find(|(handle, _)| all[number].handle() == Some(handle)) {
+                let name = relocated(name, &all[number]);
+                found.replace_prefix(0, parse_quote!(#name));
+            }
+        });
+    }
+
+    /// Deals with a statement's expression as a whole, if it can be.
+    fn statement(&mut self, cx: &mut Context, expr: &mut Expr, is_let: bool) -> Flow {
+        let all = uses::collect(cx, &mut [expr]);
+        let shared: Vec<_> = all.iter().filter(|it| it.handle().is_some() && it.effect() != Level::None).collect();
+        let writes = shared.iter().filter(|usage| usage.effect() > Level::Read || usage.is_atomic);
+        self.facts().writes = writes.filter_map(|usage| usage.handle().cloned()).collect();
+        self.facts().meets_team = holds_construct_of_team(cx, expr);
+        if shared.is_empty() {
+            return Flow::Skip;
+        }
+        if self.facts().meets_team || shared.iter().any(|usage| is_passed(usage)) {
+            return Flow::Descend;
+        }
+        let may_borrow = |usage: &&Usage| {
+            usage.access != Access::Read && !usage.measures()
+                || usage.place == usage.prefix(0)
+                || usage.scope.in_closure()
+        };
+        let is_read = shared
+            .iter()
+            .all(|usage| usage.effect() < Level::Write && !usage.is_atomic && usage.constructs().next().is_none());
+        if is_let && is_read && shared.iter().any(may_borrow) && !self.is_by_owner(cx, &all) {
+            self.guard_initialiser(cx, expr, &all);
+            return Flow::Skip;
+        }
+        match self.wrap(cx, expr) {
+            Ok(()) => Flow::Skip,
+            // Its statements may each have one right, with a barrier in a called function between them.
+            Err(_) if ConstructId::of(expr).is_none() && has_statements(expr) => Flow::Descend,
+            Err(error) => {
+                cx.report(error);
+                Flow::Skip
+            }
+        }
+    }
+
+    /// Whether some of the uses are of a thread's slot, or of what the region lists in `disjoint`.
+    fn is_by_owner(&self, cx: &Context, all: &[Usage]) -> bool {
+        let setting = worksharing::setting_of_team(cx, self.enclosing);
+        !crate::analysis::rights::choose(cx, all, &setting, |usage| usage.handle().is_some())
+            .is_ok_and(|it| it.is_empty())
+    }
+
+    fn pass(&mut self, cx: &mut Context, usage: &Usage, handle: &Ident, found: &Use<'_>) -> Expr {
+        let name = cx.describe(&usage.place.prefix(0));
+        let message = format!(
+            "every thread would get `&mut` to `{name}` in this call; have the function take `&mut omp::Shared<..>` \
+             under `#[omp::enable]`, or put the call in `#[omp::single]`"
+        );
+        let (mode, check) = checks::reading_mode(cx, &usage.place, &message);
+        self.facts().before.extend(check);
+        self.passes += 1;
+        let (site, number) = (self.site, self.passes);
+        match crate::syntax::Place::from_any_expr(found.expr).steps.last() {
+            Some(Step::Index(range)) => {
+                let blame = super::blame(cx, site, &usage.place.prefix(0));
+                parse_quote!(&mut #handle.pass_part::<_, _, _, #number>(#blame, #mode, #range))
+            }
+            _ => parse_quote!(&mut #handle.pass::<_, #number>(#site, #mode)),
+        }
+    }
+}
+
+fn has_statements(expr: &Expr) -> bool {
+    matches!(expr, Expr::Block(_) | Expr::ForLoop(_) | Expr::If(_) | Expr::Loop(_) | Expr::Match(_) | Expr::While(_))
+}
+
+impl Visitor for Plain<'_> {
+    fn enter_block(&mut self, _: &mut Context, _: &mut Vec<Stmt>, _: &Scope) {
+        self.blocks.push(Vec::new());
+    }
+
+    fn enter_statement(&mut self, cx: &mut Context, statement: &mut Stmt, scope: &Scope) -> Flow {
+        self.blocks.last_mut().expect("the walk is in a block").push(Facts::default());
+        cx.outside = scope.clone();
+        if let Stmt::Macro(call) = statement {
+            let mut expr = Expr::Macro(syn::ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() });
+            if uses::collect(cx, &mut [&mut expr]).iter().any(|usage| usage.handle().is_some()) {
+                *statement = Stmt::Expr(expr, call.semi_token);
+            }
+        }
+        let flow = match statement {
+            Stmt::Local(Local { init: Some(init), .. }) => {
+                // What the `let` binds must still enter the scope, so the walk goes on, and finds no handle left.
+                let _ = self.statement(cx, &mut init.expr, true);
+                Flow::Descend
+            }
+            Stmt::Local(_) => Flow::Descend,
+            Stmt::Expr(expr, _) => self.statement(cx, expr, false),
+            Stmt::Item(_) | Stmt::Macro(_) => Flow::Skip,
+        };
+        if flow == Flow::Descend {
+            self.surroundings.enter_statement(statement);
+        }
+        flow
+    }
+
+    fn leave_statement(&mut self, _: &mut Context, _: &mut Stmt, _: &Scope) {
+        self.surroundings.leave();
+    }
+
+    fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
+        let Some(construct) = ConstructId::of(expr).and_then(|id| cx.construct(id)) else {
+            self.surroundings.enter_expr(expr);
+            return Flow::Descend;
+        };
+        if is_the_teams(construct) {
+            return Flow::Skip;
+        }
+        cx.outside = scope.clone();
+        if holds_construct_of_team(cx, expr) {
+            self.surroundings.enter_expr(expr);
+            return Flow::Descend;
+        }
+        let uses_handle = uses::collect(cx, &mut [expr]).iter().any(|usage| usage.handle().is_some());
+        if uses_handle && let Err(error) = self.wrap(cx, expr) {
+            cx.report(error);
+        }
+        Flow::Skip
+    }
+
+    fn leave_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) {
+        self.surroundings.leave_expr(expr);
+        if matches!(expr, Expr::Reference(_))
+            && let Some(argument) = self.passed.take()
+        {
+            *expr = argument;
+        }
+    }
+
+    /// A use that no statement has taken a right for takes its own, until the end of the statement.
+    fn inner_use(&mut self, cx: &mut Context, mut found: Use<'_>, binding: &std::rc::Rc<Binding>, scope: &Scope) {
+        let Some(handle) = bindings::handle(binding) else { return };
+        cx.outside = scope.clone();
+        let mut usage = self.surroundings.usage(cx, &found, binding, scope);
+        usage.scope.frames.clear();
+        if is_passed(&usage) {
+            let argument = self.pass(cx, &usage, handle, &found);
+            if usage.access == Access::BorrowMut { self.passed = Some(argument) } else { *found.expr = argument }
+        } else if usage.level == Level::Write {
+            cx.report(handles::unguarded_write(cx, &usage));
+        } else if usage.level != Level::None {
+            let guard = handles::guard(cx, handle, &[&usage], self.site, false);
+            let is_bare = found.place.steps.is_empty();
+            found.replace_prefix(0, parse_quote!(&*#guard));
+            // A guard in the header of a loop, or beside `&mut a`, would otherwise last too long.
+            if !is_bare && usage.access == Access::Read && matches!(usage.role, Role::Bound | Role::Argument) {
+                *found.expr = handles::scoped(&TokenStream::new(), found.expr, &cx.fresh("value"));
+            }
+        }
+    }
+
+    fn leave_block(&mut self, _: &mut Context, statements: &mut Vec<Stmt>, _: &Scope) {
+        let facts = self.blocks.pop().expect("the block was entered");
+        let mut before: Vec<_> = facts.iter().map(|facts| facts.before.clone()).collect();
+        for (start, Facts { guards, .. }) in facts.iter().enumerate() {
+            for (handle, guard, is_borrow) in guards {
+                let ends = |later: &Facts| later.writes.contains(handle) || later.meets_team && !is_borrow;
+                if let Some(end) = facts[start + 1..].iter().position(ends) {
+                    let rest = &before[start + 1 + end];
+                    before[start + 1 + end] = quote!(::core::mem::drop(#guard); #rest);
+                }
+            }
+        }
+        let with_preamble = |(before, statement): (TokenStream, Stmt)| {
+            let before: Block = parse_quote!({ #before });
+            before.stmts.into_iter().chain([statement])
+        };
+        *statements = before.into_iter().zip(std::mem::take(statements)).flat_map(with_preamble).collect();
+    }
+}

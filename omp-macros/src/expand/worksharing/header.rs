@@ -1,0 +1,210 @@
+//! The loops that a directive shares out, and the runtime's spaces for their headers.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Block, Error, Expr, ExprForLoop, Ident, Lifetime, Pat, Result, Stmt, parse_quote};
+
+use crate::analysis::bindings;
+use crate::analysis::subscripts::unwrapped;
+use crate::analysis::uses::normalised;
+use crate::context::Context;
+use crate::expand::sharing::{self, handles};
+use crate::syntax::{Construct, Place, Step};
+
+/// One loop of a nest.
+pub struct Level {
+    pub pattern: Pat,
+    pub iterable: Expr,
+    /// The `let`s between it and the loop around it, which every iteration runs for itself.
+    pub preamble: Vec<Stmt>,
+}
+
+pub struct Nest {
+    pub levels: Vec<Level>,
+    /// That of the innermost loop.
+    pub label: Option<Lifetime>,
+    pub body: Block,
+}
+
+impl Nest {
+    /// The outermost `depth` loops of the construct.
+    pub fn of(construct: &Construct, depth: usize) -> Result<Self> {
+        let name = &construct.directive.name;
+        let Some(mut outer) = construct.as_loop() else {
+            return Err(Error::new(construct.span(), format!("`{name}` must be on a `for` loop")));
+        };
+        let level = |it: &ExprForLoop, preamble: &[Stmt]| Level {
+            pattern: (*it.pat).clone(),
+            iterable: (*it.expr).clone(),
+            preamble: preamble.to_vec(),
+        };
+        let mut levels = vec![level(outer, &[])];
+        while levels.len() < depth {
+            match outer.body.stmts.split_last() {
+                Some((Stmt::Expr(Expr::ForLoop(inner), _), lets))
+                    if lets.iter().all(|it| matches!(it, Stmt::Local(_))) =>
+                {
+                    levels.push(level(inner, lets));
+                    outer = inner;
+                }
+                _ => {
+                    let message = format!(
+                        "`{name}` joins {depth} loops, so this one must hold another `for` and nothing else, apart from \
+                         `let`s before it"
+                    );
+                    return Err(Error::new(outer.for_token.span, message));
+                }
+            }
+        }
+        Ok(Self { levels, label: outer.label.as_ref().map(|label| label.name.clone()), body: outer.body.clone() })
+    }
+
+    /// Whether every loop counts by one.
+    pub fn has_unit_steps(&self) -> bool {
+        self.levels.iter().all(|level| {
+            !level.iterable.to_token_stream().to_string().contains("step_by")
+                && variable_path(&level.iterable).is_some()
+                && !matches!(unwrapped(&level.iterable), Expr::Path(_))
+        })
+    }
+
+    /// Whether the bounds of level `inner` depend on the loops around it.
+    pub fn is_ragged(&self, cx: &mut Context, inner: usize) -> bool {
+        let iterable = &self.levels[inner].iterable;
+        let (patterns, lets) = (
+            self.levels[..inner].iter().map(|it| &it.pattern),
+            self.levels[..=inner].iter().flat_map(|it| &it.preamble),
+        );
+        let (mut bare, mut bound): (Expr, Expr) =
+            (iterable.clone(), parse_quote!({ #(let #patterns;)* #(#lets)* #iterable }));
+        let mut count = |expr: &mut Expr| {
+            let mut uses = 0;
+            crate::walk::outer_uses(cx, expr, |_, _, _| uses += 1);
+            uses
+        };
+        let lets = self.levels[..=inner].iter().flat_map(|it| &it.preamble);
+        let patterns = self.levels[..inner].iter().map(|it| &it.pattern);
+        count(&mut bound) - count(&mut parse_quote!({ #(let #patterns;)* #(#lets)* })) < count(&mut bare)
+    }
+}
+
+/// The path through the loop's pattern to the integer on its axis, if there is one.
+pub fn variable_path(iterable: &Expr) -> Option<Vec<usize>> {
+    let Expr::MethodCall(call) = unwrapped(iterable) else {
+        return (!matches!(unwrapped(iterable), Expr::Reference(_))).then(Vec::new);
+    };
+    match call.method.to_string().as_str() {
+        "enumerate" => Some(vec![0]),
+        "zip" => Some([vec![0], variable_path(&call.receiver)?].concat()),
+        "rev" | "step_by" | "skip" | "take" | "into_iter" | "into_par_iter" | "clone" => variable_path(&call.receiver),
+        _ => None,
+    }
+}
+
+/// Turns headers into the runtime's spaces.
+pub struct Translator<'a> {
+    pub site: &'a Ident,
+    /// What must last as long as the spaces.
+    pub setup: TokenStream,
+    /// The handles whose elements the loop hands out as `&mut`.
+    pub leased: Vec<Ident>,
+}
+
+fn is_rayons(iterable: &Expr) -> bool {
+    let Expr::MethodCall(call) = unwrapped(iterable) else { return false };
+    let is_range = matches!(unwrapped(&call.receiver), Expr::Range(_));
+    call.method.to_string().contains("par_") && !is_range || is_rayons(&call.receiver)
+}
+
+impl Translator<'_> {
+    pub fn space(&mut self, cx: &mut Context, iterable: &Expr) -> Result<TokenStream> {
+        self.translate(cx, iterable, &quote!(split))
+    }
+
+    fn translate(&mut self, cx: &mut Context, iterable: &Expr, leaf: &TokenStream) -> Result<TokenStream> {
+        let (runtime, site, iterable) = (cx.runtime(), self.site, unwrapped(iterable));
+        let (space, span) = (quote!(#runtime::space), proc_macro2::Span::mixed_site().located_at(iterable.span()));
+        if let Expr::Reference(borrow) = iterable
+            && borrow.mutability.is_some()
+            && let Some(slice) = self.lease(cx, &borrow.expr)?
+        {
+            return Ok(quote!(#space::Elements(#slice)));
+        }
+        if let Expr::MethodCall(call) = iterable
+            && !is_rayons(iterable)
+        {
+            let (method, receiver, arguments) = (&call.method, &*call.receiver, call.args.iter().collect::<Vec<_>>());
+            let name = method.to_string();
+            match (name.as_str(), &arguments[..]) {
+                ("into_par_iter" | "into_iter", []) if matches!(unwrapped(receiver), Expr::Range(_)) => {
+                    return self.translate(cx, receiver, leaf);
+                }
+                ("enumerate" | "rev" | "copied" | "cloned", []) | ("step_by" | "skip" | "take" | "zip", [_]) => {
+                    let inner = self.translate(cx, receiver, &quote!(chain))?;
+                    let argument = arguments.first().map(|argument| match name.as_str() {
+                        "zip" => self.translate(cx, argument, &quote!(chain)),
+                        _ => handles::evaluate(cx, argument, site).map(ToTokens::into_token_stream),
+                    });
+                    let argument = argument.transpose()?;
+                    return Ok(quote_spanned!(span=> #space::chain::#method(#inner, #argument)));
+                }
+                ("chunks" | "chunks_exact" | "chunks_mut" | "chunks_exact_mut" | "windows", [size]) => {
+                    let (size, is_exact) = (handles::evaluate(cx, size, site)?, name.contains("exact"));
+                    let slice = match name.ends_with("_mut") {
+                        false => self.read(cx, &parse_quote!(&#receiver[..]))?,
+                        true => match self.lease(cx, receiver)? {
+                            Some(slice) => slice,
+                            None => self.read(cx, &parse_quote!(#space::Exclusive::new(&mut #receiver[..])))?,
+                        },
+                    };
+                    // The size is taken first, as a method call's two-phase borrow allows.
+                    let bound = cx.fresh("size");
+                    self.setup.extend(quote!(let #bound: usize = #size;));
+                    return Ok(match name.as_str() {
+                        "windows" => quote_spanned!(span=> #space::Chunked::windows(#slice, #bound)),
+                        _ => quote_spanned!(span=> #space::Chunked::chunks(#slice, #bound, #is_exact)),
+                    });
+                }
+                ("iter_mut", []) => {
+                    if let Some(slice) = self.lease(cx, receiver)? {
+                        return Ok(quote!(#space::Elements(#slice)));
+                    }
+                }
+                _ => {}
+            }
+        }
+        let value = match iterable {
+            Expr::Range(_) => handles::evaluate(cx, iterable, site)?.into_token_stream(),
+            _ => self.read(cx, iterable)?,
+        };
+        Ok(quote_spanned!(span=> #space::Header::new(#value).#leaf(#site)))
+    }
+
+    fn read(&mut self, cx: &mut Context, expr: &Expr) -> Result<TokenStream> {
+        let mut expr = expr.clone();
+        self.setup.extend(handles::read_in(cx, &mut expr, self.site)?);
+        Ok(expr.into_token_stream())
+    }
+
+    /// The slice for `array`, if that is a handle's place or a range of it.
+    fn lease(&mut self, cx: &mut Context, array: &Expr) -> Result<Option<TokenStream>> {
+        let Some(place) = Place::from_expr(array).map(|place| normalised(cx, &place)) else { return Ok(None) };
+        let Some(handle) = place.name().and_then(|name| bindings::handle(cx.local(name)?)).cloned() else {
+            return Ok(None);
+        };
+        let range = match &place.steps[..] {
+            [] => parse_quote!(..),
+            [Step::Index(range)] if matches!(**range, Expr::Range(_)) => handles::evaluate(cx, range, self.site)?,
+            _ => return Ok(None),
+        };
+        let (runtime, site, blame) = (cx.runtime(), self.site, sharing::blame(cx, self.site, &place.prefix(0)));
+        let (measured, part, rows) = (cx.fresh("measured"), cx.fresh("range"), cx.fresh("rows"));
+        self.setup.extend(quote! {
+            let (#part, #measured) = (#range, #handle.measure(#site, true));
+            let #rows = unsafe { #measured.slice(#part, #blame) };
+        });
+        self.leased.push(handle);
+        Ok(Some(quote!(unsafe { #runtime::space::Leased::leased(&#rows) })))
+    }
+}

@@ -1,0 +1,130 @@
+//! `scan!`. The loop is split in two at it: the first gathers the totals, and the second uses them.
+
+use quote::quote;
+use syn::{Error, Expr, Ident, Local, Result, Stmt, parse_quote};
+
+use super::Runner;
+use crate::analysis::uses::writable;
+use crate::context::Context;
+use crate::expand::data;
+use crate::expand::sharing::handles;
+use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place};
+use crate::walk;
+
+/// Marks one of the two loops. Each variable has what keeps its pieces, and in the second loop its prefixes.
+pub struct ScanPhase(Vec<(Place, Ident, Option<Ident>)>);
+
+impl ScanPhase {
+    pub fn of(&self, variable: &Place) -> Option<(&Ident, Option<&Ident>)> {
+        self.0.iter().find(|known| known.0 == *variable).map(|known| (&known.1, known.2.as_ref()))
+    }
+}
+
+/// The two loops, if the construct has a scan that threads share. That of a `simd` loop is simply left out.
+pub fn split(cx: &mut Context, construct: &mut Construct, runner: &Runner) -> Result<Option<Expr>> {
+    let scanned: Vec<_> = construct.clauses().reductions(ClauseKind::Reduction).filter(|it| it.inscan).collect();
+    let (Some(first), Some(nest), None) = (scanned.first(), construct.as_loop(), construct.mark::<ScanPhase>()) else {
+        return Ok(None);
+    };
+    let is_scan = |statement: &Stmt| {
+        ConstructId::of_statement(statement).filter(|&id| cx.construct(id).is_some_and(|it| it.kind() == Kind::Scan))
+    };
+    let Some((position, id)) =
+        nest.body.stmts.iter().enumerate().find_map(|(position, it)| Some((position, is_scan(it)?)))
+    else {
+        let name = cx.describe(first.place);
+        return Err(Error::new(
+            first.place.span(),
+            format!("`inscan` needs `omp::scan!(inclusive({name}))` or `exclusive` as a statement of the loop"),
+        ));
+    };
+    let scan = cx.take(id).expect("the construct was just seen");
+    let is_inclusive = scan.clauses().has(ClauseKind::Inclusive);
+    let listed: Vec<_> =
+        scan.clauses().items(if is_inclusive { ClauseKind::Inclusive } else { ClauseKind::Exclusive }).collect();
+    let mut unmatched = listed
+        .iter()
+        .copied()
+        .filter(|place| scanned.iter().all(|it| it.place != *place))
+        .chain(scanned.iter().map(|it| it.place).filter(|place| !listed.contains(place)));
+    if let Some(place) = unmatched.next() {
+        let name = cx.describe(place);
+        return Err(Error::new(
+            place.span(),
+            format!("`{name}` must be both in `reduction(inscan, ..)` and in `scan!`"),
+        ));
+    }
+    let (before, after) = (&nest.body.stmts[..position], &nest.body.stmts[position + 1..]);
+    let with_body = |statements: Vec<Stmt>| {
+        let (mut half, mut nest) = (construct.clone(), nest.clone());
+        nest.body.stmts = statements;
+        half.body = nest.into();
+        half
+    };
+    if matches!(runner, Runner::Simd) {
+        let _ = construct.clauses().peek().map(|clause| clause.consume()).count();
+        return Ok(Some(with_body([before, after].concat()).body));
+    }
+    let after = with_declarations(cx, before, after);
+    let (input, output) = if is_inclusive { (before.to_vec(), after) } else { (after, before.to_vec()) };
+    let (mut input, mut output) = (with_body(input), with_body(output));
+    let (runtime, site) = (cx.runtime(), super::site_of(cx, construct));
+    let variables: Vec<_> =
+        scanned.iter().map(|it| (it.place.clone(), cx.fresh("pieces"), cx.fresh("prefixes"))).collect();
+    let mut joins = Vec::new();
+    for (item, (place, kept, prefixes)) in scanned.iter().zip(&variables) {
+        let original = writable(cx, place);
+        let reducer = data::reducer(cx, item.reducer, &quote!(&#original), place);
+        let join = handles::evaluate(
+            cx,
+            &parse_quote!(#runtime::data::reduction::Prefixes::new(&#reducer, #kept.0, #is_inclusive)),
+            &site.name,
+        )?;
+        joins.push(quote!(let #prefixes = #join;));
+    }
+    input.set_mark(ScanPhase(variables.iter().map(|(place, kept, _)| (place.clone(), kept.clone(), None)).collect()));
+    output.set_mark(ScanPhase(
+        variables.iter().map(|(place, kept, prefixes)| (place.clone(), kept.clone(), Some(prefixes.clone()))).collect(),
+    ));
+    keep_clauses_in_use(cx, &mut input);
+    keep_clauses_in_use(cx, &mut output);
+    let (kept, declaration) = (variables.iter().map(|it| &it.1), &site.declaration);
+    let (input, output) = (cx.defer(input), cx.defer(output));
+    Ok(Some(parse_quote!({
+        #declaration
+        #(let mut #kept = #runtime::data::reduction::Kept::default();)*
+        #[allow(unused_variables)]
+        { #input; }
+        #(#joins)*
+        #[allow(unused_variables)]
+        { #output; }
+    })))
+}
+
+/// `after`, following those `let`s of `before` that it may need, which it evaluates again.
+fn with_declarations(cx: &mut Context, before: &[Stmt], after: &[Stmt]) -> Vec<Stmt> {
+    let mut statements = after.to_vec();
+    for statement in before.iter().rev().filter(|it| matches!(it, Stmt::Local(Local { init: Some(_), .. }))) {
+        let mut free = |statements: &[Stmt]| {
+            let mut count = 0;
+            walk::outer_uses(cx, &mut parse_quote!({ #(#statements)* }), |_, _, _| count += 1);
+            count
+        };
+        let extended = [std::slice::from_ref(statement), &statements].concat();
+        if free(&extended) < free(&extended[..1]) + free(&statements) {
+            statements = extended;
+        }
+    }
+    statements
+}
+
+/// Leaves out the results that this half of the loop has no part in.
+fn keep_clauses_in_use(cx: &mut Context, half: &mut Construct) {
+    let mut used = Vec::new();
+    walk::outer_uses(cx, &mut half.body, |_, found, _| used.push(found.name));
+    for clause in
+        half.directive.written.iter_mut().filter(|it| matches!(it.kind, ClauseKind::Lastprivate | ClauseKind::Linear))
+    {
+        clause.items.retain(|item| item.name().is_some_and(|name| used.contains(name)));
+    }
+}
