@@ -6,7 +6,10 @@ mod clauses;
 mod dependences;
 mod failure;
 mod graphs;
+mod loops;
 mod places;
+mod reductions;
+mod regions;
 mod scheduling;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
@@ -17,7 +20,9 @@ use std::time::{Duration, Instant};
 fn everywhere(test: impl Fn() + Sync) {
     omp_tests::on_each_team(|| {
         test();
-        //REGION
+        #[omp::parallel]
+        #[omp::single]
+        test();
     });
 }
 

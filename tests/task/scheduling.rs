@@ -11,7 +11,7 @@ use crate::Signal;
 
 /// Returns only if `threads` tasks run at the same time.
 #[omp::enable]
-fn meet(threads: usize) -> HashSet<usize> {
+pub fn meet(threads: usize) -> HashSet<usize> {
     let (arrived, all, numbers) = (AtomicUsize::new(0), Signal::default(), Mutex::new(HashSet::new()));
     for _ in 0..threads {
         #[omp::task]

@@ -80,8 +80,7 @@ fn construct(cx: &mut Context, construct: Construct) -> Result<Expr> {
         | Kind::Cancel
         | Kind::CancellationPoint => worksharing::expand(cx, construct),
 
-        Kind::Taskloop => not_built(cx, construct),
-        Kind::Task | Kind::Taskgroup => task::expand(cx, construct),
+        Kind::Task | Kind::Taskloop | Kind::Taskgroup => task::expand(cx, construct),
         Kind::Taskwait | Kind::Taskyield | Kind::Depobj => task::expand(cx, construct),
 
         Kind::Target | Kind::TargetData => offload::expand(cx, construct),
@@ -89,10 +88,6 @@ fn construct(cx: &mut Context, construct: Construct) -> Result<Expr> {
 
         Kind::DeclareTarget | Kind::Requires | Kind::Threadprivate => unreachable!("declarations are never lowered"),
     }
-}
-
-fn not_built(_: &mut Context, construct: Construct) -> Result<Expr> {
-    Err(Error::new(construct.span(), format!("`{}` is not built yet", construct.kind())))
 }
 
 /// A clause that no expansion asked for would otherwise be ignored in silence.

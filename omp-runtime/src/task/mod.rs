@@ -36,4 +36,4 @@ pub use local::undeferred;
 pub(crate) use pool::Pool;
 pub use scope::{Scope, ScopeGuard};
 pub use slot::{Slot, SlotGuard};
-pub use taskloop::{Division, Taskloop, leave_taskloop};
+pub use taskloop::{Division, Taskloop};

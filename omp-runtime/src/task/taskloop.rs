@@ -2,7 +2,6 @@
 
 use std::iter::once;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::clauses::Clauses;
 use super::group::Group;
@@ -38,6 +37,8 @@ pub struct Taskloop {
     pub clauses: Clauses,
     /// `grainsize` or `num_tasks`.
     pub division: Division,
+    /// Whether the loop is a `taskgroup` of its own, as it is without `nogroup`.
+    pub grouped: bool,
 }
 
 /// The iterations of each task: the first `longer` have one more than `length`.
@@ -69,19 +70,10 @@ impl Partition {
     }
 }
 
-/// The payload with which a task leaves a loop that has been cancelled.
-struct Cancelled;
-
-/// Ends the calling task of a `taskloop`.
-#[cold]
-pub fn leave_taskloop() -> ! {
-    resume_unwind(Box::new(Cancelled))
-}
-
 struct Splitter<'a, R> {
     site: &'static Site,
     clauses: Clauses,
-    task: &'a (dyn Fn(u64) -> R + Sync),
+    task: &'a (dyn Fn(u64) -> Option<R> + Sync),
     merge: fn(&mut R, R),
 }
 
@@ -89,29 +81,27 @@ impl<R: Send> Splitter<'_, R> {
     /// Runs `tasks`, and merges the results of those that were not cancelled, in order.
     fn run(&self, tasks: Range<u64>) -> Option<R> {
         if tasks.end - tasks.start == 1 {
-            let task = AssertUnwindSafe(|| (self.task)(tasks.start));
-            return catch_unwind(task).map_err(|payload| payload.is::<Cancelled>() || resume_unwind(payload)).ok();
+            return (self.task)(tasks.start);
         }
         let (middle, mut low, mut high) = (tasks.start.midpoint(tasks.end), None, None);
-        let (run_low, run_high) = (|| low = self.run(tasks.start..middle), || high = self.run(middle..tasks.end));
-        let Clauses { is_final, .. } = self.clauses;
+        let (run_low, mut run_high) = (|| low = self.run(tasks.start..middle), || high = self.run(middle..tasks.end));
         // The low half runs first, so a thread that is left alone goes through the iterations in order.
         if self.clauses.undeferred || context::with(|member| member.tasks.is_final.get() || member.task_threads() == 1)
         {
-            undeferred(self.site, is_final, run_low);
-            undeferred(self.site, is_final, run_high);
+            undeferred(self.site, false, run_low);
+            undeferred(self.site, false, run_high);
         } else if self.clauses.rank() > 0 {
             let mut scope = Scope::default();
             // SAFETY: the guard ends in this block.
             let guard = unsafe { scope.open() };
-            guard.spawn(self.site, self.clauses, (), |()| { run_high }());
-            undeferred(self.site, is_final, run_low);
+            guard.spawn(self.site, self.clauses, (), move |()| run_high());
+            undeferred(self.site, false, run_low);
             guard.wait();
         } else {
             let mut slot = Slot::new();
             // SAFETY: the guard ends in this block.
             let guard = unsafe { slot.spawn(self.site, self.clauses, run_high) };
-            undeferred(self.site, is_final, run_low);
+            undeferred(self.site, false, run_low);
             guard.wait();
         }
         low.into_iter().chain(high).reduce(|mut low, high| {
@@ -156,13 +146,10 @@ where
         };
         let mut group = Group::default();
         // SAFETY: the guard ends with this call, after the tasks.
-        let _guard = unsafe { group.enter() };
-        let merge = |into: &mut Option<Outcome<_, _>>, other| match (into, other) {
-            (Some(into), Some(other)) => into.merge::<C>(other),
-            (into, other) => *into = into.take().or(other),
-        };
-        let splitter = Splitter { site, clauses: Clauses { is_final: false, ..self.clauses }, task: &task, merge };
-        let outcome = (iterations > 0).then(|| splitter.run(0..partition.tasks)).flatten().flatten();
+        let _guard = self.grouped.then(|| unsafe { group.enter() });
+        let clauses = Clauses { is_final: false, ..self.clauses };
+        let splitter = Splitter { site, clauses, task: &task, merge: Outcome::merge::<C> };
+        let outcome = if iterations == 0 { None } else { splitter.run(0..partition.tasks) };
         outcome.unwrap_or_else(|| Outcome { partial: job.clauses.finish(job.clauses.start(), false), exit: None })
     }
 }

@@ -206,13 +206,13 @@ impl Member {
 
     #[inline]
     pub(super) fn expect_whole_team(&self, site: &'static Site) {
+        if let Some(task) = self.tasks.explicit_task() {
+            raise(site, "", Fault::Enclosed(task));
+        }
         if let Some(outer) = self.enclosure.get()
             && (self.position.level > 0 || self.league)
         {
             raise(site, "", Fault::Enclosed(outer));
-        }
-        if let Some(task) = self.tasks.explicit_task() {
-            raise(site, "", Fault::Enclosed(task));
         }
     }
 

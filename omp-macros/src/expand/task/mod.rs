@@ -13,6 +13,7 @@ mod reduction;
 mod rights;
 mod spawn;
 mod survey;
+mod taskloop;
 mod variable;
 
 use proc_macro2::{Span, TokenStream};
@@ -66,6 +67,7 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
             let marker = cx.defer(construct);
             Ok(parse_quote!({ #marker; }))
         }
+        Kind::Taskloop => taskloop::expand(cx, construct),
         Kind::Taskgroup => {
             refuse_async(cx, &construct)?;
             reduction::check_group(cx, &mut construct);
@@ -94,16 +96,12 @@ pub fn cancel(cx: &mut Context, construct: &Construct) -> Result<Expr> {
     let (runtime, site) = (cx.runtime(), cx.site(construct));
     let cancels = construct.kind() == Kind::Cancel;
     let condition = construct.clauses().value(ClauseKind::If).cloned().unwrap_or(parse_quote!(#cancels));
-    match construct.mark::<prepare::DirectlyIn>() {
-        Some(prepare::DirectlyIn(Kind::Task)) => {
-            Ok(parse_quote!(if #runtime::task::cancel(#site, #condition) { return; }))
-        }
-        Some(_) => Ok(parse_quote!(if #runtime::task::cancel(#site, #condition) { #runtime::task::leave_taskloop() })),
-        None => {
-            let message = format!("`{}!(taskgroup)` must be directly in a `task` or `taskloop`", construct.kind());
-            Err(Error::new(construct.span(), message))
-        }
-    }
+    let Some(prepare::DirectlyIn(kind)) = construct.mark() else {
+        let message = format!("`{}!(taskgroup)` must be directly in a `task` or `taskloop`", construct.kind());
+        return Err(Error::new(construct.span(), message));
+    };
+    let flow = (*kind == Kind::Taskloop).then(|| quote::quote!(#runtime::worksharing::Flow::Cancel));
+    Ok(parse_quote!(if #runtime::task::cancel(#site, #condition) { return #flow; }))
 }
 
 /// Whether the construct waits for all tasks of the code that it is in.

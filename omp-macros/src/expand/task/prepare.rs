@@ -55,7 +55,9 @@ impl Visitor for Reduce {
         }
         if super::cancels_group(construct) {
             let innermost = scope.frames.iter().rev().find_map(|frame| match &frame.kind {
-                FrameKind::Construct(_, directive) => Some(directive.leaves.last().copied()),
+                FrameKind::Construct(_, directive) => {
+                    Some(directive.leaves.iter().copied().rfind(|&leaf| leaf != Kind::Simd))
+                }
                 FrameKind::Closure | FrameKind::Async => Some(None),
                 _ => None,
             });
@@ -131,7 +133,7 @@ fn prepare_loop(cx: &mut Context, construct: &mut Construct) {
 }
 
 /// Marks a `taskloop` that has been put in a task.
-struct Ungrouped;
+pub struct Ungrouped;
 
 fn refuse_misuse(cx: &mut Context, task: &mut Construct) {
     let name = task.directive.name.clone();
@@ -176,7 +178,10 @@ impl Visitor for Depths {
         }
         // The guards need a block that is inside the construct, and around a loop that it sits on.
         let is_bare = construct.directive.association() == Association::Block && construct.as_closure().is_none();
-        if is_bare && !matches!(&construct.body, Expr::Block(_)) && holds_task(cx, &mut construct.body) {
+        if is_bare
+            && !matches!(&construct.body, Expr::Block(_))
+            && holds(cx, &mut construct.body, |it| it.kind() == Kind::Task)
+        {
             construct.body = block_of(construct.to_block().stmts);
         }
         self.0.push(0);
@@ -196,17 +201,18 @@ impl Visitor for Depths {
     }
 }
 
-fn holds_task(cx: &mut Context, body: &mut Expr) -> bool {
-    struct Search(bool);
+/// Whether `body` has a construct that `is_wanted`, outside any other.
+pub fn holds(cx: &mut Context, body: &mut Expr, is_wanted: fn(&Construct) -> bool) -> bool {
+    struct Search(fn(&Construct) -> bool, bool);
 
     impl Visitor for Search {
         fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> Flow {
-            self.0 |= construct.kind() == Kind::Task;
+            self.1 |= self.0(construct);
             Flow::Skip
         }
     }
 
-    let mut search = Search(false);
+    let mut search = Search(is_wanted, false);
     Walker::new(cx, &mut search).expr(body);
-    search.0
+    search.1
 }

@@ -9,6 +9,7 @@ use super::survey::Entry;
 use super::variable::{self, Variable};
 use super::{Notes, prepend};
 use crate::context::Context;
+use crate::expand::data;
 use crate::syntax::{Clause, ClauseKind, Construct, ConstructId, Kind, Operator, Place, Reducer};
 use crate::walk::{self, Access, Flow, Scope, Visitor};
 
@@ -104,7 +105,7 @@ pub fn declare_accumulators(cx: &mut Context, entry: &Entry, rest: &mut [Stmt], 
         };
         let (runtime, place) = (cx.runtime(), variable.referent());
         let reducer = clause.word().map(Reducer::Builtin).or(clause.path.as_ref().map(Reducer::User));
-        let reducer = reducer_of(cx, reducer.expect("a reduction has an operator"), &parse_quote!(&#place));
+        let reducer = data::reducer(cx, reducer.expect("a reduction has an operator"), &quote!(&#place), &place);
         let (accumulator, folding, alias) = (cx.fresh("accumulator"), cx.fresh("folding"), cx.alias(&place));
         code.extend(parse_quote! {
             let #accumulator = #runtime::task::Accumulator::new(#reducer);
@@ -118,9 +119,6 @@ pub fn declare_accumulators(cx: &mut Context, entry: &Entry, rest: &mut [Stmt], 
     }
 }
 
-fn reducer_of(_: &mut Context, _: Reducer<'_>, e: &Expr) -> Expr {
-    e.clone()
-}
 fn unenrolled(task: &Construct) -> Option<(Clause, Place)> {
     task.clauses().all(ClauseKind::InReduction).find_map(|clause| Some((clause.clone(), clause.items.first()?.clone())))
 }

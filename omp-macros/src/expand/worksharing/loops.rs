@@ -17,6 +17,9 @@ use crate::expand::sharing::{self, Granted, Stage, handles};
 use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Step};
 use crate::walk::{Flow, FrameKind, Scope, Visitor, Walker};
 
+/// Marks a loop whose body has a construct that will return `Flow::Cancel`.
+pub struct Stops;
+
 /// The variables of one loop's expansion.
 struct Names {
     site: Ident,
@@ -354,7 +357,7 @@ impl Loop<'_> {
         if self.is_doacross {
             doacross::replace_sinks(cx, &mut body, posting, point.len())?;
         }
-        let stops = cancels || exits.leaves.is_some();
+        let stops = cancels || exits.leaves.is_some() || construct.mark::<Stops>().is_some();
         let in_lanes = !stops && !self.is_doacross && is_innermost(cx, &mut body);
         sharing::expose_swaps(cx, &mut body);
 
