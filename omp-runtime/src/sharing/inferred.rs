@@ -2,7 +2,7 @@
 
 use super::grid::{Grid, Span};
 use super::plan::Plan;
-use super::reach::{Fit, Reach};
+use super::reach::{Fit, Reach, Value};
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
 use crate::worksharing::Iteration;
@@ -87,13 +87,13 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Inferred<'_
 }
 
 // SAFETY: rule 4. The witness is the number of a reach, whether that is a guess, and the value of each of its terms.
-unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Check<(usize, bool, [[i64; T]; D]), D>
+unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Check<(usize, bool, [[Value; T]; D]), D>
     for Inferred<'_, D, P, T, N>
 {
     #[inline(always)]
     fn check(
         &self,
-        (site, is_guess, values): (usize, bool, [[i64; T]; D]),
+        (site, is_guess, values): (usize, bool, [[Value; T]; D]),
         span: Span<D>,
         writes: bool,
         blame: &Blame,

@@ -55,6 +55,9 @@ pub struct Reach<const D: usize, const P: usize, const T: usize> {
     pub is_tile: bool,
 }
 
+/// The value of a term at an access: the variable of an inner loop, and where that loop starts.
+pub type Value = (i64, i64);
+
 /// What the plan has settled about a line.
 #[derive(Clone, Copy)]
 pub(super) struct Fit<const P: usize, const T: usize> {
@@ -111,32 +114,37 @@ impl<const P: usize, const T: usize> Line<P, T> {
         fit: &Fit<P, T>,
         is_tile: bool,
         point: &[i64; P],
-        values: &[i64; T],
+        values: &[Value; T],
         index: usize,
         len: u64,
     ) -> bool {
-        let mut rest = (index as i64).wrapping_sub(self.origin(point));
+        // The variables are taken off the index first, where they cancel, and leave a test that the inner loop hoists.
+        let (mut fixed, mut origin) = (index as i64, self.origin(point));
         let mut column = (index as i64).wrapping_sub(dot(fit.row_base, &fit.row_along, point));
         let mut k = 0;
-        while k < T {
-            let Term { stride, count, is_open } = self.terms[k];
-            let count = if is_open { fit.counts[k] } else { count };
-            let (value, len) = match k + 1 == T {
-                false => (values[k], 1),
-                true if stride == 1 => (rest, len),
-                true if len == 1 => (rest.checked_div(stride).unwrap_or(0), 1),
-                true => return false,
-            };
-            if !fits(value as u64, len, count) {
+        while k + 1 < T {
+            let (Term { stride, count, is_open }, (variable, start)) = (self.terms[k], values[k]);
+            let value = variable.wrapping_sub(start);
+            if value as u64 >= if is_open { fit.counts[k] } else { count } {
                 return false;
             }
-            rest = rest.wrapping_sub(stride.wrapping_mul(value));
+            fixed = fixed.wrapping_sub(stride.wrapping_mul(variable));
+            origin = origin.wrapping_sub(stride.wrapping_mul(start));
             if stride != 1 {
                 column = column.wrapping_sub(fit.row_strides[k].wrapping_mul(value));
             }
             k += 1;
         }
-        rest == 0 && (!is_tile || fits(column as u64, len, fit.row_len))
+        let Term { stride, count, is_open } = self.terms[k];
+        let (rest, count) = (fixed.wrapping_sub(origin), if is_open { fit.counts[k] } else { count });
+        let is_reached = if stride == 1 {
+            fits(rest as u64, len, count)
+        } else {
+            let value = rest.checked_div(stride).unwrap_or(0);
+            column = column.wrapping_sub(fit.row_strides[k].wrapping_mul(value));
+            len == 1 && (value as u64) < count && stride.wrapping_mul(value) == rest
+        };
+        is_reached && (!is_tile || fits(column as u64, len, fit.row_len))
     }
 }
 
@@ -149,7 +157,13 @@ fn fits(start: u64, len: u64, count: u64) -> bool {
 impl<const D: usize, const P: usize, const T: usize> Reach<D, P, T> {
     /// Whether the iteration at `point` reaches `span` when the terms take `values`.
     #[inline(always)]
-    pub(super) fn holds(&self, fits: &[Fit<P, T>; D], point: &[i64; P], values: &[[i64; T]; D], span: Span<D>) -> bool {
+    pub(super) fn holds(
+        &self,
+        fits: &[Fit<P, T>; D],
+        point: &[i64; P],
+        values: &[[Value; T]; D],
+        span: Span<D>,
+    ) -> bool {
         let mut axis = 0;
         while axis < D && span.len != 0 {
             let len = if axis + 1 == D { span.len as u64 } else { 1 };

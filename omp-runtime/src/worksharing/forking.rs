@@ -69,7 +69,9 @@ where
             let worker = Worker { id, ..Worker::thread(member.number()) };
             let share = Share { member, iterations: iterations.clone(), policy, progress, slot };
             // SAFETY: the dispatchers of a team give each iteration to one thread.
-            share.run(&job.manner, |chunks| unsafe { job.run_share(space, worker, progress, chunks, body) })
+            share.run(&job.manner, |chunks| unsafe {
+                job.run_share(space, worker, progress, chunks, super::inlined(body))
+            })
         };
         // SAFETY: the fork is run at once.
         let fork = unsafe {

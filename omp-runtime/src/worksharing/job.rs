@@ -253,6 +253,16 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
     }
 }
 
+/// `body` as a closure of its own. The standard `FnMut` for `&F` is not always inlined, and a body that is called stays
+/// scalar.
+#[inline(always)]
+pub(crate) fn inlined<Item, E, S, X>(
+    body: &impl Fn(Iteration<'_>, Item, E, &mut S) -> Flow<X>,
+) -> impl Fn(Iteration<'_>, Item, E, &mut S) -> Flow<X> {
+    #[inline(always)]
+    move |iteration, item, env, state| (*body)(iteration, item, env, state)
+}
+
 #[inline(always)]
 fn has_fast_copy() -> bool {
     #[cfg(all(target_arch = "x86_64", not(omp_device)))]

@@ -23,6 +23,7 @@ pub use cancel::{cancel_region, cancellation_is_on};
 pub use doacross::{Posting, Wavefront};
 pub use exit::{Flow, FromResidual, Try};
 pub use forking::{DistributeParallelFor, ParallelFor, Simd, TeamsLoop};
+pub(crate) use job::inlined;
 pub use job::{Driver, Iteration, Job, Manner, Outcome, Worker};
 pub use ordered::Turn;
 pub use region::{Outlived, Region, Team, region};

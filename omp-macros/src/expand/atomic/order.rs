@@ -59,7 +59,8 @@ fn default(cx: &Context, index: usize) -> Expr {
 /// The items that make `order` the default in their module.
 pub fn declare_default(order: MemoryOrder) -> TokenStream {
     let runtime = runtime();
-    let orders = [reading_half(order), writing_half(order), order].map(|order| format_ident!("{}", format!("{order:?}")));
+    let orders =
+        [reading_half(order), writing_half(order), order].map(|order| format_ident!("{}", format!("{order:?}")));
     let ordering = quote!(#runtime::atomic::Ordering);
     quote! {
         #[allow(dead_code)]

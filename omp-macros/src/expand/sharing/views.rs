@@ -289,21 +289,24 @@ impl Printer<'_> {
         polynomial.to_tokens(&|symbol| match symbol {
             Symbol::Invariant(number) => self.invariants[number].clone(),
             Symbol::Parallel(level) => self.point[level].clone(),
-            Symbol::Counter(number) => self.counter(number),
+            Symbol::Counter(number) => {
+                let value = self.value(number);
+                quote!(#value.0.wrapping_sub(#value.1))
+            }
             Symbol::Unknown(_) => unreachable!("only what is known is printed"),
         })
     }
 
-    fn counter(&self, number: usize) -> TokenStream {
+    /// The runtime's `Value` of a counter.
+    fn value(&self, number: usize) -> TokenStream {
         let (runtime, counter) = (&self.runtime, &self.windows.symbols.counters[number]);
         let (variable, start) = (&counter.variable, self.polynomial(&counter.start));
-        quote!(#runtime::sharing::factor(&#variable).wrapping_sub(#start))
+        quote!((#runtime::sharing::factor(&#variable), #start))
     }
 
     fn values(&self, site: &Site) -> TokenStream {
         let axis = |counters: &Vec<usize>| {
-            let values =
-                (0..=self.terms()).map(|k| counters.get(k).map_or_else(|| quote!(0i64), |&it| self.counter(it)));
+            let values = (0..=self.terms()).map(|k| counters.get(k).map_or(quote!((0, 0)), |&it| self.value(it)));
             quote!([#(#values),*])
         };
         let axes = site.counters.iter().map(axis);
