@@ -5,6 +5,7 @@
 mod captures;
 mod clauses;
 mod deep;
+mod loops;
 mod memory;
 mod model;
 mod regions;
@@ -12,6 +13,7 @@ mod requires;
 mod resident;
 mod sections;
 mod statics;
+mod tasks;
 mod transfers;
 
 const DEVICES: [(&str, &str); 2] = [("OMP_EMULATED_DEVICES", "2"), ("OMP_TARGET_OFFLOAD", "mandatory")];

@@ -3,9 +3,8 @@
 use std::ptr;
 
 use super::environment::Destination;
-use super::item::{Capture, Item};
+use super::item::{Capture, Erased, Item};
 use super::parameter::WORD;
-use super::placed::Placed;
 use super::shape::Shape;
 
 /// One item of a list. The methods are as for `Items`.
@@ -29,9 +28,8 @@ pub unsafe trait Argument {
     /// As for `Items::into_borrows`.
     unsafe fn into_borrow(self) -> Self::Borrow;
 
-    /// # Safety
-    /// As for `Items::describe`.
-    unsafe fn describe(&mut self) -> Placed;
+    /// The item, with its type erased.
+    fn erase(&mut self) -> Erased;
 
     /// # Safety
     /// `value` must point to the device's copy of the value, and `frame` must be valid for writes.
@@ -70,9 +68,8 @@ unsafe impl<B: Capture<Route, How>, Route: Copy, How> Argument for Item<B, Route
         unsafe { self.borrow.assume_init() }
     }
 
-    unsafe fn describe(&mut self) -> Placed {
-        // SAFETY: the caller's promise.
-        Placed::new(self.label, self.owner.is_some(), unsafe { self.tree() })
+    fn erase(&mut self) -> Erased {
+        Item::erase(self)
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::entry::Entry;
 use super::environment::{Destination, Environment};
 use super::error::Problem;
-use super::item::{Capture, Item};
+use super::item::{Capture, Erased, Item};
 use super::rule::Rule;
 use super::table::{Table, Tenure};
 use super::tree::{Node, Tree};
@@ -18,21 +18,25 @@ struct Counted {
     entries: BTreeMap<usize, (Arc<Entry>, bool)>,
 }
 
+type Action = fn(&mut Counted, Environment, &mut Tree, Rule) -> Result<(), Problem>;
+
 impl Counted {
     fn new(destination: Destination) -> Self {
         Self { environment: destination.environment, entries: BTreeMap::new() }
     }
 
     /// Calls `action` on an item's tree, unless the directive is for the host.
-    fn apply<B: Capture<Route, How>, Route: Copy, How>(
-        &mut self,
-        mut item: Item<B, Route, How>,
-        action: fn(&mut Self, Environment, &mut Tree, Rule) -> Result<(), Problem>,
-    ) {
+    fn apply<B: Capture<Route, How>, Route: Copy, How>(&mut self, mut item: Item<B, Route, How>, action: Action) {
+        // SAFETY: the item outlives the call.
+        unsafe { self.apply_erased(item.erase(), action) }
+    }
+
+    /// # Safety
+    /// The item must be borrowed until this returns.
+    unsafe fn apply_erased(&mut self, item: Erased, action: Action) {
         let Some(environment) = self.environment else { return };
-        // SAFETY: the tree ends before the item.
-        let mut tree = unsafe { item.host_tree() };
-        let result = action(self, environment, &mut tree, item.label.rule);
+        // SAFETY: the caller's promise.
+        let result = action(self, environment, &mut unsafe { item.host_tree() }, item.label.rule);
         result.unwrap_or_else(|problem| problem.raise(environment.bus.site, item.label.name));
     }
 

@@ -163,22 +163,45 @@ impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
         Self { label, owner: Some(owner), borrow, route: PhantomData }
     }
 
+    pub(super) fn erase(&mut self) -> Erased {
+        Erased {
+            label: Label { is_variable: self.label.is_variable && B::DEPTH == 1, ..self.label },
+            // SAFETY: the borrow is initialised, and one with an owner has no reference to follow.
+            value: unsafe { B::peel(self.borrow.as_mut_ptr()) }.cast(),
+            shape: B::SHAPE,
+            exclusive: B::EXCLUSIVE,
+            has_owner: self.owner.is_some(),
+        }
+    }
+}
+
+/// An [`Item`] without its type, or its lifetime.
+#[derive(Clone, Copy)]
+pub struct Erased {
+    pub(super) label: Label,
+    value: *mut u8,
+    shape: &'static Shape,
+    exclusive: bool,
+    pub(super) has_owner: bool,
+}
+
+impl Erased {
     /// Takes the item apart.
     ///
     /// # Safety
-    /// The tree must not be used once the borrow has ended, nor to reach the elements of an item that has an owner.
-    pub(super) unsafe fn tree(&mut self) -> Tree {
-        let is_variable = self.label.is_variable && B::DEPTH == 1;
+    /// The item must not have moved. The tree must not be used once the borrow has ended, nor to reach the elements of
+    /// an item that has an owner.
+    pub(super) unsafe fn tree(self) -> Tree {
         // SAFETY: the value is borrowed as `Capture` says.
-        unsafe { Tree::new(B::peel(self.borrow.as_mut_ptr()).cast(), B::SHAPE, B::EXCLUSIVE, is_variable) }
+        unsafe { Tree::new(self.value, self.shape, self.exclusive, self.label.is_variable) }
     }
 
     /// As [`Self::tree`], for a directive that has no use for device memory.
     ///
     /// # Safety
-    /// The tree must not be used once the borrow has ended.
-    pub(super) unsafe fn host_tree(&mut self) -> Tree {
-        assert!(self.owner.is_none(), "only `target` takes device memory");
+    /// The item must not have moved, and the tree must not be used once the borrow has ended.
+    pub(super) unsafe fn host_tree(self) -> Tree {
+        assert!(!self.has_owner, "only `target` takes device memory");
         // SAFETY: the caller's promise.
         unsafe { self.tree() }
     }

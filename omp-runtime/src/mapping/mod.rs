@@ -2,7 +2,7 @@
 //!
 //! A list item is borrowed (`item`), described by its type (`map`, `shape`) and taken apart into runs of host
 //! values (`tree`). The `table` of each device maps host ranges to entries in its memory. The directives are
-//! `data`, `update` and `region`.
+//! `data`, `update` and `region` with its `launch`.
 //!
 //! # Why it is sound
 //!
@@ -31,6 +31,7 @@ mod fields;
 mod image;
 mod item;
 mod jump;
+mod launch;
 mod map;
 mod memory;
 mod parameter;

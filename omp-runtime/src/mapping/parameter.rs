@@ -5,9 +5,11 @@
 
 use std::mem::MaybeUninit;
 
+use smallvec::SmallVec;
+
 use super::argument::Argument;
 use super::environment::Destination;
-use super::placed::Placed;
+use super::item::Erased;
 
 /// The largest value that is passed by value.
 const BY_VALUE_LIMIT: usize = 256;
@@ -15,7 +17,10 @@ const BY_VALUE_LIMIT: usize = 256;
 /// A kernel's parameter.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
-pub(super) struct Words<const N: usize>(pub [MaybeUninit<*mut u8>; N]);
+pub(super) struct Words<const N: usize>(pub [Word; N]);
+
+/// A pointer, or any other bytes of its size.
+pub(super) type Word = MaybeUninit<*mut u8>;
 
 /// Where an item lies in the parameter.
 #[derive(Clone, Copy)]
@@ -42,12 +47,10 @@ pub(super) const WORD: usize = size_of::<*mut u8>();
 /// A list of items, built as `(((), first), second)`.
 ///
 /// # Safety
-/// `open` must read what the slots that `describe` gives were filled with.
+/// `open` must read what the slots that `erase` gives were filled with.
 pub unsafe trait Items {
     /// The borrows, in a list of the same form.
     type Borrows;
-    /// A [`Placed`] and a [`Slot`] for each item, in a list of the same form.
-    type Described: Described;
     /// What the kernel keeps for each item while the body runs.
     type Frame;
     /// The size of the parameter.
@@ -62,11 +65,8 @@ pub unsafe trait Items {
     /// The owners must have been checked against the host.
     unsafe fn into_borrows(self) -> Self::Borrows;
 
-    /// Takes each item apart.
-    ///
-    /// # Safety
-    /// The result must not outlive the borrows.
-    unsafe fn describe(&mut self) -> Self::Described;
+    /// Appends each item, with its type erased.
+    fn erase(&mut self, list: &mut List);
 
     /// Gives references to the device's copies, which are valid while `frame` is.
     ///
@@ -81,16 +81,12 @@ pub unsafe trait Items {
     unsafe fn is_intact(frame: *const Self::Frame) -> bool;
 }
 
-/// A list of described items, with their types erased.
-pub trait Described {
-    /// Appends each item, in order.
-    fn list<'a>(&'a mut self, list: &mut impl Extend<(&'a mut Placed, Slot)>);
-}
+/// The items of a region, with their types erased, so that one copy of the code launches every region.
+pub type List = SmallVec<[(Erased, Slot); 32]>;
 
 // SAFETY: there is nothing to read.
 unsafe impl Items for () {
     type Borrows = ();
-    type Described = ();
     type Frame = ();
     const BYTES: usize = 0;
 
@@ -100,7 +96,7 @@ unsafe impl Items for () {
     #[inline(always)]
     unsafe fn into_borrows(self) {}
 
-    unsafe fn describe(&mut self) {}
+    fn erase(&mut self, _: &mut List) {}
 
     #[inline(always)]
     unsafe fn open(_: *mut u8, _: *mut ()) {}
@@ -111,14 +107,9 @@ unsafe impl Items for () {
     }
 }
 
-impl Described for () {
-    fn list<'a>(&'a mut self, _: &mut impl Extend<(&'a mut Placed, Slot)>) {}
-}
-
 // SAFETY: both halves compute the slot in the same way.
 unsafe impl<Earlier: Items, Last: Argument> Items for (Earlier, Last) {
     type Borrows = (Earlier::Borrows, Last::Borrow);
-    type Described = (Earlier::Described, Placed, Slot);
     type Frame = (Earlier::Frame, Last::Frame);
     const BYTES: usize = Slot::after::<Earlier, Last>().end;
 
@@ -134,9 +125,9 @@ unsafe impl<Earlier: Items, Last: Argument> Items for (Earlier, Last) {
         unsafe { (self.0.into_borrows(), self.1.into_borrow()) }
     }
 
-    unsafe fn describe(&mut self) -> Self::Described {
-        // SAFETY: the caller's promise.
-        unsafe { (self.0.describe(), self.1.describe(), const { Slot::after::<Earlier, Last>() }) }
+    fn erase(&mut self, list: &mut List) {
+        self.0.erase(list);
+        push(list, self.1.erase(), const { Slot::after::<Earlier, Last>() });
     }
 
     #[inline(always)]
@@ -157,9 +148,7 @@ unsafe impl<Earlier: Items, Last: Argument> Items for (Earlier, Last) {
     }
 }
 
-impl<Earlier: Described> Described for (Earlier, Placed, Slot) {
-    fn list<'a>(&'a mut self, list: &mut impl Extend<(&'a mut Placed, Slot)>) {
-        self.0.list(list);
-        list.extend([(&mut self.1, self.2)]);
-    }
+#[inline(never)]
+fn push(list: &mut List, item: Erased, slot: Slot) {
+    list.push((item, slot));
 }

@@ -1,18 +1,12 @@
-//! `target`: maps the list items, launches the kernel, and copies back.
+//! `target`: the part that knows the types of a region, and so is compiled once for each.
 
 use std::mem::MaybeUninit;
 
-use smallvec::SmallVec;
-
-use super::bus::Bus;
 use super::environment::{Destination, Environment};
-use super::error::Problem;
+use super::launch::{AnyKernel, Keys, Value, launch};
 use super::map::Mapped;
-use super::parameter::{Described, Items, Slot, Words};
-use super::placed::Placed;
-use super::statics::Used;
-use crate::device::{self, Error, Kernel, Launch, Queue, Shape};
-use crate::site::Site;
+use super::parameter::{Items, List, Word, Words};
+use crate::device::{self, Device, Error, Kernel, Launch, Queue, Shape};
 use crate::trace::{self, Kind};
 
 /// The number of words in the parameter of most kernels.
@@ -77,9 +71,8 @@ where
     Key: Fn() -> device::Key + Copy,
     Body: Fn(I::Borrows) -> R + Copy,
 {
-    let site = environment.bus.site;
-    let kernel = Kernel::new(site, key, move |mut parameter: Words<N>| {
-        // SAFETY: `run` has packed the items, and the last word points to room for an `R` if that has a size.
+    let kernel = Kernel::new(environment.bus.site, key, move |mut parameter: Words<N>| {
+        // SAFETY: `launch` has packed the items, and the last word points to room for an `R` if that has a size.
         unsafe {
             let mut frame = MaybeUninit::uninit();
             let value = body(I::open(parameter.0.as_mut_ptr().cast(), frame.as_mut_ptr()));
@@ -95,110 +88,31 @@ where
             }
         }
     });
-    kernel.check(environment.bus.device).unwrap_or_else(|error| Failure::Region(error).raise(site));
-    let mut statics = Used::borrow_all(site, kernel.statics());
-    let mut parameter = Words([MaybeUninit::zeroed(); N]);
+    let (mut list, mut parameter) = (List::new(), Words::<N>([MaybeUninit::zeroed(); N]));
     let mut value = MaybeUninit::<R>::uninit();
-    // SAFETY: `described` ends before the items do. The parameter has room for each slot, the kernel is the one that
-    // opens it, and `run` succeeds only once it has filled in the value.
+    let room = Value { host: value.as_mut_ptr().cast(), bytes: size_of::<R>(), align: align_of::<R>() };
+    items.erase(&mut list);
+    // SAFETY: the items stay borrowed, and the parameter has room for each slot. The kernel is the one that opens it,
+    // and `launch` returns only once that has filled in the value.
     unsafe {
-        let mut described = items.describe();
-        let mut list = List::new();
-        described.list(&mut list);
-        let mut launch = |queue: &mut Queue, words: &[MaybeUninit<*mut u8>]| {
-            kernel.launch(queue, shape, Words(words.try_into().expect("the parameter keeps its length")))
-        };
-        let room = Value { host: value.as_mut_ptr().cast(), bytes: size_of::<R>(), align: align_of::<R>() };
-        run(environment, &mut list, &mut statics, &mut parameter.0, room, &mut launch)
-            .unwrap_or_else(|failure| failure.raise(site));
+        launch(environment, &Region { kernel, shape }, &list, &mut parameter.0, room);
         value.assume_init()
     }
 }
 
-type List<'a> = SmallVec<[(&'a mut Placed, Slot); 32]>;
-
-type Launcher<'a> = dyn FnMut(&mut Queue, &[MaybeUninit<*mut u8>]) -> Result<(), Error> + 'a;
-
-/// Room on the host for the region's value.
-#[derive(Clone, Copy)]
-struct Value {
-    host: *mut u8,
-    bytes: usize,
-    align: usize,
+struct Region<K, B, const N: usize> {
+    kernel: Kernel<K, B, Words<N>>,
+    shape: Shape,
 }
 
-enum Failure {
-    Item(&'static str, Problem),
-    Region(Error),
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Region(error)
-    }
-}
-
-impl Failure {
-    #[cold]
-    fn raise(self, site: &Site) -> ! {
-        match self {
-            Self::Item(name, problem) => problem.raise(site, name),
-            Self::Region(Error::Panic(message)) => panic!("{message}"),
-            Self::Region(error) => panic!("{site}: {error}"),
-        }
-    }
-}
-
-/// The part of a launch that is the same for every region. Nothing is copied back unless all has gone well.
-///
-/// # Safety
-/// `parameter` must have aligned room for every slot and one more word, and `launch` must run a kernel that expects it
-/// so and uses only these statics.
-unsafe fn run(
-    environment: Environment,
-    list: &mut List<'_>,
-    statics: &mut [Used],
-    parameter: &mut [MaybeUninit<*mut u8>],
-    value: Value,
-    launch: &mut Launcher<'_>,
-) -> Result<(), Failure> {
-    let bus = &environment.bus;
-    let value_memory = (value.bytes > 0).then(|| bus.allocate(value.bytes, value.align)).transpose()?;
-    if let (Some(memory), Some(last)) = (&value_memory, parameter.last_mut()) {
-        last.write(memory.as_ptr());
+impl<K: Fn() -> device::Key, B, const N: usize> AnyKernel for Region<K, B, N> {
+    fn load(&self, device: &'static Device, statics: &mut Keys) -> Result<(), Error> {
+        self.kernel.check(device).map(|()| self.kernel.statics().for_each(|key| statics.push(key)))
     }
 
-    let mut table = environment.table();
-    let base = parameter.as_mut_ptr().cast::<u8>();
-    let arguments = list.iter_mut().map(|(item, slot)| (&mut **item, base.wrapping_add(slot.offset), slot.by_value));
-    let addresses = statics.iter_mut().map(|used| (&mut used.item, (&raw mut used.address).cast(), false));
-    for (item, room, by_value) in arguments.chain(addresses) {
+    unsafe fn run(&self, queue: &mut Queue, parameter: &[Word]) -> Result<(), Error> {
+        let parameter = Words(parameter.try_into().expect("the parameter keeps its length"));
         // SAFETY: the caller's promise.
-        unsafe { item.place(bus, &mut table, room, by_value) }
-            .map_err(|problem| Failure::Item(item.label.name, problem))?;
+        unsafe { self.kernel.launch(queue, self.shape, parameter) }
     }
-    let items = list.iter().map(|(item, _)| &**item).chain(statics.iter().map(|used| &used.item));
-    let for_each_item = |step: fn(&Placed, &Bus) -> Result<(), Problem>| {
-        items.clone().try_for_each(|item| step(item, bus).map_err(|problem| Failure::Item(item.label.name, problem)))
-    };
-    let claim = bus.claims.read(items.clone().flat_map(Placed::shared_ranges));
-    drop(table);
-
-    for_each_item(Placed::fill)?;
-    statics.iter().try_for_each(|used| used.bind(environment))?;
-    let outcome = bus.device.queue().and_then(|mut queue| {
-        let _span = trace::span(Kind::Kernel, bus.site);
-        launch(&mut queue, parameter)
-    });
-    drop(claim);
-    items.clone().for_each(Placed::mark_written);
-    outcome?;
-
-    for_each_item(Placed::check)?;
-    for_each_item(Placed::finish)?;
-    if let Some(memory) = value_memory {
-        // SAFETY: the kernel ran to its end, so it has written the value.
-        unsafe { bus.download(memory.as_ptr(), value.host, value.bytes) }?;
-    }
-    Ok(())
 }

@@ -23,7 +23,7 @@ pub fn update<B: Capture<Route, How>, Route: Copy, How>(
     let Some(label) = pieces.peek().map(|piece| piece.label) else { return };
     let mut update = Update { environment, rule: label.rule, batch: None };
     // SAFETY: each borrow lasts for the whole call.
-    let result = pieces.try_for_each(|mut piece| update.add(&mut unsafe { piece.host_tree() }));
+    let result = pieces.try_for_each(|mut piece| update.add(&mut unsafe { piece.erase().host_tree() }));
     result.and_then(|()| update.flush()).unwrap_or_else(|problem| problem.raise(destination.site, label.name));
 }
 

@@ -47,7 +47,9 @@ pub fn region(cx: &mut Context, construct: Construct) -> Result<Expr> {
             "`target_data` needs a `map`, `use_device_ptr` or `use_device_addr` clause",
         ));
     }
-    let mut body = construct.body.clone();
+    // The braces are now the expansion's, so that rustc does not call them unnecessary.
+    let statements = construct.to_block().stmts;
+    let mut body: Expr = parse_quote!({ #(#statements)* });
     for place in addressed {
         body = use_device_address(cx, &destination, place, body)?;
     }
