@@ -78,6 +78,10 @@ impl Launch {
             self.add_private(cx, capture);
             return Ok(None);
         }
+        let is_copied = matches!(capture.role, Role::Firstprivate) && need > Need::Pass;
+        if is_copied || need <= Need::Pass && capture.usages.iter().any(|usage| usage.access.is_write()) {
+            self.host.extend(count_as_written(cx, capture));
+        }
         let (sliced, slice) = self.slice(cx, capture).unzip();
         let part = slice.as_ref().unwrap_or(place);
         let how = match &capture.role {
@@ -98,8 +102,7 @@ impl Launch {
                 item_for(listed.rule, &borrow(cx, part, need.max(Need::Return)))
             }
             Role::Mapped(listed) => item_for(listed.rule, &borrow(cx, part, need)),
-            Role::Firstprivate if need > Need::Pass => {
-                self.host.extend(count_as_written(cx, capture));
+            Role::Firstprivate if is_copied => {
                 item_for(Rule::firstprivate(), &quote_spanned!(at(place)=> &mut ::core::clone::Clone::clone(&#place)))
             }
             Role::Firstprivate => item_for(Rule::firstprivate(), &borrow(cx, part, Need::Read)),

@@ -65,7 +65,7 @@ impl Visitor for Collector {
         let need = match privatised_by(&found, scope) {
             Some(ClauseKind::Private) => None,
             Some(_) => Some(Need::Read),
-            None if is_whole && (is_passed || found.access == Access::Iterate) => Some(Need::Pass),
+            None if is_whole && (is_passed || found.access == Access::Iterate) => Some(need(&found.access).max(Need::Pass)),
             None => Some(need(&found.access)),
         };
         self.usages.push(Usage { place: found.place, access: found.access, need });
