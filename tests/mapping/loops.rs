@@ -1,4 +1,4 @@
-//! The data clauses of combined constructs, and device constructs inside the host's.
+//! The data clauses of combined constructs.
 
 use crate::{assert_panics, everywhere, on_each_device};
 
@@ -142,61 +142,5 @@ fn every_thread_reads_a_static() {
             y[i] = COEFFICIENTS[i % 3];
         }
         assert_eq!(y[197..], [3, 1, 2]);
-    });
-}
-
-#[test]
-#[omp::enable]
-fn host_threads_each_drive_a_device() {
-    omp_tests::with_env(&crate::DEVICES, || {
-        let (x, devices) = (vec![3; 50], omp::num_devices());
-        let (mut y, mut z, mut total) = (vec![0; 50 * devices], vec![0; 50 * devices], 0);
-        #[omp::parallel_for(num_threads(devices))]
-        for (device, part) in y.chunks_mut(50).enumerate() {
-            #[omp::target_teams_loop(device(device))]
-            for i in 0..50 {
-                part[i] = x[i] + device;
-            }
-        }
-        #[omp::parallel_for(num_threads(devices))]
-        for device in 0..devices {
-            let part = &mut z[device * 50..(device + 1) * 50];
-            #[omp::target(device(device))]
-            part.copy_from_slice(&x);
-        }
-        #[omp::parallel(num_threads(devices), reduction(+: total))]
-        {
-            #[omp::target_teams_loop(device(omp::thread_num()), map(to: y), reduction(+: total))]
-            for i in 0..100 {
-                total += y[i] + z[i];
-            }
-        }
-        assert_eq!(total, devices * (50 * 3 + 50 * 4 + 100 * 3));
-    });
-}
-
-#[omp::enable]
-fn parse_all(words: &[&str], values: &mut [i32]) -> Result<(), std::num::ParseIntError> {
-    let mut parsed = vec![0; words.len()];
-    #[omp::target_data(map(tofrom: values))]
-    {
-        #[omp::target]
-        values.fill(-1);
-        #[omp::parallel_for]
-        for i in 0..words.len() {
-            parsed[i] = words[i].parse()?;
-        }
-        #[omp::target]
-        values.copy_from_slice(&parsed);
-    }
-    Ok(())
-}
-
-#[test]
-fn an_error_in_a_host_loop_leaves_a_data_region() {
-    everywhere(|| {
-        let mut values = [0; 2];
-        assert!(parse_all(&["1", "x"], &mut values).is_err() && values == [-1; 2]);
-        assert!(parse_all(&["1", "2"], &mut values).is_ok() && values == [1, 2]);
     });
 }

@@ -14,6 +14,7 @@ mod resident;
 mod sections;
 mod statics;
 mod tasks;
+mod threads;
 mod transfers;
 
 const DEVICES: [(&str, &str); 2] = [("OMP_EMULATED_DEVICES", "2"), ("OMP_TARGET_OFFLOAD", "mandatory")];

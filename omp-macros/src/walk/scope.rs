@@ -20,6 +20,7 @@ pub struct Scope {
 }
 
 /// A variable.
+#[derive(Clone)]
 pub struct Binding {
     /// Unique within a walk, and the same in every walk of the same code.
     pub id: usize,
@@ -111,6 +112,14 @@ impl Scope {
     /// The binding to which `name` refers in the definition of `binding`, which must be in this scope.
     pub fn lookup_from(&self, binding: &Binding, name: &Ident) -> Option<&Rc<Binding>> {
         find(&self.bindings[..binding.visible], name)
+    }
+
+    /// Takes `mut` from the variables outside the innermost closure, for one that is known to be `Fn`.
+    pub fn freeze_outside_closure(&mut self) {
+        let Some(depth) = self.frames.iter().rposition(|frame| matches!(frame.kind, FrameKind::Closure)) else { return };
+        for binding in self.bindings.iter_mut().filter(|binding| binding.mutable && binding.depth <= depth) {
+            Rc::make_mut(binding).mutable = false;
+        }
     }
 
     /// The enclosing constructs, outermost first.

@@ -7,6 +7,7 @@ use quote::{ToTokens, quote_spanned};
 use syn::{Expr, Type};
 
 use super::{at, respan};
+use crate::analysis::bindings::is_mutable_reference;
 use crate::context::Context;
 use crate::syntax::{Place, Step};
 use crate::walk::{Binding, Definition};
@@ -44,6 +45,7 @@ impl Holding {
             (Some(Type::Reference(ty)), _) => reference(ty.mutability.is_some()),
             (Some(Type::Infer(_)) | None, Definition::Let(value)) => match &**value {
                 Expr::Reference(value) => reference(value.mutability.is_some()),
+                Expr::MethodCall(_) if is_mutable_reference(binding) => Self::Exclusive,
                 Expr::Lit(_) | Expr::Array(_) | Expr::Repeat(_) | Expr::Struct(_) | Expr::Range(_) => Self::Value,
                 Expr::Binary(_) | Expr::Cast(_) | Expr::Closure(_) => Self::Value,
                 Expr::Macro(value) if value.mac.path.is_ident("vec") => Self::Value,

@@ -3,6 +3,8 @@
 //! Every team, or every thread, evaluates them for itself, and all must agree. So a header keeps only arithmetic on
 //! what the region does not write, and the host evaluates the rest.
 
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::{Expr, ExprForLoop, Stmt, parse_quote};
 
 use super::borrow::Need;
@@ -61,9 +63,9 @@ impl Headers<'_> {
     fn count(&mut self, iterable: &Expr) -> Expr {
         let (runtime, mut iterable) = (self.cx.runtime(), iterable.clone());
         // Literals take their type from the loop's body, which is not here.
-        let mut has_names = false;
-        walk::outer_uses(self.cx, &mut iterable, |_, _, _| has_names = true);
-        if !has_names && let Expr::Range(syn::ExprRange { start: Some(start), .. }) = bare(&mut iterable) {
+        if is_untyped(iterable.to_token_stream())
+            && let Expr::Range(syn::ExprRange { start: Some(start), .. }) = bare(&mut iterable)
+        {
             *start = parse_quote!(::core::convert::identity::<i128>(#start));
         }
         parse_quote!(#runtime::mapping::count(#iterable))
@@ -155,4 +157,14 @@ impl Headers<'_> {
         walk::outer_uses(self.cx, value, |_, used, _| found |= self.outer_patterns.lookup(&used.name).is_some());
         found
     }
+}
+
+/// Whether the tokens are arithmetic on literals that have no suffix.
+fn is_untyped(tokens: TokenStream) -> bool {
+    tokens.into_iter().all(|token| match token {
+        TokenTree::Punct(_) => true,
+        TokenTree::Literal(literal) => matches!(syn::Lit::new(literal), syn::Lit::Int(it) if it.suffix().is_empty()),
+        TokenTree::Group(group) => is_untyped(group.stream()),
+        TokenTree::Ident(_) => false,
+    })
 }

@@ -39,6 +39,10 @@ pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
             format!("`{}` cannot be inside `{}`; move it to the host's code", construct.directive.name, outer.name);
         return Err(Error::new(construct.span(), message));
     }
+    if construct.enclosing_kinds().any(|kind| matches!(kind, Kind::Parallel | Kind::Teams | Kind::Taskloop)) {
+        // Whatever a team's threads may write, their construct has bound anew.
+        cx.outside.freeze_outside_closure();
+    }
     match construct.kind() {
         Kind::Target if construct.mark::<grid::Grid>().is_some() => region::expand(cx, construct),
         Kind::Target => grid::expand(cx, construct),

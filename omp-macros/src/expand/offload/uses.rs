@@ -6,6 +6,7 @@ use std::ptr;
 use syn::{Expr, Ident, Stmt};
 
 use super::borrow::Need;
+use crate::analysis::methods;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Place};
 use crate::walk::{Access, Flow, Scope, Use, Visitor, Walker};
@@ -65,7 +66,9 @@ impl Visitor for Collector {
         let need = match privatised_by(&found, scope) {
             Some(ClauseKind::Private) => None,
             Some(_) => Some(Need::Read),
-            None if is_whole && (is_passed || found.access == Access::Iterate) => Some(need(&found.access).max(Need::Pass)),
+            None if is_whole && (is_passed || found.access == Access::Iterate) => {
+                Some(need(&found.access).max(Need::Pass))
+            }
             None => Some(need(&found.access)),
         };
         self.usages.push(Usage { place: found.place, access: found.access, need });
@@ -117,14 +120,6 @@ fn need_of_method(method: &Ident) -> Need {
         "trailing_",
         "wrapping_",
     ];
-    #[rustfmt::skip]
-    const READS: &[&str] = &[
-        "len", "iter", "windows", "get", "first", "last", "contains", "partition_point", "clone", "cmp", "partial_cmp",
-        "total_cmp", "min", "max", "clamp", "abs", "abs_diff", "signum", "pow", "powi", "powf", "isqrt", "sqrt", "cbrt",
-        "recip", "hypot", "mul_add", "div_ceil", "div_euclid", "rem_euclid", "floor", "ceil", "round", "trunc", "fract",
-        "exp", "exp2", "exp_m1", "ln", "ln_1p", "log", "log2", "log10", "ilog2", "sin", "cos", "tan", "sin_cos", "asin",
-        "acos", "atan", "atan2", "sinh", "cosh", "tanh", "copysign", "dot", "norm", "length",
-    ];
     let name = method.to_string();
     let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     if name.split('_').any(|word| word == "mut") || name == "swap" {
@@ -132,14 +127,14 @@ fn need_of_method(method: &Ident) -> Need {
     } else if starts_with_any(WRITES) {
         // A type of the user's may have a `fill` or a `sorted` that takes `&self`.
         Need::Return
-    } else if starts_with_any(READ_FAMILIES) || READS.contains(&name.as_str()) {
+    } else if starts_with_any(READ_FAMILIES) || methods::gives_value(method) || methods::borrows(method) {
         Need::Read
     } else {
         Need::MayWrite
     }
 }
 
-/// Whether the method gives the length of an array, and touches no element.
+/// Whether the method gives the length of a slice, and touches no element.
 pub fn is_length(method: &Ident) -> bool {
     method == "len" || method == "is_empty"
 }
