@@ -3,7 +3,7 @@
 //! It sees syntax only, so it merely chooses wrappers. The runtime's `sharing` module says why that is enough.
 
 pub mod bindings;
-mod methods;
+pub mod methods;
 pub mod polynomial;
 pub mod reach;
 pub mod refusals;
