@@ -17,6 +17,7 @@ mod header;
 mod jumps;
 mod listed;
 pub mod mapper;
+mod parts;
 mod prepare;
 mod region;
 mod sections;
@@ -39,7 +40,7 @@ pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
             format!("`{}` cannot be inside `{}`; move it to the host's code", construct.directive.name, outer.name);
         return Err(Error::new(construct.span(), message));
     }
-    if construct.enclosing_kinds().any(|kind| matches!(kind, Kind::Parallel | Kind::Teams | Kind::Taskloop)) {
+    if is_in_team(&construct) {
         // Whatever a team's threads may write, their construct has bound anew.
         cx.outside.freeze_outside_closure();
     }
@@ -50,6 +51,11 @@ pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
         Kind::TargetUpdate => update::expand(cx, &construct),
         _ => data::enter_or_exit(cx, &construct),
     }
+}
+
+/// Whether several threads of the host may run the construct.
+fn is_in_team(construct: &Construct) -> bool {
+    construct.enclosing_kinds().any(|kind| matches!(kind, Kind::Parallel | Kind::For | Kind::Teams | Kind::Taskloop))
 }
 
 /// The variable that says where a directive acts.

@@ -3,8 +3,8 @@
 use quote::quote;
 use syn::{Error, Expr, Pat, Result, Stmt, parse_quote};
 
-use super::allocators;
 use super::listed::Section;
+use super::{allocators, is_in_team, parts};
 use crate::context::Context;
 use crate::syntax::{
     Association, Clause, ClauseKind, Construct, ConstructId, DependKind, Directive, Keyword, Kind, Place, Position,
@@ -21,14 +21,15 @@ pub(super) struct Sectioned(pub Vec<String>);
 /// Moves a device directive on a closure into it, and turns `nowait`, `depend` and `in_reduction` into tasks.
 pub fn prepare(cx: &mut Context, body: &mut Vec<Stmt>) {
     if cx.constructs().any(|construct| DEVICE_KINDS.contains(&construct.kind())) {
-        Walker::new(cx, &mut Preparation).statements(body);
+        let parameters = Scope::of_parameters(&cx.function);
+        Walker::new(cx, &mut Preparation).within(parameters).statements(body);
     }
 }
 
 struct Preparation;
 
 impl Visitor for Preparation {
-    fn leave_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) {
+    fn leave_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) {
         let is_for_device = |id: &ConstructId| cx.construct(*id).is_some_and(|it| DEVICE_KINDS.contains(&it.kind()));
         let Some(id) = ConstructId::of(expr).filter(is_for_device) else { return };
         let Some(mut construct) = cx.take(id) else { return };
@@ -38,7 +39,14 @@ impl Visitor for Preparation {
         }
         if construct.as_closure().is_none() {
             let construct = join_tasks(cx, construct);
-            return cx.put_back(id, construct);
+            let waits = construct.clauses().peek().any(|clause| clause.kind == ClauseKind::Depend);
+            let has_windows = construct.kind() == Kind::Target && is_in_team(&construct) && !waits;
+            cx.put_back(id, construct);
+            cx.outside = scope.clone();
+            if let Some(borrows) = has_windows.then(|| parts::borrow_sections(cx, expr)).filter(|it| !it.is_empty()) {
+                *expr = parse_quote!({ #borrows #expr });
+            }
+            return;
         }
         match into_closure(cx, construct.clone()) {
             Ok(closure) => *expr = closure,

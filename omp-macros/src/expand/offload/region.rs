@@ -29,11 +29,7 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let mut launch = Launch { grid, defaults, host, items: quote!(()), parameters: quote!(()), prologue: quote!() };
     launch.host.extend(allocators::check(cx, &construct));
     let slices = captures.iter().map(|capture| launch.add(cx, capture)).collect::<Result<Vec<_>>>()?;
-    let site = cx.fresh("site");
-    if slices.iter().any(Option::is_some) {
-        let value = cx.site(&construct);
-        launch.prologue.extend(quote!(let #site = #value;));
-    }
+    let site = cx.site(&construct);
     walk::outer_uses(cx, &mut construct.body, |cx, found, scope| {
         match captures.iter().zip(&slices).find(|(capture, _)| found.place.starts_with(&capture.place)) {
             Some((capture, Some(sliced))) => sliced.rewrite(cx, capture, &site, found, scope),

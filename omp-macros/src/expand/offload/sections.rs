@@ -95,7 +95,7 @@ impl Sliced {
     }
 
     /// Rewrites a use of the array, which the region knows as `capture.name`. `site` names the region.
-    pub fn rewrite(&self, cx: &Context, capture: &Capture, site: &Ident, mut found: Use<'_>, scope: &Scope) {
+    pub fn rewrite(&self, cx: &Context, capture: &Capture, site: &Expr, mut found: Use<'_>, scope: &Scope) {
         let (depth, name, section) = (capture.place.steps.len(), &capture.name, &self.section);
         let (slice, span): (Expr, _) = (parse_quote!(*#name), at(&found.place));
         let Some(Step::Index(mut subscript)) = Place::from_any_expr(found.expr).steps.into_iter().nth(depth) else {
