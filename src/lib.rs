@@ -1,6 +1,8 @@
 //! OpenMP for stable Rust.
 
 mod directives;
+#[cfg(doctest)]
+mod manual;
 
 #[doc(hidden)]
 pub use omp_runtime as __private;

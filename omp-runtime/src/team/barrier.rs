@@ -37,6 +37,9 @@ impl Member {
         if self.is_league() {
             raise(site, "", Fault::InsideTeams);
         }
+        if self.number() == 0 {
+            trace::count_call(site);
+        }
         self.plain_barrier(site, Kind::Barrier);
     }
 

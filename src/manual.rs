@@ -1,0 +1,16 @@
+//! The pages of the manual, so that their snippets run as tests.
+
+macro_rules! pages {
+    ($($name:ident $file:literal)*) => {$(
+        #[doc = include_str!(concat!("../docs/", $file))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    environment "environment.md"
+    from_c_and_fortran "from-c-and-fortran.md"
+    from_rayon "from-rayon.md"
+    mapping "mapping.md"
+    tasks "tasks.md"
+}
