@@ -50,10 +50,10 @@ fn a_reader_goes_before_a_later_writer() {
 #[omp::enable]
 fn readers_and_the_tasks_of_a_set_run_side_by_side() {
     omp::set_num_threads(3);
-    let (mut hits, signals) = (AtomicUsize::new(0), <[Signal; 4]>::default());
+    let (hits, signals) = (AtomicUsize::new(0), <[Signal; 4]>::default());
     #[omp::task(depend(out: hits))]
     {
-        hits = AtomicUsize::new(10);
+        hits.store(10, SeqCst);
     }
     for k in 0..2 {
         #[omp::task(depend(inoutset: hits))]
@@ -232,7 +232,7 @@ fn a_wait_for_a_place_leaves_other_tasks_running() {
 fn a_wait_with_nowait_links_two_tasks() {
     static GATE: AtomicUsize = AtomicUsize::new(0);
     everywhere(|| {
-        let mut link = ();
+        let link = ();
         GATE.store(0, SeqCst);
         #[omp::task(depend(out: GATE))]
         {

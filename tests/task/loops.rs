@@ -169,3 +169,24 @@ fn a_loop_is_a_group_that_can_be_cancelled() {
         });
     });
 }
+
+#[test]
+#[omp::enable]
+fn iterations_share_by_atomic_and_critical_and_may_be_a_closure() {
+    let mut h = [0; 4];
+    let mut log = vec![];
+    #[omp::taskloop(grainsize(3))]
+    for i in 0..40 {
+        #[omp::atomic]
+        {
+            h[i % 4] += 1;
+        }
+        #[omp::critical]
+        log.push(i);
+    }
+    assert_eq!((h, log.len()), ([10; 4], 40));
+    let mut f = #[omp::taskloop]
+    |i: usize| h[i] = i;
+    f(0..4);
+    assert_eq!(h, [0, 1, 2, 3]);
+}

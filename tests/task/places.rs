@@ -218,3 +218,49 @@ fn a_wrong_dependence_names_the_variable() {
         assert!(message(0, 1, 3).contains("the len of `grid` is 3 but the index is 3"));
     });
 }
+
+#[test]
+#[omp::enable]
+fn sections_of_two_axes_are_ordered_by_their_rows() {
+    const N: usize = 8;
+    const BS: usize = 4;
+    let (a, b) = (vec![vec![1.0; N]; N], vec![vec![2.0; N]; N]);
+    let mut c = vec![vec![0.0f64; N]; N];
+    #[omp::parallel]
+    #[omp::single]
+    for i in (0..N).step_by(BS) {
+        for j in (0..N).step_by(BS) {
+            for k in (0..N).step_by(BS) {
+                #[omp::task(depend(in: a[i:BS][k:BS], b[k:BS][j:BS]), depend(inout: c[i:BS][j:BS]))]
+                for ii in i..i + BS {
+                    for jj in j..j + BS {
+                        for kk in k..k + BS {
+                            c[ii][jj] += a[ii][kk] * b[kk][jj];
+                        }
+                    }
+                }
+            }
+        }
+    }
+    assert_eq!(c[7][7], 16.0);
+}
+
+#[test]
+#[omp::enable]
+fn buffers_change_roles_after_each_wait() {
+    let (mut u, mut v) = (vec![1.0; 64], vec![0.0; 64]);
+    #[omp::parallel]
+    #[omp::single]
+    for _ in 0..4 {
+        for b in 0..4usize {
+            let (lo, hi) = (b * 16, b * 16 + 16);
+            #[omp::task(depend(in: u[lo.saturating_sub(1)..(hi + 1).min(64)]), depend(out: v[lo..hi]))]
+            for i in lo.max(1)..hi.min(u.len() - 1) {
+                v[i] = 0.5 * (u[i - 1] + u[i + 1]);
+            }
+        }
+        omp::taskwait!();
+        std::mem::swap(&mut u, &mut v);
+    }
+    assert_eq!(u[32], 1.0);
+}

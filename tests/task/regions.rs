@@ -207,3 +207,76 @@ fn a_region_that_stops_drops_its_tasks_once() {
         }
     });
 }
+
+#[test]
+#[omp::enable]
+fn each_thread_waits_for_tasks_that_read_what_the_team_wrote() {
+    let mut total = 0;
+    let mut v = vec![0; 64];
+    #[omp::parallel(num_threads(4))]
+    {
+        #[omp::for_loop]
+        for i in 0..64 {
+            v[i] = i;
+        }
+        let (mut lo, mut hi) = (0, 0);
+        #[omp::task]
+        {
+            lo = v[..32].iter().sum::<usize>();
+        }
+        #[omp::task]
+        {
+            hi = v[32..].iter().sum::<usize>();
+        }
+        omp::taskwait!();
+        #[omp::atomic]
+        {
+            total += lo + hi;
+        }
+    }
+    assert_eq!(total, 4 * 2016);
+}
+
+#[test]
+#[omp::enable]
+fn the_creator_fulfils_an_event_that_its_own_tasks_wait_for() {
+    let mut x = 0;
+    #[omp::parallel]
+    #[omp::single]
+    {
+        let ev: omp::Event;
+        #[omp::task(detach(ev), depend(out: x))]
+        {
+            x = 1;
+        }
+        #[omp::task(depend(inout: x))]
+        {
+            x += 1;
+        }
+        ev.fulfill();
+        omp::taskwait!();
+    }
+    assert_eq!(x, 2);
+}
+
+#[omp::enable]
+fn number(a: &mut omp::Shared<[usize]>) {
+    #[omp::single]
+    for i in 0..a.len() {
+        #[omp::task(depend(out: a[i]))]
+        {
+            a[i] = i;
+        }
+    }
+}
+
+#[test]
+#[omp::enable]
+fn an_orphaned_single_lends_its_parameter_to_tasks() {
+    on_each_team(|| {
+        let mut a = vec![0; 8];
+        #[omp::parallel]
+        number(&mut a);
+        assert!(a.into_iter().eq(0..8));
+    });
+}

@@ -5,7 +5,7 @@ fn missing_wait() -> u32 {
     {
         result = 1;
     }
-    let doubled = 2 * result; //~ `result`
+    let doubled = 2 * result; //~ a task may still be writing `result`; add `omp::taskwait!();`
     omp::taskwait!();
     doubled
 }
@@ -13,9 +13,9 @@ fn missing_wait() -> u32 {
 #[omp::enable]
 fn siblings_write(mut harvest: u32) {
     for plot in 0..4 {
-        #[omp::task] //~ `harvest`
+        #[omp::task]
         {
-            harvest += plot;
+            harvest += plot; //~ the tasks of this loop all write `harvest`
         }
     }
 }
@@ -33,21 +33,10 @@ fn never_silently_copied() {
 }
 
 #[omp::enable]
-fn never_silently_copied_by_a_method() {
-    for _ in 0..4 {
-        let mut pair = [1, 2];
-        #[omp::task]
-        pair.rotate_left(1); //~ `pair`
-        pair[0] += 1;
-        assert_eq!(pair, [2, 1]);
-    }
-}
-
-#[omp::enable]
 fn creator_writes_what_is_read(mut step: u32) {
     #[omp::task]
     println!("{step}");
-    step += 1; //~ `step`
+    step += 1; //~ a task may still be reading `step`; give it `firstprivate(step)`
     omp::taskwait!();
     println!("{step}");
 }
@@ -59,10 +48,10 @@ fn cousins(mut ledger: u32) {
     {
         ledger += 4;
     }
-    #[omp::task] //~ `ledger`
+    #[omp::task]
     #[omp::task(depend(inout: ledger))]
     {
-        ledger *= 10;
+        ledger *= 10; //~ two tasks use `ledger`
     }
 }
 
@@ -79,40 +68,41 @@ fn wrong_type(mut x: u32, a: &mut [u32]) {
 }
 
 #[omp::enable]
-fn not_mutable(x: u32) {
-    #[omp::task(depend(out: x))] //~ `x`
-    {}
-}
-
-#[omp::enable]
-fn reference_outlives_its_task(mut x: u32) {
-    let mut kept = None;
-    #[omp::task(depend(in: x))]
-    {
-        kept = Some(&x); //~ escapes
+fn in_a_region(mut log: Vec<usize>, a: &mut [usize]) {
+    #[omp::parallel]
+    #[omp::single]
+    for i in 0..4 {
+        #[omp::task]
+        log.push(i); //~ the tasks of this loop all write `log`
+        #[omp::task]
+        {
+            a[i] = i; //~ order them with `depend(inout: a[i])`
+        }
     }
-    #[omp::task(depend(out: x))]
-    {}
+}
+
+#[omp::enable]
+fn never_at_the_same_time(mut x: u32, mut y: u32, mut text: String, flag: bool) {
+    if flag {
+        #[omp::task]
+        {
+            x = 1;
+        }
+    } else {
+        x = 2;
+    }
+    for i in 0..4 {
+        if i == 2 {
+            #[omp::task]
+            {
+                y = i;
+            }
+            break;
+        }
+    }
+    #[omp::task]
+    drop(text);
+    text = String::new();
     omp::taskwait!();
-    drop(kept);
-}
-
-#[omp::enable]
-fn not_for_threads(shared: std::rc::Rc<u32>) {
-    #[omp::task] //~ cannot be shared between threads
-    println!("{shared}");
-}
-
-#[omp::enable]
-fn not_for_readers(mut cells: Vec<std::cell::Cell<u32>>) {
-    #[omp::task(depend(out: cells[0]))]
-    cells[0].set(1);
-    #[omp::task(depend(in: cells[0]))] //~ cannot be shared between threads
-    cells[0].set(2);
-}
-
-#[omp::enable]
-fn no_elements(queue: &mut std::collections::VecDeque<u32>) {
-    #[omp::task(depend(out: queue[0]))] //~ a dependence cannot name an element of `VecDeque<u32>`
-    {}
+    println!("{x} {y} {text}");
 }

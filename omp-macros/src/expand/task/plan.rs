@@ -5,7 +5,7 @@ use syn::{Expr, Stmt};
 use super::prepare::HasTasks;
 use super::spawn::{self, Code};
 use super::survey::{self, Entry};
-use super::{async_error, depend, reduction, refuse_async, rights};
+use super::{async_error, conflicts, depend, reduction, refuse_async, rights};
 use crate::context::Context;
 
 /// Expands the tasks that `statements`, the contents of a block, wait for.
@@ -36,6 +36,7 @@ fn expand_stretch(cx: &mut Context, mut stretch: Vec<Stmt>, entries: &[Entry], e
             depend::declare_ledgers(cx, entry, rest, &mut code);
             reduction::declare_accumulators(cx, entry, rest, &mut code);
             rights::grant(cx, entry, rest, &mut code);
+            conflicts::refuse(cx, entry, rest);
         }
         let mut statement = std::mem::replace(&mut rest[0], Stmt::Item(syn::Item::Verbatim(Default::default())));
         let direct = entry.tasks.iter().find(|task| Some(task.id) == survey::direct(&statement));

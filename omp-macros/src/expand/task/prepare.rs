@@ -2,7 +2,7 @@
 
 use syn::{Expr, Stmt, parse_quote};
 
-use super::{Notes, block_of, depobj, private, reduction};
+use super::{Notes, block_of, depend, depobj, private, reduction};
 use crate::context::Context;
 use crate::expand::allocate;
 use crate::syntax::{Association, ClauseKind, Construct, ConstructId, DependKind, Directive, Kind, Position};
@@ -22,6 +22,7 @@ pub fn prepare(cx: &mut Context, body: &mut Vec<Stmt>) {
         return;
     }
     cx.state::<HasTasks>().0 = true;
+    depend::make_mutable(cx, body);
     let scope = Scope::of_parameters(&cx.function);
     Walker::new(cx, &mut depobj::Objects::default()).within(scope.clone()).statements(body);
     Walker::new(cx, &mut Reduce).within(scope).statements(body);

@@ -62,6 +62,7 @@ struct Sighting {
     call: Option<usize>,
     /// Whether it is in a construct that shares it with other threads, and so needs a reference.
     is_shared_on: bool,
+    is_critical: bool,
 }
 
 /// Rewrites the uses of `variable` in the body to go through `holding`. A task that uses it without listing it gets a
@@ -75,7 +76,7 @@ pub fn rewrite(cx: &mut Context, task: &mut Construct, variable: &Variable, hold
         items.push(Item { kind, subscripts: Vec::new(), iterators: Vec::new(), span, path, is_used: false });
     }
     // The tasks of a set share their place. To write it, they take turns.
-    if uses.iter().any(|it| it.access.is_write()) {
+    if uses.iter().any(|it| it.access.is_write() || it.is_critical && it.may_write) {
         let sets = items.iter_mut().filter(|item| item.kind == DependKind::Inoutset);
         sets.for_each(|item| item.kind = DependKind::Mutexinoutset);
     }
@@ -342,6 +343,7 @@ impl Visitor for Search<'_> {
             borrows: found.access == Access::BorrowMut || !is_value && self.assignments == 0,
             call: (self.calls > 0).then_some(self.outermost_calls),
             is_shared_on: scope.constructs().any(|(_, directive)| !runs_here(directive.kind())),
+            is_critical: scope.constructs().any(|(_, directive)| directive.kind() == Kind::Critical),
             access: found.access,
         });
     }

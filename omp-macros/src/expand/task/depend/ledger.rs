@@ -65,7 +65,12 @@ fn declare(cx: &mut Context, first_task: ConstructId, subject: &Subject, code: &
             let borrow = variable.as_reference().map_or(parse_quote!((&mut #place)), |name| parse_quote!(#name));
             (cx.describe(&place), borrow)
         }
-        _ => (String::new(), parse_quote!(#runtime::task::token())),
+        Subject::Static(_) => {
+            // Tasks further out, which this ledger does not know, may depend on it too.
+            code.statements.insert(0, parse_quote!(#runtime::task::taskwait();));
+            (String::new(), parse_quote!(#runtime::task::token()))
+        }
+        Subject::Everything => (String::new(), parse_quote!(#runtime::task::token())),
     };
     code.extend(parse_quote! {
         #[allow(unused_mut)]
@@ -104,7 +109,7 @@ impl Visitor for Search<'_> {
                     let subscripts = path::subscripts(place, place.before_subscripts().steps.len()).0;
                     list(Subject::Variable(variable), writes, path::reach(&subscripts, usize::MAX));
                 }
-                None => list(Subject::Static(place.before_subscripts()), writes, 0),
+                None => list(Subject::Static(place.before_subscripts()), true, 0),
             }
         }
         if has_everything {

@@ -4,16 +4,18 @@
 mod body;
 mod ledger;
 mod path;
+mod tokens;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Expr, Ident, parse_quote};
 
 pub use ledger::declare_ledgers;
+pub use tokens::make_mutable;
 
 use super::Notes;
 use crate::context::Context;
-use crate::syntax::{ClauseIterator, ClauseKind, Construct};
+use crate::syntax::{ClauseIterator, ClauseKind, Construct, Place};
 
 /// What a task borrows from one ledger.
 #[derive(Clone)]
@@ -39,6 +41,11 @@ pub fn loans(loans: &[Loan]) -> (TokenStream, TokenStream, TokenStream) {
 /// Expands `taskwait!(depend(..))`.
 pub fn wait(cx: &Context, construct: &Construct) -> Expr {
     let (runtime, name, site, mentions) = (cx.runtime(), site(), cx.site(construct), mention_rest(construct));
+    // The tasks that depend on a static may be those of a caller.
+    let is_static = |place: &Place| place.name().is_none_or(|name| cx.local(name).is_none());
+    if construct.clauses().items(ClauseKind::Depend).any(is_static) {
+        return parse_quote!(#runtime::task::taskwait());
+    }
     let (lend, loans, _) = loans(&Notes::of(construct).loans);
     parse_quote!({ let #name = #site; #mentions #lend #runtime::task::wait_for(#loans); })
 }
