@@ -3,8 +3,6 @@
 use std::hash::Hash;
 use std::ops::Deref;
 
-use crossbeam_utils::CachePadded;
-
 use super::grid::Storage;
 use super::loan::Loan;
 use super::shadow::Table;
@@ -12,20 +10,19 @@ use crate::fault::{Fault, raise};
 use crate::site::Site;
 use crate::team::{Access, Claim, Fingerprint, Member, SharedTable, Tenure, context};
 
-/// What the team has done with one place.
+/// The name and the tables of one place.
 pub struct Ledger {
     name: &'static str,
-    claim: CachePadded<Claim>,
     table: SharedTable,
 }
 
 impl Ledger {
     /// # Safety
-    /// The ledger outlives the tenure.
+    /// The ledger and `claim` outlive the tenure, and every thread pairs them alike.
     #[inline]
-    pub(crate) unsafe fn tenure(&self) -> Tenure {
+    pub(crate) unsafe fn tenure(&self, claim: &Claim) -> Tenure {
         // SAFETY: the caller's promise.
-        unsafe { Tenure::new(self.name, &self.claim, &self.table) }
+        unsafe { Tenure::new(self.name, claim, &self.table) }
     }
 }
 
@@ -40,10 +37,7 @@ impl<'a, T: Send + ?Sized> Governed<'a, T> {
     /// Borrows `place`, which messages call `name`.
     #[inline]
     pub fn new(name: &'static str, place: &'a mut T) -> Self {
-        Self {
-            loan: Loan::of(place),
-            ledger: Ledger { name, claim: CachePadded::default(), table: SharedTable::default() },
-        }
+        Self { loan: Loan::of(place), ledger: Ledger { name, table: SharedTable::default() } }
     }
 
     /// With `may_reshape`, some construct may borrow the whole place mutably, so that its length may change.

@@ -75,10 +75,17 @@ struct Record {
 impl Record {
     #[inline]
     fn add(&self, epoch: u64, access: Access) -> bool {
+        let mut waits = 0u64;
         loop {
             let state = self.state.load(Ordering::Acquire);
             if state & BUSY != 0 {
-                crate::sync::thread::yield_now();
+                // The writer is two stores from done, unless it has lost its CPU.
+                waits += 1;
+                if cfg!(loom) || waits > 64 {
+                    crate::sync::thread::yield_now()
+                } else {
+                    std::hint::spin_loop()
+                }
                 continue;
             }
             let flags = if state >> EPOCH_SHIFT == epoch { state & (BUSY - 1) } else { 0 };
@@ -87,7 +94,7 @@ impl Record {
             if after.flags == flags {
                 return true;
             }
-            let sets_guard = flags & TOUCHES == 0 && after.guard != before.guard;
+            let sets_guard = flags & TOUCHES == 0 && after.flags & UNGUARDED == 0 && after.guard != before.guard;
             let claimed = epoch << EPOCH_SHIFT | after.flags;
             let next = if sets_guard { claimed | BUSY } else { claimed };
             if self.state.compare_exchange(state, next, Ordering::AcqRel, Ordering::Relaxed).is_ok() {

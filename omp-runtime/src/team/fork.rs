@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use super::barrier::Left;
 use super::crew::{self, Crew};
 use super::member::{Member, Position, Rank, Setting};
-use super::seat::{FINISHED, Job, Team};
+use super::seat::{FINISHED, Job, Team, Warm};
 use super::wait::Patience;
 use super::{context, tree};
 use crate::env::{self, MAX_THREADS, ProcBind};
@@ -34,6 +34,7 @@ pub struct Fork {
     setting: Setting,
     /// `None` when the region runs on this thread alone, or on rayon's.
     crew: Option<Box<Crew>>,
+    warm: Warm,
 }
 
 impl Fork {
@@ -79,7 +80,7 @@ impl Fork {
         };
         let bind = if crew.is_some() { request.bind.unwrap_or(icvs.proc_bind) } else { ProcBind::False };
         let (icvs, patience) = (icvs.nested(first.level), Patience::among(first.threads * first.league.size));
-        Self { site, setting: Setting { size, league: false, bind, icvs, patience, first }, crew }
+        Self { site, setting: Setting { size, league: false, bind, icvs, patience, first }, crew, warm: NOTHING }
     }
 
     /// Gets the threads that lead the teams of a `teams` region. Unless told otherwise, the CPUs go to one team if it
@@ -99,7 +100,19 @@ impl Fork {
         // SAFETY: the member outlives the fork, by the caller's promise.
         let first = Position { thread: Rank::ALONE, threads: 1, outer, ..unsafe { *outer } };
         let bind = if icvs.proc_bind == ProcBind::False { ProcBind::False } else { ProcBind::Spread };
-        Self { site, setting: Setting { size, league: true, bind, icvs, patience: Patience::among(size), first }, crew }
+        Self {
+            site,
+            setting: Setting { size, league: true, bind, icvs, patience: Patience::among(size), first },
+            crew,
+            warm: NOTHING,
+        }
+    }
+
+    /// Has the workers fetch `addresses` as they start.
+    #[inline]
+    pub(crate) fn warming(mut self, addresses: Warm) -> Self {
+        self.warm = addresses;
+        self
     }
 
     /// The number of threads.
@@ -117,11 +130,12 @@ impl Fork {
     #[inline]
     pub fn run<R: Send>(mut self, body: impl Fn(&Member) -> R + Sync, merge: impl Fn(&mut R, R) + Sync) -> Option<R> {
         trace::count_call(self.site);
-        let region = Region { site: self.site, body, merge };
-        let Some(crew) = &mut self.crew else { return region.run_detached(&self.setting) };
+        let region = Region { body, merge };
+        let Some(crew) = &mut self.crew else { return region.run_detached(self.site, &self.setting) };
         crew.prepare(&self.setting);
+        let job = region.job(self.site, self.warm);
         // SAFETY: the crew is idle, and `take_part` returns only when every thread has finished with `region`.
-        let (result, joined) = unsafe { region.take_part(&crew.team, 0, crew.epoch) };
+        let (result, joined) = unsafe { region.take_part(&job, &crew.team, 0, crew.epoch) };
         crew.conclude(joined, self.setting.first);
         result
     }
@@ -134,6 +148,18 @@ impl Drop for Fork {
             crew.put_back();
         }
     }
+}
+
+const NOTHING: Warm = [std::ptr::null(); 4];
+
+#[inline(always)]
+fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing, whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    let _ = address;
 }
 
 #[inline]
@@ -168,50 +194,57 @@ pub(super) struct Joined {
 }
 
 struct Region<B, M> {
-    site: &'static Site,
     body: B,
     merge: M,
 }
 
 impl<R: Send, B: Fn(&Member) -> R + Sync, M: Fn(&mut R, R) + Sync> Region<B, M> {
     #[inline]
-    fn run_share(&self, member: &Member) -> R {
-        let _span = trace::span(Kind::Region, self.site);
+    fn job(&self, site: &'static Site, warm: Warm) -> Job {
+        Job { run: Self::run_worker, body: std::ptr::from_ref(self).cast(), site, warm }
+    }
+
+    #[inline]
+    fn run_share(&self, site: &'static Site, member: &Member) -> R {
+        let _span = trace::span(Kind::Region, site);
         context::enter(member, || {
             context::display_affinity_if_asked();
             (self.body)(member)
         })
     }
 
-    fn run_detached(&self, setting: &Setting) -> Option<R> {
-        let share = |number| self.run_share(&Member::detached(setting, number));
+    fn run_detached(&self, site: &'static Site, setting: &Setting) -> Option<R> {
+        let share = |number| self.run_share(site, &Member::detached(setting, number));
         let merge = |into: &mut R, other| (self.merge)(into, other);
         let run = || if setting.size == 1 { share(0) } else { on_rayon(0..setting.size, &share, &merge) };
         catch_unwind(AssertUnwindSafe(run)).map_err(|payload| payload.is::<Left>() || resume_unwind(payload)).ok()
     }
 
-    unsafe fn run_worker(region: *const (), team: &Team, number: usize, epoch: u64) {
+    unsafe fn run_worker(job: &Job, team: &Team, number: usize, epoch: u64) {
+        (0..size_of::<Self>().div_ceil(64).min(4))
+            .for_each(|line| prefetch(job.body.cast::<u8>().wrapping_add(64 * line)));
+        job.warm.into_iter().filter(|address| !address.is_null()).for_each(prefetch);
         // SAFETY: the job was made from a `Self`, which lasts until the join.
-        unsafe { (*region.cast::<Self>()).take_part(team, number, epoch) };
+        unsafe { (*job.body.cast::<Self>()).take_part(job, team, number, epoch) };
     }
 
     /// Starts the thread's children, runs its share, and joins them. Thread 0 gets the result.
     ///
     /// # Safety
     /// The thread has been started on this region of `team`.
-    unsafe fn take_part(&self, team: &Team, number: usize, epoch: u64) -> (Option<R>, Joined) {
+    unsafe fn take_part(&self, job: &Job, team: &Team, number: usize, epoch: u64) -> (Option<R>, Joined) {
         // SAFETY: the caller's promise. The member is not used after its arrival.
         let member = unsafe { Member::seated(team, number, epoch) };
-        member.start_children(Job { run: Self::run_worker, body: std::ptr::from_ref(self).cast() });
+        member.start_children(*job);
         let guarded = |step: &mut dyn FnMut()| {
             catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|payload| member.stop_for_panic(payload));
         };
         let mut result = None;
-        guarded(&mut || result = Some(self.run_share(&member)));
+        guarded(&mut || result = Some(self.run_share(job.site, &member)));
 
         let mut joined = Joined { epoch: member.epoch.get() + 1, slots_used: member.slots_used.get() };
         for child in tree::children(number, member.size()) {
-            joined.epoch = joined.epoch.max(member.join(team, self.site, child, epoch));
+            joined.epoch = joined.epoch.max(member.join(team, job.site, child, epoch));
             let mailbox = &member.seats()[child].arrival.result;
             match &mut result {
                 // SAFETY: the child has finished, and since the team has not stopped, it left its result.

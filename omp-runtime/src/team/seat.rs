@@ -10,15 +10,23 @@ use super::mailbox::Mailbox;
 use super::member::Setting;
 use super::wait::Sleeper;
 use super::workshare::{Banks, Workshare};
+use crate::site::Site;
 use crate::sync::atomic::{AtomicU8, AtomicU64};
 use crate::sync::{Arc, Mutex, UnsafeCell};
 
 /// A region's body with its type erased.
 #[derive(Clone, Copy)]
 pub(super) struct Job {
-    pub(super) run: unsafe fn(*const (), &Team, usize, u64),
+    pub(super) run: unsafe fn(&Job, &Team, usize, u64),
     pub(super) body: *const (),
+    /// Sent along, so that a body that captures nothing is never fetched.
+    pub(super) site: &'static Site,
+    /// What the body reads first. It was just written, so fetching it all at once saves a cache miss for each link.
+    pub(super) warm: Warm,
 }
+
+/// Addresses to prefetch. They fill the cache line of the start signal.
+pub(super) type Warm = [*const u8; 4];
 
 /// What a parent sends down.
 #[derive(Default)]

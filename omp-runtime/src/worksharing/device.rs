@@ -136,7 +136,7 @@ pub(super) fn run_grid<E: Copy, C: Clause, S: Space, X, const STOPS: bool>(
             }
         });
         // SAFETY: the stripes give each iteration to one thread of the grid.
-        unsafe { job.run_share(space, worker, &Progress::default(), chunks, super::inlined(body)) }
+        unsafe { job.run_share(space, worker, &Progress::default(), chunks, super::inlined(&body)) }
     });
 
     // SAFETY: every thread of the grid comes here, once.

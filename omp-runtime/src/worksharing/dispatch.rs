@@ -9,6 +9,7 @@ use std::ops::Range;
 use super::ordered::Turns;
 use super::{Manner, Policy};
 use crate::env::ScheduleKind;
+use crate::sync::atomic::AtomicU64;
 use crate::sync::atomic::Ordering::Relaxed;
 use crate::team::{Member, Progress};
 use crate::trace::{self, Kind, Span};
@@ -21,19 +22,32 @@ pub(super) fn block(count: u64, part: u64, parts: u64) -> Range<u64> {
     start..start + size + u64::from(part < longer)
 }
 
-enum Supply {
+enum Supply<'a> {
     /// The chunks `next`, `next + threads` and so on.
     RoundRobin {
         next: u64,
     },
     Counter,
     Guided,
-    /// The thread's word in `slot`, and its [`first_backlog`].
-    Backlog {
-        slot: usize,
-        first: u64,
-    },
+    Backlog(Backlog<'a>),
     Spent,
+}
+
+/// The thread's word in `slot`, and its [`first_backlog`].
+#[derive(Clone, Copy)]
+struct Backlog<'a> {
+    word: &'a AtomicU64,
+    slot: usize,
+    first: u64,
+}
+
+impl Backlog<'_> {
+    #[inline(always)]
+    fn pop(self) -> Option<u64> {
+        let left = |word: u64| unpack(word.wrapping_add(self.first));
+        let shorten = |word| (!left(word).is_empty()).then(|| word.wrapping_add(1 << 32));
+        Some(left(self.word.fetch_update(Relaxed, Relaxed, shorten).ok()?).start)
+    }
 }
 
 /// The chunks of one thread. Sizes here are in units of the grain.
@@ -46,7 +60,9 @@ pub(super) struct Dispatcher<'a> {
     units: u64,
     chunk: u64,
     chunks: u64,
-    supply: Supply,
+    supply: Supply<'a>,
+    /// Only such a loop can be cut off, and the others spare the cache line that says so.
+    is_monotonic: bool,
     /// What is left of the chunk at hand.
     in_hand: Range<u64>,
     span: Option<Span>,
@@ -71,13 +87,27 @@ impl<'a> Dispatcher<'a> {
             _ if threads == 1 => (Supply::Spent, 0..units),
             (ScheduleKind::Guided, _) => (Supply::Guided, 0..0),
             (ScheduleKind::Dynamic, Some(slot)) if !policy.monotonic && u32::try_from(chunks).is_ok() => {
-                (Supply::Backlog { slot, first: first_backlog(chunks, me, threads) }, 0..0)
+                let (word, first) = (member.backlog(member.number(), slot), first_backlog(chunks, me, threads));
+                (Supply::Backlog(Backlog { word, slot, first }), 0..0)
             }
             (ScheduleKind::Dynamic, _) => (Supply::Counter, 0..0),
             _ if policy.chunk == 0 => (Supply::Spent, block(units, me, threads)),
             _ => (Supply::RoundRobin { next: me }, 0..0),
         };
-        Self { member, progress, manner, turns, iterations, units, chunk, chunks, supply, in_hand, span: None }
+        Self {
+            member,
+            progress,
+            manner,
+            turns,
+            iterations,
+            units,
+            chunk,
+            chunks,
+            supply,
+            is_monotonic: policy.monotonic,
+            in_hand,
+            span: None,
+        }
     }
 
     #[inline]
@@ -87,7 +117,7 @@ impl<'a> Dispatcher<'a> {
             Supply::Spent => return None,
             Supply::RoundRobin { next } => std::mem::replace(next, next.saturating_add(threads)),
             Supply::Counter => self.progress.taken.fetch_add(1, Relaxed),
-            &mut Supply::Backlog { slot, first } => self.pop(slot, first).or_else(|| self.steal(slot, first))?,
+            &mut Supply::Backlog(own) => own.pop().or_else(|| self.steal(own))?,
             Supply::Guided => {
                 let end = |start: u64| {
                     let left = self.units - start;
@@ -98,23 +128,18 @@ impl<'a> Dispatcher<'a> {
                 return Some(start..end(start));
             }
         };
-        (number < self.chunks).then(|| {
-            let start = number * self.chunk;
-            start..start + self.chunk.min(self.units - start)
-        })
+        (number < self.chunks).then(|| self.numbered(number))
     }
 
-    #[inline]
-    fn pop(&self, slot: usize, first: u64) -> Option<u64> {
-        let me = self.member.number();
-        let shorten = |word: u64| (!unpack(word.wrapping_add(first)).is_empty()).then(|| word.wrapping_add(1 << 32));
-        let word = self.member.backlog(me, slot).fetch_update(Relaxed, Relaxed, shorten).ok()?;
-        Some(unpack(word.wrapping_add(first)).start)
+    #[inline(always)]
+    fn numbered(&self, number: u64) -> Range<u64> {
+        let start = number * self.chunk;
+        start..start + self.chunk.min(self.units - start)
     }
 
     /// Takes the back half of the first backlog that has any chunk left, and returns the first chunk of it.
     #[cold]
-    fn steal(&self, slot: usize, my_first: u64) -> Option<u64> {
+    fn steal(&self, own: Backlog<'_>) -> Option<u64> {
         let (me, threads) = (self.member.number(), self.member.size());
         (1..threads).map(|distance| (me + distance) % threads).find_map(|victim| {
             let first = first_backlog(self.chunks, victim as u64, threads as u64);
@@ -123,26 +148,28 @@ impl<'a> Dispatcher<'a> {
                 left.start.midpoint(left.end)..left.end
             };
             let shorten = |word| (!half(word).is_empty()).then(|| word.wrapping_sub(half(word).end - half(word).start));
-            let loot = half(self.member.backlog(victim, slot).fetch_update(Relaxed, Relaxed, shorten).ok()?);
+            let loot = half(self.member.backlog(victim, own.slot).fetch_update(Relaxed, Relaxed, shorten).ok()?);
             // No thief changes an empty backlog, so this store loses nothing.
             let rest = (loot.start + 1) << 32 | loot.end;
-            self.member.backlog(me, slot).store(rest.wrapping_sub(my_first), Relaxed);
+            own.word.store(rest.wrapping_sub(own.first), Relaxed);
             Some(loot.start)
         })
     }
 
     #[inline]
     fn next_chunk(&mut self) -> Option<Range<u64>> {
-        if self.in_hand.is_empty() {
+        let mut units = self.in_hand.clone();
+        if units.is_empty() {
             self.member.leave_if_stopped();
-            self.in_hand = self.refill()?;
+            units = self.refill()?;
         }
         let Range { start, end } = self.iterations;
         if self.manner.grain == 0 {
-            let chunk = std::mem::take(&mut self.in_hand);
-            return Some(start + chunk.start..start + chunk.end);
+            self.in_hand.start = self.in_hand.end;
+            return Some(start + units.start..start + units.end);
         }
-        let first = start + self.in_hand.next()? * self.manner.grain;
+        let first = start + units.next()? * self.manner.grain;
+        self.in_hand = units;
         Some(first..first + self.manner.grain.min(end - first))
     }
 
@@ -180,8 +207,25 @@ impl Iterator for Dispatcher<'_> {
     /// Not generic and not inlined, so that a program holds one copy for all its loops.
     #[inline(never)]
     fn next(&mut self) -> Option<Range<u64>> {
+        // The commonest case of small chunks needs no stack frame.
+        if let Supply::Backlog(own) = self.supply
+            && self.manner.grain == 0
+            && !self.member.has_stopped()
+            && !trace::enabled()
+            && let Some(number) = own.pop()
+        {
+            let (chunk, first) = (self.numbered(number), self.iterations.start);
+            return Some(first + chunk.start..first + chunk.end);
+        }
+        self.next_traced()
+    }
+}
+
+impl Dispatcher<'_> {
+    #[inline(never)]
+    fn next_traced(&mut self) -> Option<Range<u64>> {
         let chunk = match self.turns {
-            None => self.next_chunk().filter(|chunk| !self.progress.is_cut_off(chunk.start)),
+            None => self.next_chunk().filter(|chunk| !(self.is_monotonic && self.progress.is_cut_off(chunk.start))),
             Some(turns) => {
                 let mut rest = turns.rest.take();
                 let chunk = self.next_in_turn(turns, &mut rest);

@@ -77,6 +77,12 @@ where
         let fork = unsafe {
             if job.manner.waits { Fork::parallel(site, how.request) } else { Fork::independent(site, how.request) }
         };
+        #[cfg(not(omp_device))]
+        let fork = {
+            let first = std::ptr::from_ref(job).cast::<u8>();
+            let last = first.wrapping_add(size_of_val(job) - 1);
+            fork.warming([first, first.wrapping_add(64).min(last), last, std::ptr::from_ref(space).cast()])
+        };
         fork.run(share, Outcome::merge::<C>).expect("a loop's body cannot cancel its region")
     }
 

@@ -2,11 +2,13 @@
 
 use std::marker::PhantomData;
 
+use crossbeam_utils::CachePadded;
+
 use super::Iteration;
 use crate::data::Clause;
 use crate::sharing::Ledger;
 use crate::site::Site;
-use crate::team::{Fork, Member, Request, Tenure};
+use crate::team::{Claim, Fork, Member, Request, Tenure};
 
 /// Shows that `'env` outlives the region that the thread is in.
 #[derive(Clone, Copy)]
@@ -45,17 +47,19 @@ pub fn region<'env, C: Clause<Partial: Send> + Sync, const N: usize>(
     clauses: C,
     body: impl Fn(Region<'_, 'env, N>, Iteration<'_>, &mut C::State) + Sync,
 ) -> Option<C::Partial> {
+    // Side by side, so that a construct's claims cost one cache miss between them.
+    let claims = &CachePadded::new([(); N].map(|()| Claim::default()));
     let share = move |member: &Member| {
         let (number, mut state) = (member.number(), clauses.start());
         clauses.begin_chunk(&mut state, &(number as u64..number as u64 + 1));
         // SAFETY: the ledgers outlive the region, and every thread has them in the same order.
-        let tenures = &ledgers.map(|ledger| unsafe { ledger.tenure() });
+        let tenure = |place: usize| unsafe { ledgers[place].tenure(&claims[place]) };
+        let tenures = &std::array::from_fn::<_, N, _>(tenure);
         #[cfg(omp_device)]
         let tenures = &if member.is_league() && member.has_peers() {
             std::array::from_fn(|place| Member::league_tenure(tenures[place].name, place))
         } else {
-            // SAFETY: as above.
-            ledgers.map(|ledger| unsafe { ledger.tenure() })
+            std::array::from_fn(tenure)
         };
         let region = Region { member, tenures, outlived: Outlived(PhantomData) };
         member.with_tenures(tenures, || body(region, Iteration::of_thread(number), &mut state));
