@@ -148,8 +148,8 @@ pub fn wrap_rustc(rustc: &OsStr, arguments: &[OsString]) -> Result<i32> {
             drop_pair(|value| value == "arch_enabled");
         }
         if parsed.values("--crate-name").any(|name| ["omp_runtime", "libm"].contains(&name)) {
-            // No type of theirs depends on these, and every kernel would pay for them.
-            flags.extend(["-Cdebug-assertions=off", "-Coverflow-checks=off"].map(String::from));
+            // No type of theirs depends on the checks, and no call chain shows their frames.
+            flags.extend(["-Cdebug-assertions=off", "-Coverflow-checks=off", "-Copt-level=3"].map(String::from));
         }
         let inside = env::var(INSIDE)?;
         let (metadata, source) = inside.split_once('\n').unwrap_or_default();

@@ -1,6 +1,6 @@
 //! The bitcode in a program's objects and archives.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
@@ -41,6 +41,8 @@ pub struct Index<'a> {
     /// The modules that are no part of an archive, and so have no table of symbols.
     pub loose: Vec<usize>,
     pub symbols: HashMap<&'a [u8], usize>,
+    /// The symbols that need an operating system. A module that is linked for another symbol may bring them along.
+    pub system: HashSet<&'a [u8]>,
 }
 
 impl<'a> Index<'a> {
@@ -57,6 +59,7 @@ impl<'a> Index<'a> {
             for symbol in archive.symbols()?.into_iter().flatten() {
                 let symbol = symbol?;
                 if *is_system && !is_portable(symbol.name()) {
+                    index.system.insert(symbol.name());
                     continue;
                 }
                 let data = archive.member(symbol.offset())?.data(file)?;

@@ -91,7 +91,7 @@ pub fn gather(index: &Index<'_>, gpu: &Machine, options: &Options, is_live: impl
 fn resolve<'ctx>(context: &'ctx Context, module: &Module<'ctx>, index: &Index<'_>, gpu: &Machine) -> Result<()> {
     let mut asked = BTreeSet::new();
     loop {
-        portable::rewrite(context, module, gpu)?;
+        portable::rewrite(context, module, gpu, |name| index.system.contains(name.as_bytes()))?;
         let lacking = value::globals(module).into_iter().filter(|global| global.is_declaration()).map(Value::name);
         let lacking: Vec<_> = lacking.filter(|name| !name.starts_with("llvm.") && asked.insert(name.clone())).collect();
         if lacking.is_empty() {

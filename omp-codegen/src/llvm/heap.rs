@@ -27,7 +27,7 @@ fn crate_of(symbol: &str) -> Option<String> {
     // The first path in `<&mut [T] as a::Trait>::method` or `a::b<c::D>`.
     let start =
         path[..path.find("::")?].rfind(|c: char| !c.is_alphanumeric() && c != '_').map_or(0, |before| before + 1);
-    let name = path.get(start..)?.split("::").next()?;
+    let name = path.get(start..)?.split("::").next().filter(|name| !name.is_empty())?;
     Some(if path.contains(" as omp_runtime::") { "omp_runtime" } else { name }.to_owned())
 }
 

@@ -55,10 +55,11 @@ pub fn optimise<'ctx>(
     portable::force_inline(requests::helper(module, &entry.body)?);
     // These two keep alive the functions that the answers call.
     machine::internalize(module, &[MAIN, "helpers", "roots"]);
-    gpu.run(module, "globaldce,function(sroa)")?;
-    let graph = Graph::of_mentions(module);
     requests::answer(module, "__omp_pass_is_combined", region.is_combined);
     requests::answer(module, "__omp_pass_is_lean", region.is_combined && is_lean);
+    // This drops most of the runtime's code for the host, and inlines nothing, so the graph has every frame.
+    gpu.run(module, "globaldce,function(sroa),ipsccp<no-func-spec>,function(simplifycfg),globaldce")?;
+    let graph = Graph::of_mentions(module);
     let has_workers = requests::jobs(context, module)? && !region.is_combined;
     requests::reads_member(module);
     spare_cold_code(module, &graph);
@@ -102,6 +103,7 @@ pub fn optimise<'ctx>(
 }
 
 /// Keeps the optimiser off formatting and the libraries' slow paths, most of which will turn out to be dead.
+/// What is left of them at the end is optimised for size.
 fn spare_cold_code(module: &Module<'_>, graph: &Graph) {
     let is_warm = |name: &str| {
         let path = portable::demangle(name);
@@ -115,6 +117,7 @@ fn spare_cold_code(module: &Module<'_>, graph: &Graph) {
         let name = function.name();
         if !function.is_declaration() && name != MAIN && !warm.contains(name.as_str()) {
             function.add_attribute("optnone");
+            function.add_attribute("minsize");
         }
     }
 }

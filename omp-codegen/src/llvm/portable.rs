@@ -63,30 +63,34 @@ pub fn remove_body<'ctx>(module: &Module<'ctx>, function: Value<'ctx>) {
 }
 
 /// The rewrites that change what the module needs. They are repeated after each link, before more is pulled in.
-pub fn rewrite<'ctx>(context: &'ctx Context, module: &Module<'ctx>, gpu: &Machine) -> Result<()> {
+pub fn rewrite<'ctx>(context: &'ctx Context, module: &Module<'ctx>, gpu: &Machine, is_system: impl Fn(&str) -> bool) -> Result<()> {
+    // Every function gets this in the end, so it also marks those that are done.
+    const DONE: &str = "convergent";
     module.strip_debug_info();
     for alias in value::aliases(module) {
         // The definition takes the alias's place for callers in this module; later links ask for the alias anew.
         alias.replace_with(alias.operands()[0]);
     }
-    for function in value::functions(module) {
-        function.remove_attribute("optnone");
-    }
+    let fresh = || value::functions(module).into_iter().filter(|function| !function.has_attribute(DONE));
+    fresh().for_each(|function| function.remove_attribute("optnone"));
     gpu.run(module, "function(lower-invoke,unreachableblockelim)")?;
-    for function in value::functions(module) {
+    for function in fresh() {
         function.remove_personality();
         function.instructions().into_iter().for_each(|instruction| lower(context, module, instruction));
     }
-    for function in value::functions(module) {
-        let path = demangle(&function.name());
-        if let Some(name) = replacement(&function.name(), &path) {
+    for function in fresh() {
+        let (symbol, is_defined) = (function.name(), !function.is_declaration());
+        let path = demangle(&symbol);
+        if let Some(name) = replacement(&symbol, &path) {
             let new = value::declare(module, &name, function.content_type());
             // `begin_panic` is generic, and only its form for `&str` is replaced.
             if new.content_type() == function.content_type() && (name != "__omp_panic_text" || takes_text(function)) {
                 function.replace_with(new);
             }
-        } else if is_allocator(&path) && !function.is_declaration() {
+        } else if is_defined && (is_allocator(&path) || is_system(&symbol)) {
             remove_body(module, function);
+        } else if is_defined {
+            function.add_attribute(DONE);
         }
     }
     // A write to a static must be refused, not optimised away.

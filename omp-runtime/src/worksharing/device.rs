@@ -80,7 +80,7 @@ impl<'a> Chunks<'a> {
             let policy = if policy.kind == ScheduleKind::Static {
                 policy
             } else {
-                Policy { chunk: policy.chunk.max(1), ..Policy::STATIC }
+                Policy { kind: ScheduleKind::Static, chunk: policy.chunk.max(1), ..policy }
             };
             return Self::Ordered(Dispatcher::new(member, manner, iterations, policy, progress, None, turns));
         }
@@ -109,18 +109,23 @@ pub(super) fn run_grid<E: Copy, C: Clause, S: Space, X, const STOPS: bool>(
     space: &S,
     body: impl Fn(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
 ) -> Outcome<C::Partial, X> {
-    prologue::measure(|| job.clauses.start());
-    let has_result = size_of::<C::Partial>() != 0;
-    let (partials, outcomes) = ((has_result && !STOPS).then(Partials::new), STOPS.then(Partials::new));
+    // One that some other construct of a kernel calls has only the calling thread.
+    let is_grid = prologue::is_running();
+    if is_grid {
+        prologue::measure(|| job.clauses.start());
+    }
+    let has_result = is_grid && size_of::<C::Partial>() != 0;
+    let (partials, outcomes) = ((has_result && !STOPS).then(Partials::new), (is_grid && STOPS).then(Partials::new));
 
-    let teams = if how.league.serial { 1 } else { gpu::teams() };
-    let threads = if how.team.request.serial { 1 } else { gpu::threads() };
-    let is_idle = gpu::team() >= teams || gpu::thread() >= threads;
+    let (team, thread, id) = if is_grid { (gpu::team(), gpu::thread(), gpu::grid_thread() as u32) } else { (0, 0, 0) };
+    let teams = if is_grid && !how.league.serial { gpu::teams() } else { 1 };
+    let threads = if is_grid && !how.team.request.serial { gpu::threads() } else { 1 };
+    let is_idle = how.league.serial && team != 0 || how.team.request.serial && thread != 0;
     let (iterations, grain) = (0..if is_idle { 0 } else { space.count() }, job.manner.grain);
-    let worker = Worker { id: gpu::grid_thread() as u32, thread: gpu::thread() };
-    let outcome = device::as_grid_thread(teams, threads, |member| {
+    let worker = Worker { id, thread };
+    let outcome = device::as_grid_thread((team, teams), (thread, threads), |member| {
         let _enclosure = member.enclose(job.manner.site);
-        let [team, teams, thread, threads] = [gpu::team(), teams, gpu::thread(), threads].map(u64::from);
+        let [team, teams, thread, threads] = [team as u64, teams as u64, thread as u64, threads as u64];
         // Without `dist_schedule`, the schedule deals to the whole grid at once.
         let is_flat = grain != 0 || how.distribution.kind == ScheduleKind::Auto;
         let (me, all) = if is_flat { (team * threads + thread, teams * threads) } else { (thread, threads) };

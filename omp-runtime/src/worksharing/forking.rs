@@ -133,9 +133,7 @@ forking_drivers! {
     DistributeParallelFor<'_> => |how, shared| unsafe { shared.distribute(how.0.member, how.0.policy, how.1) };
     TeamsLoop => |how, shared| {
         #[cfg(omp_device)]
-        if crate::device::inside::prologue::is_running() {
-            return super::device::run_grid(&how, shared.job, shared.space, shared.body);
-        }
+        return super::device::run_grid(&how, shared.job, shared.space, shared.body);
         // SAFETY: the fork is run at once, and its leaders share the loop.
         let outcome = unsafe {
             let lead = |leader: &Member| shared.distribute(leader, how.distribution, how.team);

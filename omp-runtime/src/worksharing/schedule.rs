@@ -18,11 +18,8 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// One block for each thread.
-    pub const STATIC: Self = Self { kind: ScheduleKind::Static, chunk: 0, monotonic: false };
-
-    /// That of a loop with no clause. It is static on the host; on a device, neighbours take neighbouring iterations.
-    pub const DEFAULT: Self = Self { kind: ScheduleKind::Auto, ..Self::STATIC };
+    /// That of a loop with no clause: a block for each thread, or on a device an iteration for each in turn.
+    pub const STATIC: Self = Self { kind: if cfg!(omp_device) { ScheduleKind::Auto } else { ScheduleKind::Static }, chunk: 0, monotonic: false };
 
     /// `schedule(runtime)`.
     #[inline]

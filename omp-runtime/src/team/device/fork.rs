@@ -50,12 +50,12 @@ fn inside(outer: &Member, size: usize) -> Setting {
     setting(size, false, outer.icvs.get(), first)
 }
 
-/// Runs `body` as this thread of a combined loop, in a league of `teams` that have `threads` each.
+/// Runs `body` as a thread of a combined loop. Each pair is a number, and how many there are.
 #[inline(always)]
-pub(crate) fn as_grid_thread<R>(teams: u32, threads: u32, body: impl FnOnce(&Member) -> R) -> R {
-    let mut setting = context::with(|outer| inside(outer, threads as usize));
-    setting.first.league = Rank { number: gpu::team() as usize, size: teams as usize };
-    let member = Member::detached(&setting, gpu::thread() as usize);
+pub(crate) fn as_grid_thread<R>(team: (u32, u32), thread: (u32, u32), body: impl FnOnce(&Member) -> R) -> R {
+    let mut setting = context::with(|outer| inside(outer, thread.1 as usize));
+    setting.first.league = Rank { number: team.0 as usize, size: team.1 as usize };
+    let member = Member::detached(&setting, thread.0 as usize);
     context::enter(&member, || body(&member))
 }
 
@@ -132,12 +132,13 @@ impl Fork {
             (member, value)
         };
         match runners {
-            Runners::Caller => Some(share(0).1),
-            Runners::League if size_of::<R>() == 0 => Some(share(gpu::team()).1),
-            Runners::League => {
-                let partials = Partials::new();
+            Runners::Caller | Runners::League => {
+                let is_league = matches!(runners, Runners::League);
+                let partials = (is_league && size_of::<R>() != 0).then(Partials::new);
+                let (_, value) = share(if is_league { gpu::team() } else { 0 });
+                let Some(partials) = partials else { return Some(value) };
                 // SAFETY: the region is all that the kernel does, unless it has one team.
-                unsafe { partials.reduce_league(share(gpu::team()).1, merge) }.or_else(|| gpu::exit())
+                unsafe { partials.reduce_league(value, merge) }.or_else(|| gpu::exit())
             }
             Runners::Workers => {
                 let (size, mut result) = (setting.size as u32, MaybeUninit::uninit());
