@@ -117,3 +117,29 @@ fn random_graphs_match_their_serial_order() {
         everywhere(|| assert_eq!(run(&steps, true), expected, "seed {seed}"));
     }
 }
+
+#[test]
+#[omp::enable]
+fn many_readers_of_the_whole_follow_many_writers_of_its_parts() {
+    everywhere(|| {
+        let (mut cells, mut seen) = (vec![0; 200], vec![0; 300]);
+        for round in 0..3 {
+            #[omp::task(depend(inout: cells))]
+            crate::dawdle();
+            for i in 0..200 {
+                #[omp::task(depend(inout: cells[i]))]
+                {
+                    cells[i] += 1;
+                }
+            }
+            for reader in 100 * round..100 * (round + 1) {
+                #[omp::task(depend(in: cells[round..]), depend(out: seen[reader]))]
+                {
+                    seen[reader] = cells[round..].iter().sum();
+                }
+            }
+        }
+        omp::taskwait!();
+        assert_eq!(seen, [[200; 100], [398; 100], [594; 100]].concat());
+    });
+}

@@ -81,10 +81,13 @@ impl<'a> Worker<'a> {
     pub(super) fn among_others(member: &'a Member, site: &'static Site) -> Option<Self> {
         match Self::at_hand(member) {
             None if member.tasks.plain.get() || member.works_alone() => None,
-            None => Some(Self::engage(member, site)),
-            worker => worker,
+            None if Self::engage(member, site).pool.size() == 1 => {
+                // No thread could be started, and the caller may list no family that would end the session.
+                member.end_session();
+                None
+            }
+            _ => Self::at_hand(member).filter(|worker| worker.pool.size() > 1),
         }
-        .filter(|worker| worker.pool.size() > 1)
     }
 
     /// The worker for a task that must be queued. The caller lists a family before its task goes on.

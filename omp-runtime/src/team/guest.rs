@@ -80,7 +80,7 @@ impl Member {
     fn has_default_team(&self) -> bool {
         let outside = self.position.level == 0 && self.position.league.size == 1 && !self.is_league();
         outside
-            && self.icvs.get().threads > 1
+            && self.icvs.get().threads.min(self.icvs.get().thread_limit) > 1
             && !cfg!(feature = "simd-only")
             && rayon::current_thread_index().is_none()
     }

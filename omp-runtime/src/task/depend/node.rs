@@ -61,6 +61,13 @@ impl Node {
         (start, completion)
     }
 
+    /// Makes a node that has no job, and is complete as soon as what `link` makes it follow is.
+    pub(super) fn junction(link: impl FnOnce(&Arc<Self>)) {
+        let junction = Self::new(1, 0);
+        link(&junction);
+        Self::release(junction, false, &mut |_, _| unreachable!("nothing follows it yet"));
+    }
+
     #[inline]
     pub(in crate::task) fn is_complete(&self) -> bool {
         self.state.load(Ordering::Acquire) & COMPLETE != 0
@@ -127,9 +134,12 @@ impl Node {
                 free => *free = Some(VecDeque::new()),
             }
         }
-        let job = links.job.take().expect("a node is launched before its last release");
+        let job = links.job.take();
         drop(links);
-        ready(job, this.priority);
+        match job {
+            Some(job) => ready(job, this.priority),
+            None => this.complete(this.is_doomed(), ready),
+        }
     }
 
     /// Releases the tasks that wait for this one.

@@ -30,6 +30,9 @@ impl Dependence {
     }
 }
 
+/// Tasks that share a place of more runs than this wait for one junction, and not each for all the runs.
+const CROWD: usize = 64;
+
 type Nodes = SmallVec<[Arc<Node>; 2]>;
 
 /// The last two generations of tasks on a place. A generation is one `inout`, or a run of any other one type.
@@ -113,7 +116,23 @@ impl Level {
             added += part.record(rest, entry);
             next = *part_end;
         }
+        // The runs of a range that one task writes have the same past from now on.
+        if entry.kind == Dependence::Inout && rest.is_empty() && start + 1 < end {
+            self.parts.extract_if(start + 1..end, |_, _| true).for_each(drop);
+            self.parts.entry(start).and_modify(|(first_end, _)| *first_end = end);
+        }
         added
+    }
+
+    /// Whether the place at `path` is made up of more than [`CROWD`] runs.
+    fn is_crowded(&self, path: &[Step]) -> bool {
+        match path {
+            [] => self.parts.len() > CROWD,
+            [step, ..] if step.end.saturating_sub(step.start) > CROWD => {
+                path.len() == 1 && self.parts.range(step.start..step.end).nth(CROWD).is_some()
+            }
+            [step, rest @ ..] => self.parts.get(&step.start).is_some_and(|(_, part)| part.is_crowded(rest)),
+        }
     }
 
     /// Makes sure that no run crosses `index`. Returns the number of runs that this added.
@@ -161,13 +180,24 @@ pub(super) struct Table {
     root: Option<Box<Level>>,
     /// The work to be done before the next sweep, which so costs a constant for each use.
     credit: usize,
+    /// The address of the last node recorded.
+    last: usize,
 }
 
 impl Table {
     const MIN_CREDIT: usize = 64;
 
     pub(super) fn record(&mut self, path: &[Step], entry: &Entry<'_>) {
-        let added = self.root.get_or_insert_default().record(path, entry);
+        let (root, node) = (self.root.get_or_insert_default(), Arc::as_ptr(entry.completion).addr());
+        // A junction after another place of the same task would wait for that task, which would wait for it.
+        let is_first_place = std::mem::replace(&mut self.last, node) != node;
+        let mut added = 0;
+        if is_first_place && entry.kind != Dependence::Inout && root.is_crowded(path) {
+            Node::junction(|it| {
+                added = root.record(path, &Entry { kind: Dependence::Inout, start: it, completion: it })
+            });
+        }
+        added += root.record(path, entry);
         self.spend(added);
     }
 

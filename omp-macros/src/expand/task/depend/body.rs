@@ -3,16 +3,17 @@
 //! Where every use is spelt as one of the items, those become plain references. Otherwise the body indexes a view, which
 //! checks each access.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::Span;
+use quote::{format_ident, quote};
 use syn::{Expr, ExprRange, Ident, Stmt, parse_quote};
 
 use super::path;
+use super::uses::{Search, Sighting};
 use crate::context::Context;
-use crate::expand::task::variable::{self, Variable};
-use crate::expand::task::{Notes, prepend};
-use crate::syntax::{ClauseIterator, ClauseKind, Construct, DependKind, Kind, Place, Step};
-use crate::walk::{self, Access, Binding, Definition, Flow, Scope, Use, Visitor, Walker};
+use crate::expand::task::prepend;
+use crate::expand::task::variable::Variable;
+use crate::syntax::{ClauseIterator, ClauseKind, Construct, DependKind, Place, Step};
+use crate::walk::{self, Access, Use};
 
 /// A place in a `depend` clause, by its subscripts.
 pub struct Item {
@@ -37,34 +38,6 @@ pub fn kept(path: &Ident) -> Ident {
     format_ident!("{path}_kept", span = path.span())
 }
 
-/// Whether the syntax leaves it open that the use writes the variable.
-pub fn may_write(variable: &Variable, found: &Use<'_>) -> bool {
-    match &found.access {
-        Access::Listed(ClauseKind::Firstprivate | ClauseKind::Private | ClauseKind::Shared) => false,
-        Access::Listed(ClauseKind::To) => false,
-        Access::Read | Access::Iterate => variable.is_passed_on(found),
-        Access::Borrow | Access::FormatCapture => false,
-        _ => !variable::measures(found),
-    }
-}
-
-/// One use of the variable in the body.
-struct Sighting {
-    span: Span,
-    subscripts: Vec<Expr>,
-    /// How many of them have the value that they had when the task was created.
-    stable: usize,
-    access: Access,
-    may_write: bool,
-    /// Whether it gives a borrow that may be live beside another.
-    borrows: bool,
-    /// The outermost call that it is an argument of.
-    call: Option<usize>,
-    /// Whether it is in a construct that shares it with other threads, and so needs a reference.
-    is_shared_on: bool,
-    is_critical: bool,
-}
-
 /// Rewrites the uses of `variable` in the body to go through `holding`. A task that uses it without listing it gets a
 /// dependence on the whole.
 pub fn rewrite(cx: &mut Context, task: &mut Construct, variable: &Variable, holding: &Ident, items: &mut Vec<Item>) {
@@ -81,15 +54,10 @@ pub fn rewrite(cx: &mut Context, task: &mut Construct, variable: &Variable, hold
         sets.for_each(|item| item.kind = DependKind::Mutexinoutset);
     }
     let matches: Vec<_> = uses.iter().map(|it| matching(items, it)).collect();
-    for (sighting, _) in uses.iter().zip(&matches).filter(|(it, _)| it.access.is_write()) {
-        if !items.iter().any(Item::is_exclusive) {
-            let name = cx.describe(&variable.referent());
-            cx.error(
-                sighting.span,
-                format!("the task writes `{name}`, which it may only read; list it in `depend(inout: ..)`"),
-            );
-            return;
-        }
+    if let Some(write) = uses.iter().find(|it| it.access.is_write() && !items.iter().any(Item::is_exclusive)) {
+        let name = cx.describe(&variable.referent());
+        let message = format!("the task writes `{name}`, which it may only read; list it in `depend(inout: ..)`");
+        return cx.error(write.span, message);
     }
     let is_level = items.iter().all(|item| item.subscripts.len() == items[0].subscripts.len());
     let is_shared_on = uses.iter().any(|it| it.is_shared_on);
@@ -225,13 +193,10 @@ impl Body<'_> {
         self.each_use(cx, task, |cx, found, number, start| {
             let (sighting, item) = (&self.uses[number], self.matches[number]);
             let beside_write = |other: &Sighting| other.call == sighting.call && other.access == Access::BorrowMut;
-            let is_apart = match item {
-                Some(item) => sighting.borrows && !items[item].is_exclusive() && !sighting.access.is_write() && level,
-                None => false,
-            } || reads
-                && sighting.access == Access::Borrow
-                && sighting.call.is_some()
-                && self.uses.iter().any(beside_write);
+            let is_kept_read = item.is_some_and(|it| !items[it].is_exclusive()) && level && sighting.borrows;
+            let is_beside_write = reads && sighting.call.is_some() && self.uses.iter().any(beside_write);
+            let is_apart =
+                is_kept_read && !sighting.access.is_write() || is_beside_write && sighting.access == Access::Borrow;
             match item.filter(|_| level && !has_children) {
                 _ if self.variable.is_passed_on(found) => {
                     self.variable.redirect(found, parse_quote!(#view[()]), writes)
@@ -257,94 +222,5 @@ impl Body<'_> {
             prologue.push(parse_quote!(let #part = unsafe { #unchecked.pin(#path, #writes) };));
         }
         prologue
-    }
-}
-
-/// Finds the uses of a variable in a task's body.
-struct Search<'a> {
-    variable: &'a Variable,
-    copies: Vec<Ident>,
-    /// The names that the body assigns to.
-    written: Vec<Ident>,
-    /// How many assignments to the variable the walk is in, and how many calls.
-    assignments: usize,
-    calls: usize,
-    outermost_calls: usize,
-    uses: Vec<Sighting>,
-}
-
-impl<'a> Search<'a> {
-    fn run(cx: &mut Context, task: &mut Construct, variable: &'a Variable) -> Vec<Sighting> {
-        let (copies, written, uses) = (Notes::of(task).copies, Vec::new(), Vec::new());
-        let mut search = Search { variable, copies, written, assignments: 0, calls: 0, outermost_calls: 0, uses };
-        // The first walk finds what is written.
-        for _ in 0..2 {
-            search.uses.clear();
-            Walker::new(cx, &mut search).expr(&mut task.body);
-        }
-        search.uses
-    }
-
-    fn is_stable(&self, tokens: TokenStream, scope: &Scope) -> bool {
-        let is_copy = |binding: &Binding| match &binding.definition {
-            Definition::Let(value) => {
-                Place::from_any_expr(value).as_variable().is_some_and(|it| self.copies.contains(it))
-            }
-            _ => false,
-        };
-        tokens.into_iter().all(|token| match token {
-            TokenTree::Group(group) => self.is_stable(group.stream(), scope),
-            TokenTree::Ident(name) => !self.written.contains(&name) && scope.lookup(&name).is_none_or(|it| is_copy(it)),
-            _ => true,
-        })
-    }
-
-    fn assigns(&self, expr: &Expr) -> bool {
-        let target = match expr {
-            Expr::Assign(it) => &it.left,
-            Expr::Binary(it) if walk::assigns(it.op) => &it.left,
-            _ => return false,
-        };
-        self.variable.steps_in(&Place::from_any_expr(target)).is_some()
-    }
-}
-
-impl Visitor for Search<'_> {
-    fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
-        self.assignments += usize::from(self.assigns(expr));
-        if matches!(expr, Expr::Call(_) | Expr::MethodCall(_)) {
-            self.outermost_calls += usize::from(self.calls == 0);
-            self.calls += 1;
-        }
-        Flow::Descend
-    }
-
-    fn leave_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) {
-        self.assignments -= usize::from(self.assigns(expr));
-        self.calls -= usize::from(matches!(expr, Expr::Call(_) | Expr::MethodCall(_)));
-    }
-
-    fn inner_use(&mut self, _: &mut Context, found: Use<'_>, _: &std::rc::Rc<Binding>, _: &Scope) {
-        self.written.extend(found.access.is_write().then_some(found.name));
-    }
-
-    fn outer_use(&mut self, _: &mut Context, found: Use<'_>, scope: &Scope) {
-        self.written.extend(found.access.is_write().then(|| found.name.clone()));
-        let Some(start) = self.variable.steps_in(&found.place) else { return };
-        let subscripts = path::subscripts(&found.place, start).0;
-        let is_value = matches!(found.access, Access::Read | Access::Assign | Access::CompoundAssign);
-        let runs_here =
-            |kind| matches!(kind, Kind::Critical | Kind::Atomic | Kind::Taskgroup | Kind::Task | Kind::Taskwait);
-        self.uses.push(Sighting {
-            span: found.name.span(),
-            stable: subscripts.iter().take_while(|it| self.is_stable(it.to_token_stream(), scope)).count(),
-            subscripts,
-            may_write: may_write(self.variable, &found),
-            borrows: found.access == Access::BorrowMut || !is_value && self.assignments == 0,
-            call: (self.calls > 0).then_some(self.outermost_calls),
-            is_shared_on: scope.constructs().any(|(_, directive)| !runs_here(directive.kind())),
-            is_critical: scope.constructs().any(|(_, directive)| directive.kind() == Kind::Critical),
-            access: found.access,
-        });
     }
 }

@@ -4,7 +4,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::{Expr, Ident, Stmt, parse_quote, parse_quote_spanned};
 
 use super::body::{self, Item};
-use super::{Loan, path, repeat, site};
+use super::{Loan, path, repeat, site, uses};
 use crate::context::Context;
 use crate::expand::task::spawn::Code;
 use crate::expand::task::survey::{Entry, first_boundary};
@@ -185,7 +185,7 @@ impl Lending<'_> {
         let mut writes = None;
         walk::outer_uses(cx, marker, |_, mut found, _| {
             if variable.steps_in(&found.place).is_some() {
-                *writes.get_or_insert(false) |= body::may_write(variable, &found);
+                *writes.get_or_insert(false) |= uses::may_write(variable, &found);
                 variable.redirect(&mut found, parse_quote!(*#alias), true);
             }
         });

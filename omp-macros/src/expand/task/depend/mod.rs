@@ -5,6 +5,7 @@ mod body;
 mod ledger;
 mod path;
 mod tokens;
+mod uses;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
