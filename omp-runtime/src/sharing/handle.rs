@@ -14,6 +14,9 @@ use crate::team::{Access, Claim, Fingerprint, Member, SharedTable, Tenure, conte
 pub struct Ledger {
     name: &'static str,
     table: SharedTable,
+    /// Where the place lies.
+    #[cfg(omp_device)]
+    pub(crate) home: std::ops::Range<usize>,
 }
 
 impl Ledger {
@@ -37,7 +40,13 @@ impl<'a, T: Send + ?Sized> Governed<'a, T> {
     /// Borrows `place`, which messages call `name`.
     #[inline]
     pub fn new(name: &'static str, place: &'a mut T) -> Self {
-        Self { loan: Loan::of(place), ledger: Ledger { name, table: SharedTable::default() } }
+        let ledger = Ledger {
+            name,
+            table: SharedTable::default(),
+            #[cfg(omp_device)]
+            home: (&raw const *place).addr()..(&raw const *place).addr() + size_of_val(place),
+        };
+        Self { loan: Loan::of(place), ledger }
     }
 
     /// With `may_reshape`, some construct may borrow the whole place mutably, so that its length may change.
@@ -94,7 +103,7 @@ impl<'a> Holder<'a> {
 
     pub(super) fn table<S: Send + Sync + 'static>(self, part: usize, build: impl FnOnce() -> S) -> Table<S> {
         match self.member {
-            Some(member) => self.tenure.table(member, part, build),
+            Some(member) => self.tenure.table(member, self.tenure.common_address(part), build),
             None => Table::new(build()),
         }
     }
@@ -154,7 +163,7 @@ impl<'a, T: ?Sized> Handle<'a, T> {
     /// Adds the address and any length, since threads may hold different slices of one place.
     #[inline]
     fn identify(self, mut history: Fingerprint) -> Fingerprint {
-        self.place.hash(&mut history);
+        self.place.map_addr(|address| self.holder.tenure.common_address(address)).hash(&mut history);
         history
     }
 

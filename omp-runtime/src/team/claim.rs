@@ -143,6 +143,9 @@ pub struct Tenure {
     /// Those that are still going on, and how many holds make them up: of lengths only, and of elements.
     held: Cell<Access>,
     holds: [Cell<u32>; 2],
+    /// Where a team of a device has the place itself, such as a `Vec`'s header, of which each has a copy.
+    #[cfg(omp_device)]
+    pub(super) home: std::ops::Range<usize>,
 }
 
 impl Tenure {
