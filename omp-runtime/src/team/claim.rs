@@ -159,7 +159,27 @@ impl Tenure {
     #[inline]
     pub(crate) fn alone(name: &'static str) -> Self {
         let (epoch, used, was_carried, held, holds) = Default::default();
-        Self { name, shared: None, epoch, used, was_carried, held, holds }
+        Self {
+            name,
+            shared: None,
+            epoch,
+            used,
+            was_carried,
+            held,
+            holds,
+            #[cfg(omp_device)]
+            home: 0..0,
+        }
+    }
+
+    /// An address within the place, in a form that all who share the place agree on.
+    #[inline(always)]
+    pub(crate) fn common_address(&self, address: usize) -> usize {
+        #[cfg(omp_device)]
+        if self.home.contains(&address) {
+            return address - self.home.start;
+        }
+        address
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! The barrier, and what rides on it.
 
 use std::mem::{ManuallyDrop, needs_drop};
+use std::ops::Range;
 
 use crate::device::control::LEDGERS;
 use crate::device::inside::gpu::{self, PerTeam};
@@ -109,14 +110,16 @@ impl Member {
 
     /// A team's record of place `number`. The ledger is in the control block, since no team can see another's.
     #[inline(always)]
-    pub(crate) fn league_tenure(name: &'static str, number: usize) -> Tenure {
+    pub(crate) fn league_tenure(name: &'static str, home: Range<usize>, number: usize) -> Tenure {
         const { assert!(size_of::<(Claim, SharedTable)>() <= size_of::<[u64; 6]>()) };
         assert!(number < LEDGERS, "the body of `teams` writes more than 16 places; gather some in a struct");
         gpu::note_claims();
         // SAFETY: the control block is valid throughout a launch, and zeros are a valid start for both parts.
         unsafe {
             let (claim, table) = &*(&raw const (*gpu::control()).ledgers[number]).cast::<(Claim, SharedTable)>();
-            Tenure::new(name, claim, table)
+            let mut tenure = Tenure::new(name, claim, table);
+            tenure.home = home;
+            tenure
         }
     }
 }
