@@ -7,6 +7,9 @@
 /// separated by commas or blanks and hold Rust expressions. An item in a list is a place, such as `x`, `self.u`, `a[k]`
 /// or `a[lo..hi]`; C's `a[lo:len]` works too.
 ///
+/// rustfmt drops a directive from `|| #[omp::target] { x }` along with the braces. Put the directive before the `||`,
+/// or put braces around both.
+///
 /// The examples of the other directives leave this attribute out.
 ///
 /// ```
