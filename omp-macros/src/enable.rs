@@ -7,9 +7,9 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Error, Expr, Ident, ImplItemFn, Item, ItemFn, Signature, Stmt, TraitItemFn, parse_quote};
 
 use crate::context::{Context, facade, omp_item};
-use crate::lower::lower;
+use crate::lower::{lower, strip};
 use crate::syntax::{Association, Directive, Kind};
-use crate::{conditional, expand, walk};
+use crate::{conditional, expand};
 
 /// Expands `#[omp::enable]`.
 pub fn item(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -110,8 +110,7 @@ impl Functions {
         let errors = cx.take_errors();
         if !errors.is_empty() {
             // The serial function keeps completion working, and adds no errors that follow from ours.
-            lower(&mut cx, &mut plain.1);
-            walk::Walker::new(&mut cx, &mut expand::Serial).statements(&mut plain.1.stmts);
+            strip(&mut cx, &mut plain.1);
             (*signature, *body) = plain;
             let errors = errors.iter().map(Error::to_compile_error);
             body.stmts.insert(0, Stmt::Item(Item::Verbatim(quote!(#(#errors)*))));

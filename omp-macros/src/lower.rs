@@ -11,14 +11,28 @@ use crate::context::Context;
 use crate::syntax::{Association, Construct, Directive, Kind, Position};
 use crate::walk::macro_arguments::{MacroArguments, evaluates};
 
-/// How deep directives may nest in one function.
-const MAX_NESTING: usize = 32;
-
-/// Moves every directive in `body` into `cx`. A bad directive is reported and dropped.
+/// Moves every directive in `body` into `cx`. A bad one is reported, and dropped with its code, which would only draw
+/// errors that follow from the first.
 pub fn lower(cx: &mut Context, body: &mut Block) {
-    let mut lowering = Lowering { cx, enclosing: Vec::new(), found: 0, imported: Vec::new() };
+    run(cx, body, Mode::Defer);
+}
+
+/// Removes every directive from `body`, and leaves the serial code.
+pub fn strip(cx: &mut Context, body: &mut Block) {
+    run(cx, body, Mode::Strip);
+}
+
+fn run(cx: &mut Context, body: &mut Block, mode: Mode) {
+    let mut lowering = Lowering { cx, mode, enclosing: Vec::new(), found: 0, imported: Vec::new() };
     lowering.visit_block_mut(body);
     body.stmts.splice(..0, lowering.imported);
+}
+
+/// What becomes of a directive that parses.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Defer,
+    Strip,
 }
 
 /// The name of the directive that `attribute` is: anything under `omp::`, or an imported directive.
@@ -30,6 +44,7 @@ fn directive_name<'a>(cx: &Context, attribute: &'a Attribute) -> Option<&'a Iden
 
 struct Lowering<'a> {
     cx: &'a mut Context,
+    mode: Mode,
     enclosing: Vec<Directive>,
     /// How many directives have been seen, good or bad.
     found: usize,
@@ -96,8 +111,10 @@ impl Lowering<'_> {
                 if let Some(init) = &mut local.init {
                     self.wrap(directives, &mut init.expr, &Position::Let(local.pat.clone().into()));
                     init.diverge.iter_mut().for_each(|(_, otherwise)| self.visit_expr_mut(otherwise));
-                } else if let Some(directive) = directives.first() {
-                    self.cx.error(directive.span, format!("`{}` needs a `let` that has a value", directive.name));
+                } else if let Some(directive) = directives.into_iter().next() {
+                    let no_value =
+                        |it: Directive| Error::new(it.span, format!("`{}` needs a `let` that has a value", it.name));
+                    self.cx.report(directive.map_or_else(|error| error, no_value));
                 }
             }
             _ => visit_mut::visit_stmt_mut(self, statement),
@@ -127,69 +144,73 @@ impl Lowering<'_> {
         let Some(name) = self.standalone_name(mac) else { return self.visit_macro_mut(mac) };
         self.found += 1;
         self.imported.extend(mac.path.get_ident().map(|name| parse_quote!(#name!(__omp_imported);)));
-        let mut lowered = parse_quote!({});
-        let placed = |directive| nesting::check(&directive, &self.enclosing).map(|()| directive);
-        match Directive::parse(name, mac.tokens.clone()).and_then(placed) {
-            Ok(directive) if directive.association() == Association::Standalone => {
-                lowered =
-                    self.cx.defer(Construct::new(directive, lowered, Position::Statement, self.enclosing.clone()));
+        let directive = Directive::parse(name, mac.tokens.clone()).and_then(|directive| {
+            let Directive { name, span, .. } = &directive;
+            match directive.association() {
+                Association::Standalone => Ok(directive),
+                _ => {
+                    Err(Error::new(*span, format!("`{name}` is an attribute: write `#[omp::{name}]` before its code")))
+                }
             }
-            Ok(Directive { name, span, .. }) => {
-                self.cx.error(span, format!("`{name}` is an attribute: write `#[omp::{name}]` before its code"));
-            }
-            Err(error) => self.cx.report(error),
-        }
-        *expr = parse_quote!(#(#attrs)* #lowered);
+        });
+        let (attributes, mut body) = (std::mem::take(attrs), parse_quote!({}));
+        self.wrap(vec![directive], &mut body, &Position::Statement);
+        *expr = parse_quote!(#(#attributes)* #body);
     }
 
     /// Makes `body` the body of the directives, the first outermost.
-    fn wrap(&mut self, mut directives: Vec<Directive>, body: &mut Expr, position: &Position) {
-        let room = MAX_NESTING - self.enclosing.len();
-        if let Some(directive) = directives.get(room) {
-            self.cx.error(directive.span, format!("directives nest at most {MAX_NESTING} deep in one function"));
-            directives.truncate(room);
-        }
-        while let Expr::Group(group) = body {
+    fn wrap(&mut self, directives: Vec<Result<Directive>>, body: &mut Expr, position: &Position) {
+        while let (Expr::Group(group), [_, ..]) = (&*body, directives.as_slice()) {
             *body = (*group.expr).clone();
         }
-        let outer = self.enclosing.len();
-        for directive in directives {
-            match nesting::check(&directive, &self.enclosing) {
-                Ok(()) => self.enclosing.push(directive),
-                Err(error) => self.cx.report(error),
+        let (outer, mode, count) = (self.enclosing.len(), self.mode, directives.len());
+        for (index, directive) in directives.into_iter().enumerate() {
+            let code = (index + 1 == count).then_some(&*body);
+            if let Err(error) = directive.and_then(|directive| self.enter(directive, code)) {
+                self.cx.report(error);
+                self.mode = Mode::Strip;
             }
         }
         self.visit_expr_mut(body);
+        if std::mem::replace(&mut self.mode, mode) != mode {
+            self.enclosing.truncate(outer);
+            *body = parse_quote!({});
+        }
         while self.enclosing.len() > outer
             && let Some(directive) = self.enclosing.pop()
         {
-            if directive.association() == Association::Loop && !matches!(body, Expr::ForLoop(_) | Expr::Closure(_)) {
-                let message = format!("`{}` must sit directly on a `for` loop, or on a closure", directive.name);
-                self.cx.error(directive.span, message);
-                continue;
-            }
             let code = std::mem::replace(body, Expr::PLACEHOLDER);
             *body = self.cx.defer(Construct::new(directive, code, position.clone(), self.enclosing.clone()));
         }
+    }
+
+    /// Checks where a directive stands. `code` is what it sits on, unless that is another directive.
+    fn enter(&mut self, directive: Directive, code: Option<&Expr>) -> Result<()> {
+        let Directive { name, span, .. } = &directive;
+        if directive.association() == Association::Loop && !matches!(code, Some(Expr::ForLoop(_) | Expr::Closure(_))) {
+            return Err(Error::new(*span, format!("`{name}` must sit directly on a `for` loop, or on a closure")));
+        }
+        if self.mode == Mode::Defer {
+            nesting::check(&directive, &self.enclosing)?;
+            self.enclosing.push(directive);
+        }
+        Ok(())
     }
 
     fn has_directive(&self, attributes: &[Attribute]) -> bool {
         attributes.iter().any(|attribute| directive_name(self.cx, attribute).is_some())
     }
 
-    fn take_directives(&mut self, attributes: &mut Vec<Attribute>) -> Vec<Directive> {
+    fn take_directives(&mut self, attributes: &mut Vec<Attribute>) -> Vec<Result<Directive>> {
         let mut directives = Vec::new();
         attributes.retain(|attribute| {
             let Some(name) = directive_name(self.cx, attribute) else { return true };
             self.found += 1;
-            match parse_attribute(name, attribute) {
-                Ok(directive) => {
-                    let import = |name| parse_quote!(#[allow(unused_imports)] use #name as _;);
-                    self.imported.extend(attribute.path().get_ident().map(import));
-                    directives.push(directive);
-                }
-                Err(error) => self.cx.report(error),
+            let directive = parse_attribute(name, attribute);
+            if directive.is_ok() && attribute.path().get_ident().is_some() {
+                self.imported.push(parse_quote!(#[allow(unused_imports)] use #name as _;));
             }
+            directives.push(directive);
             false
         });
         directives

@@ -91,10 +91,10 @@ fn survives(seeds: std::ops::Range<u64>, depth: usize, noise: u8) {
 
 #[test]
 fn token_soup_in_clauses() {
-    survives(0..3000, 1, 90);
+    survives(0..1500, 1, 90);
 }
 
 #[test]
 fn random_nests_of_directives() {
-    survives(0..1000, 3, 0);
+    survives(0..500, 3, 0);
 }

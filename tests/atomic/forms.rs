@@ -152,3 +152,14 @@ fn overflow_panics_as_the_plain_statement_does() {
     #[omp::atomic]
     x += 1;
 }
+
+#[test]
+#[omp::enable]
+fn a_reference_needs_no_star_where_rust_needs_none() {
+    let x = &mut 9u32;
+    #[omp::atomic]
+    *x = x.min(4);
+    #[omp::atomic(capture)]
+    let old = mem::replace(x, 1);
+    assert_eq!((old, *x), (4, 1));
+}

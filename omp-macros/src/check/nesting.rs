@@ -6,8 +6,14 @@ use syn::{Error, Result};
 
 use crate::syntax::{ClauseKind, Directive, Kind};
 
+/// How deep directives may nest in one function.
+const MAX_NESTING: usize = 32;
+
 /// Checks `directive` against the directives around it, outermost first.
 pub fn check(directive: &Directive, enclosing: &[Directive]) -> Result<()> {
+    if enclosing.len() >= MAX_NESTING {
+        return Err(Error::new(directive.span, format!("directives nest at most {MAX_NESTING} deep in one function")));
+    }
     let leaves = enclosing.iter().flat_map(|outer| outer.leaves.iter().map(move |&kind| (kind, outer)));
     // These leave their block to the thread that meets them, and bind nothing.
     let is_transparent = |kind| matches!(kind, Kind::Allocate | Kind::Atomic | Kind::TargetData | Kind::Taskgroup);

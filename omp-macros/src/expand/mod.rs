@@ -154,15 +154,3 @@ impl Visitor for Driver {
         Flow::Descend
     }
 }
-
-/// Replaces each marker by the plain body of its construct.
-pub struct Serial;
-
-impl Visitor for Serial {
-    fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
-        if let Some(pending) = ConstructId::of(expr).and_then(|id| cx.take(id)) {
-            replace_marker(expr, pending.body);
-        }
-        Flow::Descend
-    }
-}

@@ -13,7 +13,7 @@ use crate::fault::Fault;
 ///
 /// `element` must return a part of what the container holds alone, and must not access any element.
 #[diagnostic::on_unimplemented(
-    message = "`atomic` cannot reach into a `{Self}` with an index of type `{I}`",
+    message = "`atomic` cannot reach into a `{Self}` with this subscript",
     note = "it takes slices, arrays, `Vec`s and `ndarray` arrays, owned or behind `&mut`"
 )]
 pub unsafe trait Elements<I> {

@@ -15,8 +15,8 @@ fn loops(x: &[f64], y: &mut [f64], perm: &[usize], n: usize) -> Result<f64, std:
     }
     #[omp::parallel_for_simd(collapse(2), schedule(static, 4))]
     for i in 0..n {
-        for j in 0..n {
-            y[i * n + j] += x[j];
+        for column in 0..n {
+            y[i * n + column] += x[column];
         }
     }
     #[omp::parallel_for(disjoint(y[perm[i]]))]
@@ -112,7 +112,7 @@ fn atomics(x: &mut u64, y: &mut f32, step: u64) -> u64 {
         }
     }
     #[omp::atomic(capture)]
-    let old = std::mem::replace(&mut *x, seen);
+    let old = std::mem::replace(x, seen);
     #[omp::atomic(read)]
     let new = *x;
     old + new

@@ -55,3 +55,18 @@ fn routines_of_c() {
     let _ = omp::get_wtime(); //~ write `omp::wtime`
     omp_set_lock(&mut 0); //~ use `omp::Lock`
 }
+
+#[omp::enable]
+fn one_mistake_draws_one_error(mut count: u32) -> u32 {
+    #[omp::parallel]
+    {
+        #[omp::atomc] //~ did you mean `atomic`?
+        count += 1;
+        #[omp::sectons] //~ did you mean `sections`?
+        {
+            #[omp::section]
+            omp::taskwiat!(); //~ did you mean `taskwait`?
+        }
+    }
+    count
+}

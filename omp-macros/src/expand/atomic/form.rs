@@ -2,8 +2,8 @@
 
 use syn::{BinOp, Error, Expr, ExprAssign, ExprIf, ExprReference, Path, PathArguments, Result, Stmt};
 
-use super::template::{bare, is_same_place, mentions};
-use crate::syntax::{ClauseKind, Construct, Place};
+use super::template::{bare, dereference_receivers, is_same_place, mentions};
+use crate::syntax::{ClauseKind, Construct, Place, Step};
 use crate::walk::assigns;
 
 /// An atomic statement, taken apart.
@@ -78,7 +78,13 @@ impl Form {
         !(self.before.is_empty() && self.after.is_empty() && self.otherwise.is_empty())
     }
 
-    fn new(target: &Expr, action: Action) -> Form {
+    fn new(target: &Expr, mut action: Action) -> Form {
+        let exprs = match &mut action {
+            Action::Read => vec![],
+            Action::Assign(value) | Action::Compound(_, value) => vec![value],
+            Action::Compare { condition, value } => vec![condition, value],
+        };
+        exprs.into_iter().for_each(|expr| dereference_receivers(expr, target));
         let (before, after, otherwise) = Default::default();
         Form { target: bare(target).clone(), action, before, after, otherwise, replace: None }
     }
@@ -97,11 +103,12 @@ impl Form {
         if path.next()? != "replace" || path.next().is_some_and(|module| module != "mem") || call.args.len() != 2 {
             return None;
         }
-        let Expr::Reference(ExprReference { mutability: Some(_), expr: target, .. }) = bare(&call.args[0]) else {
-            return None;
+        let target = &match bare(&call.args[0]) {
+            Expr::Reference(ExprReference { mutability: Some(_), expr, .. }) => (**expr).clone(),
+            reference => Place::from_expr(reference)?.then(Step::Deref).to_expr(),
         };
         let mut statement = statement.clone();
-        *captured_mut(&mut statement)? = (**target).clone();
+        *captured_mut(&mut statement)? = target.clone();
         let mut replace = function.path.clone();
         replace.segments.last_mut()?.arguments = PathArguments::None;
         Some(Form {

@@ -29,7 +29,10 @@ pub fn prepare(cx: &mut Context) {
                     let array = target(&construct).map(|place| place.before_subscripts().to_string());
                     construct.set_mark(spot::Name(array.unwrap_or_default()));
                 }
-                Err(error) => cx.report(error),
+                Err(error) => {
+                    cx.report(error);
+                    construct.body = parse_quote!({});
+                }
             },
             // A fence covers every place, so the list is no use of those that it names.
             Kind::Flush => construct.directive.written.retain(|clause| clause.consume().kind != ClauseKind::Argument),

@@ -2,7 +2,8 @@
 
 use proc_macro2::Span;
 use quote::{quote, quote_spanned};
-use syn::{Expr, ExprReference, Stmt, parse_quote};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprReference, Stmt, parse_quote, parse_quote_spanned};
 
 use crate::context::Context;
 use crate::syntax::{Construct, Kind, Place, Root, Step};
@@ -68,20 +69,29 @@ pub(super) struct Name(pub String);
 pub fn narrow(cx: &Context, spot: &syn::Ident, step: &Step, site: &Expr, name: &str) -> Expr {
     let runtime = cx.runtime();
     match step {
-        Step::Index(index) => parse_quote!(#runtime::atomic::Spot::index(#spot, #index, #site, #name)),
+        Step::Index(index) => {
+            let mut spot = spot.clone();
+            spot.set_span(spot.span().located_at(index.span()));
+            parse_quote_spanned!(at(index)=> #runtime::atomic::Spot::index(#spot, #index, #site, #name))
+        }
         Step::Deref => parse_quote!(#spot.pointee()),
         Step::Field(field) => {
-            let span = Span::mixed_site().located_at(syn::spanned::Spanned::span(field));
             // Twice, to get through `&mut self` when that is itself behind a reference or holds a box.
-            let owner = quote_spanned!(span=> #spot.pointee().pointee().without_deref());
+            let owner = quote_spanned!(at(field)=> #spot.pointee().pointee().without_deref());
+            let borrow = quote_spanned!(at(field)=> |__omp_it| &mut __omp_it.#field);
             let project = quote!(|__omp_it| &raw mut (*__omp_it).#field);
             parse_quote!({
                 let #spot = #owner;
-                let __omp_borrow = #runtime::atomic::Spot::witness(#spot, |__omp_it| &mut __omp_it.#field);
+                let __omp_borrow = #runtime::atomic::Spot::witness(#spot, #borrow);
                 unsafe { #runtime::atomic::Spot::field(#spot, __omp_borrow, #project) }
             })
         }
     }
+}
+
+/// A hygienic span that shows errors at the user's tokens.
+fn at(tokens: &impl Spanned) -> Span {
+    Span::mixed_site().located_at(tokens.span())
 }
 
 /// The placeholder in the block that [`super::operation::call`] made.

@@ -2,10 +2,10 @@
 
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Error, Expr, Ident, Result, parse_quote};
+use syn::{Error, Expr, ExprMethodCall, Ident, Result, parse_quote};
 
 use crate::context::Context;
-use crate::syntax::Place;
+use crate::syntax::{Place, Step};
 
 /// `expr` without the parentheses around it.
 pub fn bare(expr: &Expr) -> &Expr {
@@ -48,6 +48,22 @@ pub fn substitute(expr: &mut Expr, place: &Expr, value: &Expr) {
     }
 
     Substitution(place, value).visit_expr_mut(expr);
+}
+
+/// If `place` is `*p`, spells out the dereference in each `p.method(..)`.
+pub fn dereference_receivers(expr: &mut Expr, place: &Expr) {
+    struct Receivers<'a>(&'a Expr);
+
+    impl VisitMut for Receivers<'_> {
+        fn visit_expr_method_call_mut(&mut self, call: &mut ExprMethodCall) {
+            if Place::from_any_expr(&call.receiver).then(Step::Deref) == Place::from_any_expr(self.0) {
+                *call.receiver = self.0.clone();
+            }
+            visit_mut::visit_expr_method_call_mut(self, call);
+        }
+    }
+
+    Receivers(place).visit_expr_mut(expr);
 }
 
 /// The operands taken out of an atomic statement so far.
