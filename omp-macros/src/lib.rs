@@ -12,9 +12,9 @@ mod context;
 mod enable;
 mod expand;
 mod lower;
-#[cfg(test)]
-mod soup;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use proc_macro::TokenStream;

@@ -49,7 +49,7 @@ pub use omp_macros::taskwait;
 
 /// Runs a block, and waits for the tasks made in it and for all their descendants.
 ///
-/// Clauses: `task_reduction`, `allocate`.
+/// Clause: `task_reduction`.
 ///
 /// ```
 /// # #[omp::enable] fn main() {

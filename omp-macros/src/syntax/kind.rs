@@ -207,7 +207,7 @@ impl Kind {
                 Affinity, Allocate, Default, Depend, Detach, Final, Firstprivate, If, InReduction, Mergeable, Priority,
                 Private, Shared, Untied,
             ],
-            Kind::Taskgroup => &[Allocate, TaskReduction],
+            Kind::Taskgroup => &[TaskReduction],
             Kind::Taskloop => &[
                 Allocate, Collapse, Default, Disjoint, Final, Firstprivate, Grainsize, If, InReduction, Lastprivate,
                 Mergeable, Nogroup, NumTasks, Priority, Private, Reduction, Shared, Untied,

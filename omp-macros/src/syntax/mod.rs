@@ -10,8 +10,6 @@ mod construct;
 mod directive;
 mod keyword;
 mod kind;
-#[cfg(test)]
-mod manual;
 mod parse_clause;
 mod parse_place;
 mod place;

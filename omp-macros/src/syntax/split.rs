@@ -12,7 +12,7 @@ pub fn accepts(leaves: &[Kind], clause: ClauseKind) -> bool {
 fn takers(leaves: &[Kind], clause: ClauseKind) -> Vec<Kind> {
     let excluded = |leaf| match clause {
         ClauseKind::Nowait | ClauseKind::InReduction => leaf != Kind::Target && leaves.contains(&Kind::Parallel),
-        ClauseKind::Copyin => leaves.contains(&Kind::Target),
+        ClauseKind::Copyin => leaves.contains(&Kind::Target) || leaves.contains(&Kind::Distribute),
         ClauseKind::Ordered => leaves.contains(&Kind::Distribute),
         _ => false,
     };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{COMBINED, ClauseKind, Keyword, Kind, REFUSED};
+use crate::syntax::{COMBINED, ClauseKind, Keyword, Kind, REFUSED};
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()

@@ -1,0 +1,5 @@
+//! Tests of all the stages together.
+
+mod every_clause;
+mod manual;
+mod soup;
