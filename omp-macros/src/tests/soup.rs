@@ -10,7 +10,8 @@ use crate::syntax::{Association, COMBINED, ClauseKind, Keyword, Kind};
 const TOKENS: &str = "a b i n self m::X r#loop 0 1 2 99999999999999999999999 1.5 \"s\" 'l + - * & && | ^ ! ? # . .. ..= \
                       , , , : : : :: ; = => < > _ if for in unsafe static dynamic min to from inout sink source \
                       iterator mapper step align strict conditional inscan task none omp_all_memory";
-const PLACES: &[&str] = &["a", "b", "n", "i", "self.u", "*p", "a[i]", "a[0:n]", "a[i][..]", "a[1:n:2]", "m::X", "t.0"];
+const PLACES: &[&str] =
+    &["a", "b", "n", "i", "self.u", "*p", "a[i]", "a[0:n]", "a[i][..]", "a[1:n:2]", "m::X", "t.0", "r#type", "é"];
 const STATEMENTS: &[&str] = &[
     "a[i] += b[i - 1];",
     "a[i * n + j].x = self.u[omp::thread_num()];",
@@ -20,6 +21,7 @@ const STATEMENTS: &[&str] = &[
     "println!(\"{n} {}\", a[..i].len());",
     "custom!(a => b);",
     "if n > 0 { continue } else { break 'l }",
+    "r#type[i] = é; é += r#type.len();",
     "return;",
     "g().await;",
 ];
@@ -80,8 +82,9 @@ fn statement(rng: &mut Rng, depth: usize, noise: u8) -> String {
 fn survives(seeds: std::ops::Range<u64>, depth: usize, noise: u8) {
     for seed in seeds {
         let body = statement(&mut Rng::with_seed(seed), depth, noise);
-        let source =
-            format!("fn f(&mut self, mut a: Vec<T>, b: &mut [T], mut n: usize, p: &mut T) {{ let t; {body} }}");
+        let source = format!(
+            "fn f(&mut self, mut a: Vec<T>, b: &mut [T], mut n: usize, p: &mut T) {{ let t; let (mut r#type, mut é) = g(); {body} }}"
+        );
         let item: TokenStream = source.parse().unwrap();
         let expansion = catch_unwind(std::panic::AssertUnwindSafe(|| crate::enable::item(TokenStream::new(), item)));
         let expansion = expansion.unwrap_or_else(|_| panic!("seed {seed} panics: {source}"));

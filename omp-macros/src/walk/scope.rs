@@ -116,7 +116,9 @@ impl Scope {
 
     /// Takes `mut` from the variables outside the innermost closure, for one that is known to be `Fn`.
     pub fn freeze_outside_closure(&mut self) {
-        let Some(depth) = self.frames.iter().rposition(|frame| matches!(frame.kind, FrameKind::Closure)) else { return };
+        let Some(depth) = self.frames.iter().rposition(|frame| matches!(frame.kind, FrameKind::Closure)) else {
+            return;
+        };
         for binding in self.bindings.iter_mut().filter(|binding| binding.mutable && binding.depth <= depth) {
             Rc::make_mut(binding).mutable = false;
         }

@@ -48,15 +48,13 @@ impl<'a, T: ?Sized> Spot<'a, T> {
     }
 
     /// The element or the range `index`. `name` is that of the place, for the panic if there is none.
-    ///
-    /// The index comes first so that rustc knows its type, and reports an unfit container only once.
     #[inline(always)]
-    pub fn element<I, E: ?Sized>(index: I, container: Self, site: &'static Site, name: &'static str) -> Spot<'a, E>
+    pub fn index<I>(self, index: I, site: &'static Site, name: &'static str) -> Spot<'a, T::Output>
     where
-        T: Elements<I, Output = E>,
+        T: Elements<I>,
     {
         // SAFETY: the place is valid, and only its atoms change.
-        let element = unsafe { T::element(container.place, index) };
+        let element = unsafe { T::element(self.place, index) };
         Spot { place: element.unwrap_or_else(|fault| fault::raise(site, name, fault)), borrow: PhantomData }
     }
 

@@ -72,7 +72,7 @@ pub fn narrow(cx: &Context, spot: &syn::Ident, step: &Step, site: &Expr, name: &
         Step::Index(index) => {
             let mut spot = spot.clone();
             spot.set_span(spot.span().located_at(index.span()));
-            parse_quote_spanned!(at(index)=> #runtime::atomic::Spot::element(#index, #spot, #site, #name))
+            parse_quote_spanned!(at(index)=> #runtime::atomic::Spot::index(#spot, #index, #site, #name))
         }
         Step::Deref => parse_quote!(#spot.pointee()),
         Step::Field(field) => {
