@@ -3,8 +3,6 @@
 //! `enable` finds the functions. In each, `lower` parses the directives into the tree of `syntax` and leaves markers,
 //! and `expand` replaces the markers by calls to the runtime. `walk` is the traversal that the stages share.
 
-#![allow(dead_code, unused_imports)]
-
 mod analysis;
 mod check;
 mod conditional;

@@ -109,7 +109,7 @@ impl Lowering<'_> {
             Stmt::Local(local) => {
                 let directives = self.take_directives(&mut local.attrs);
                 if let Some(init) = &mut local.init {
-                    self.wrap(directives, &mut init.expr, &Position::Let(local.pat.clone().into()));
+                    self.wrap(directives, &mut init.expr, Position::Let);
                     init.diverge.iter_mut().for_each(|(_, otherwise)| self.visit_expr_mut(otherwise));
                 } else if let Some(directive) = directives.into_iter().next() {
                     let no_value =
@@ -132,7 +132,7 @@ impl Lowering<'_> {
         if is_plain && matches!(position, Position::Statement) {
             *expr = parse_quote!({ #expr; });
         }
-        self.wrap(directives, expr, &position);
+        self.wrap(directives, expr, position);
         if let Some(attributes) = leading_attributes(expr) {
             attributes.splice(..0, others);
         }
@@ -154,12 +154,12 @@ impl Lowering<'_> {
             }
         });
         let (attributes, mut body) = (std::mem::take(attrs), parse_quote!({}));
-        self.wrap(vec![directive], &mut body, &Position::Statement);
+        self.wrap(vec![directive], &mut body, Position::Statement);
         *expr = parse_quote!(#(#attributes)* #body);
     }
 
     /// Makes `body` the body of the directives, the first outermost.
-    fn wrap(&mut self, directives: Vec<Result<Directive>>, body: &mut Expr, position: &Position) {
+    fn wrap(&mut self, directives: Vec<Result<Directive>>, body: &mut Expr, position: Position) {
         while let (Expr::Group(group), [_, ..]) = (&*body, directives.as_slice()) {
             *body = (*group.expr).clone();
         }
@@ -180,7 +180,7 @@ impl Lowering<'_> {
             && let Some(directive) = self.enclosing.pop()
         {
             let code = std::mem::replace(body, Expr::PLACEHOLDER);
-            *body = self.cx.defer(Construct::new(directive, code, position.clone(), self.enclosing.clone()));
+            *body = self.cx.defer(Construct::new(directive, code, position, self.enclosing.clone()));
         }
     }
 

@@ -164,7 +164,6 @@ pub struct Schedule<'a> {
     pub chunk: Option<&'a Expr>,
     /// `Some(true)` for `monotonic`, `Some(false)` for `nonmonotonic`.
     pub monotonic: Option<bool>,
-    pub simd: bool,
 }
 
 /// How a reduction combines.
@@ -181,7 +180,6 @@ pub struct Reduction<'a> {
     pub place: &'a Place,
     pub reducer: Reducer<'a>,
     pub inscan: bool,
-    pub task: bool,
 }
 
 /// One item of `depend`.

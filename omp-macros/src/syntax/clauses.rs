@@ -77,7 +77,6 @@ impl<'a> Clauses<'a> {
             kind: clause.word()?,
             chunk: clause.value(),
             monotonic: (monotonic || clause.has_word("nonmonotonic")).then_some(monotonic),
-            simd: clause.has_word("simd"),
         })
     }
 
@@ -85,7 +84,7 @@ impl<'a> Clauses<'a> {
     pub fn reductions(self, kind: ClauseKind) -> impl Iterator<Item = Reduction<'a>> {
         self.items_with_clause(kind).filter_map(|(place, clause)| {
             let reducer = clause.word().map(Reducer::Builtin).or(clause.path.as_ref().map(Reducer::User))?;
-            Some(Reduction { place, reducer, inscan: clause.has_word("inscan"), task: clause.has_word("task") })
+            Some(Reduction { place, reducer, inscan: clause.has_word("inscan") })
         })
     }
 

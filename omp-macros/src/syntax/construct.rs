@@ -4,7 +4,7 @@ use std::any::Any;
 use std::rc::Rc;
 
 use proc_macro2::Span;
-use syn::{Block, Expr, ExprBlock, ExprClosure, ExprForLoop, Lifetime, Pat, Stmt, parse_quote};
+use syn::{Block, Expr, ExprBlock, ExprClosure, ExprForLoop, Lifetime, Stmt, parse_quote};
 
 use super::{Clauses, Directive, Kind};
 
@@ -22,12 +22,12 @@ pub struct Construct {
 }
 
 /// What becomes of a construct's value.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub enum Position {
     /// Nothing.
     Statement,
-    /// The directive sits on a `let` with this pattern, and its body is the initialiser.
-    Let(Box<Pat>),
+    /// The directive sits on a `let`, and its body is the initialiser.
+    Let,
     /// It is an operand, an initialiser or the tail of a block.
     Value,
 }

@@ -80,7 +80,7 @@ fn sections_become_ranges() {
 fn modifiers_are_typed() {
     let directive = pragma("parallel for schedule(nonmonotonic, simd:dynamic,f::<A, B>()) reduction(inscan,&&:a,b)");
     let schedule = directive.clauses().schedule(ClauseKind::Schedule).unwrap();
-    assert_eq!((schedule.kind, schedule.monotonic, schedule.simd), (ScheduleKind::Dynamic, Some(false), true));
+    assert_eq!((schedule.kind, schedule.monotonic), (ScheduleKind::Dynamic, Some(false)));
     let reductions: Vec<_> = directive.clauses().reductions(ClauseKind::Reduction).collect();
     assert!(matches!(reductions[..], [_, Reduction { reducer: Reducer::Builtin(Operator::And), inscan: true, .. }]));
 

@@ -35,7 +35,7 @@ fn soup(rng: &mut Rng, depth: usize) -> String {
     let token = |rng: &mut Rng| match rng.u8(..10) {
         0 if depth > 0 => format!("({})", soup(rng, depth - 1)),
         1 if depth > 0 => format!("[{}]", soup(rng, depth - 1)),
-        2 => pick(rng, &ClauseKind::NAMES[..]).replace("(argument)", "{}"),
+        2 => pick(rng, ClauseKind::NAMES).replace("(argument)", "{}"),
         _ => pick(rng, &tokens).to_owned(),
     };
     (0..rng.usize(..6)).map(|_| token(rng)).collect::<Vec<_>>().join(" ")

@@ -61,8 +61,8 @@ impl Walker<'_> {
                 }
             }
             Expr::Closure(it) => {
-                for (number, parameter) in it.inputs.iter().enumerate() {
-                    self.scope.bind(parameter, Definition::ClosureParameter(number), Refutable::No);
+                for parameter in &it.inputs {
+                    self.scope.bind(parameter, Definition::ClosureParameter, Refutable::No);
                 }
             }
             _ => {}

@@ -138,8 +138,8 @@ impl Walker<'_> {
             Expr::Async(it) => self.framed(FrameKind::Async, |walker| walker.statements(&mut it.block.stmts)),
             Expr::Closure(it) => {
                 self.framed(if it.asyncness.is_some() { FrameKind::Async } else { FrameKind::Closure }, |walker| {
-                    for (number, parameter) in it.inputs.iter().enumerate() {
-                        walker.scope.bind(parameter, Definition::ClosureParameter(number), Refutable::No);
+                    for parameter in &it.inputs {
+                        walker.scope.bind(parameter, Definition::ClosureParameter, Refutable::No);
                     }
                     walker.expr(&mut it.body);
                 });
@@ -147,16 +147,16 @@ impl Walker<'_> {
             Expr::ForLoop(it) => {
                 self.operand(&mut it.expr, Access::Iterate);
                 let iterable = Rc::new((*it.expr).clone());
-                self.framed(FrameKind::Loop { label: name(&it.label), iterable: Some(iterable.clone()) }, |walker| {
+                self.framed(FrameKind::Loop { label: name(&it.label) }, |walker| {
                     walker.scope.bind(&it.pat, Definition::For { iterable, position: Vec::new() }, Refutable::No);
                     walker.statements(&mut it.body.stmts);
                 });
             }
-            Expr::While(it) => self.framed(FrameKind::Loop { label: name(&it.label), iterable: None }, |walker| {
+            Expr::While(it) => self.framed(FrameKind::Loop { label: name(&it.label) }, |walker| {
                 walker.expr(&mut it.cond);
                 walker.statements(&mut it.body.stmts);
             }),
-            Expr::Loop(it) => self.framed(FrameKind::Loop { label: name(&it.label), iterable: None }, |walker| {
+            Expr::Loop(it) => self.framed(FrameKind::Loop { label: name(&it.label) }, |walker| {
                 walker.statements(&mut it.body.stmts);
             }),
             Expr::If(it) => {

@@ -44,8 +44,8 @@ pub enum Definition {
     Uninitialised,
     /// The pattern of a `for` loop. `position` leads through its tuples: it is `[1, 0]` for `x` in `(_, (x, _))`.
     For { iterable: Rc<Expr>, position: Vec<usize> },
-    /// The parameter of a closure, by number.
-    ClosureParameter(usize),
+    /// The parameter of a closure.
+    ClosureParameter,
     /// A parameter of the function.
     Parameter,
     /// Any other part of a pattern.
@@ -63,10 +63,9 @@ pub struct Frame {
 /// What a [`Frame`] is.
 #[derive(Clone)]
 pub enum FrameKind {
-    /// A `for`, `while` or `loop`. The iterable is that of a `for`.
+    /// A `for`, `while` or `loop`.
     Loop {
         label: Option<Lifetime>,
-        iterable: Option<Rc<Expr>>,
     },
     LabelledBlock(Lifetime),
     /// An arm of an `if` or a `match`, or the `else` of a `let`.
@@ -140,7 +139,7 @@ impl Scope {
     /// Whether a `break` or `continue` with this label lands within the scope.
     pub(super) fn catches(&self, wanted: Option<&Lifetime>) -> bool {
         self.frames.iter().any(|frame| match &frame.kind {
-            FrameKind::Loop { label, .. } => wanted.is_none() || wanted == label.as_ref(),
+            FrameKind::Loop { label } => wanted.is_none() || wanted == label.as_ref(),
             FrameKind::LabelledBlock(label) => wanted == Some(label),
             _ => false,
         })

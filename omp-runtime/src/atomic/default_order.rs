@@ -6,6 +6,14 @@
 use core::ops::Deref;
 use core::sync::atomic::Ordering;
 
+/// The default order of each kind of access.
+#[allow(missing_docs)]
+pub struct Orders {
+    pub read: Ordering,
+    pub write: Ordering,
+    pub update: Ordering,
+}
+
 /// The receiver of the look-up.
 pub struct DefaultOrder;
 
@@ -22,9 +30,9 @@ impl Deref for DefaultOrder {
 }
 
 impl Unstated {
-    /// The orders of a read, a write, and an operation that does both.
+    /// `Relaxed` for everything.
     #[inline(always)]
-    pub fn __omp_orders(&self) -> (Ordering, Ordering, Ordering) {
-        (Ordering::Relaxed, Ordering::Relaxed, Ordering::Relaxed)
+    pub fn __omp_orders(&self) -> Orders {
+        Orders { read: Ordering::Relaxed, write: Ordering::Relaxed, update: Ordering::Relaxed }
     }
 }

@@ -12,7 +12,7 @@ mod spot;
 pub use core::sync::atomic::{Ordering, fence};
 
 pub use atom::{Atom, Instruction, Operand};
-pub use default_order::DefaultOrder;
+pub use default_order::{DefaultOrder, Orders};
 pub use elements::Elements;
 pub use operations::{Change, same_function};
 pub use spot::{Direct, Spot};

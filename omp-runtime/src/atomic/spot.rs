@@ -49,9 +49,9 @@ impl<'a, T: ?Sized> Spot<'a, T> {
 
     /// The element or the range `index`. `name` is that of the place, for the panic if there is none.
     #[inline(always)]
-    pub fn index<I>(self, index: I, site: &'static Site, name: &'static str) -> Spot<'a, T::Output>
+    pub fn index<I, E: ?Sized>(self, index: I, site: &'static Site, name: &'static str) -> Spot<'a, E>
     where
-        T: Elements<I>,
+        T: Elements<I, Output = E>,
     {
         // SAFETY: the place is valid, and only its atoms change.
         let element = unsafe { T::element(self.place, index) };

@@ -18,7 +18,7 @@ pub fn written(construct: &Construct) -> Result<Option<MemoryOrder>> {
 
 /// The order of an operation that reads and writes.
 pub fn of_update(cx: &Context, construct: &Construct) -> Result<Expr> {
-    Ok(written(construct)?.map_or_else(|| default(cx, 2), |order| path(cx, order)))
+    Ok(written(construct)?.map_or_else(|| default(cx, "update"), |order| path(cx, order)))
 }
 
 /// The order of an operation that only reads.
@@ -26,7 +26,7 @@ pub fn of_read(cx: &Context, construct: &Construct) -> Result<Expr> {
     match written(construct)? {
         Some(MemoryOrder::Release) => Err(refuse(construct, ClauseKind::Release, "an atomic read", "acquire")),
         Some(order) => Ok(path(cx, reading_half(order))),
-        None => Ok(default(cx, 0)),
+        None => Ok(default(cx, "read")),
     }
 }
 
@@ -35,7 +35,7 @@ pub fn of_write(cx: &Context, construct: &Construct) -> Result<Expr> {
     match written(construct)? {
         Some(MemoryOrder::Acquire) => Err(refuse(construct, ClauseKind::Acquire, "an atomic write", "release")),
         Some(order) => Ok(path(cx, writing_half(order))),
-        None => Ok(default(cx, 1)),
+        None => Ok(default(cx, "write")),
     }
 }
 
@@ -46,28 +46,28 @@ pub fn of_failure(cx: &Context, construct: &Construct) -> Result<Expr> {
             Err(refuse(construct, ClauseKind::Fail, "a comparison that fails", "acquire"))
         }
         Some(order) => Ok(path(cx, order)),
-        None => Ok(written(construct)?.map_or_else(|| default(cx, 0), |order| path(cx, reading_half(order)))),
+        None => Ok(written(construct)?.map_or_else(|| default(cx, "read"), |order| path(cx, reading_half(order)))),
     }
 }
 
 /// One of the three orders that [`declare_default`] gives, or else `Relaxed`.
-fn default(cx: &Context, index: usize) -> Expr {
-    let (runtime, index) = (cx.runtime(), syn::Index::from(index));
-    parse_quote!(#runtime::atomic::DefaultOrder.__omp_orders().#index)
+fn default(cx: &Context, access: &str) -> Expr {
+    let (runtime, access) = (cx.runtime(), format_ident!("{access}"));
+    parse_quote!(#runtime::atomic::DefaultOrder.__omp_orders().#access)
 }
 
 /// The items that make `order` the default in their module.
 pub fn declare_default(order: MemoryOrder) -> TokenStream {
     let runtime = runtime();
-    let orders =
+    let [read, write, update] =
         [reading_half(order), writing_half(order), order].map(|order| format_ident!("{}", format!("{order:?}")));
     let ordering = quote!(#runtime::atomic::Ordering);
     quote! {
         #[allow(dead_code)]
         trait __OmpAtomicDefaultMemOrder {
             #[inline(always)]
-            fn __omp_orders(&self) -> (#ordering, #ordering, #ordering) {
-                (#(#ordering::#orders),*)
+            fn __omp_orders(&self) -> #runtime::atomic::Orders {
+                #runtime::atomic::Orders { read: #ordering::#read, write: #ordering::#write, update: #ordering::#update }
             }
         }
         impl __OmpAtomicDefaultMemOrder for #runtime::atomic::DefaultOrder {}

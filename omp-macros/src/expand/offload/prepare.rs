@@ -130,7 +130,7 @@ fn join_tasks(cx: &mut Context, mut construct: Construct) -> Construct {
         clauses.push(undeferred);
     }
     let task = directive(&construct, Kind::Task, clauses);
-    let (position, enclosing) = (construct.position.clone(), construct.enclosing.clone());
+    let (position, enclosing) = (construct.position, construct.enclosing.clone());
     construct.enclosing.push(task.clone());
     let marker = cx.defer(construct);
     Construct::new(task, parse_quote!({ #marker; }), position, enclosing)

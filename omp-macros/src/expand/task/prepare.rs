@@ -140,7 +140,7 @@ fn refuse_misuse(cx: &mut Context, task: &mut Construct) {
     let name = task.directive.name.clone();
     if task.as_closure().is_some() {
         cx.error(task.span(), format!("`{name}` cannot sit on a closure; put it on the call, or in the body"));
-    } else if matches!(task.position, Position::Let(_)) {
+    } else if matches!(task.position, Position::Let) {
         cx.error(
             task.span(),
             format!("`{name}` has no value; declare the variable before it, and assign it in the task"),

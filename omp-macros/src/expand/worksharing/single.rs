@@ -82,7 +82,7 @@ pub fn single(cx: &mut Context, construct: Construct) -> Result<Expr> {
         received.push((target, copy));
     }
     let is_nowait = construct.clauses().has(ClauseKind::Nowait);
-    if is_nowait && (!sent.is_empty() || matches!(construct.position, Position::Let(_))) {
+    if is_nowait && (!sent.is_empty() || matches!(construct.position, Position::Let)) {
         return Err(Error::new(
             construct.span(),
             "a `single` that hands a value to every thread must wait for them; remove `nowait`",
