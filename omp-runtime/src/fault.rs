@@ -79,6 +79,10 @@ pub enum Fault {
     OrderedTwice,
     /// An `ordered` block outside a loop with the `ordered` clause.
     NotOrdered,
+    /// An `ordered` block with another construct between it and its loop.
+    OrderedEnclosed,
+    /// A panic that left a loop whose iterations wait for each other, and did not leave the region.
+    PanicCaught,
     /// A loop with more iterations than `u64` counts.
     TooManyIterations,
     /// A range that ends before it starts.
@@ -231,6 +235,13 @@ impl fmt::Display for Message<'_> {
             ),
             Fault::OrderedTwice => f.write_str("an iteration may run only one `ordered` block; merge the two"),
             Fault::NotOrdered => f.write_str("the enclosing loop needs the `ordered` clause"),
+            Fault::OrderedEnclosed => f.write_str(
+                "`ordered` could wait for ever inside another construct, such as `critical`; put it outermost",
+            ),
+            Fault::PanicCaught => f.write_str(
+                "a panic was caught around a loop with `ordered`, whose other iterations cannot go on; catch it \
+                 inside the iteration or outside the region",
+            ),
             Fault::TooManyIterations => f.write_str("the loop has more than 2^64 - 1 iterations; collapse fewer loops"),
             Fault::BadSection { start, end } => write!(f, "the range {start}..{end} of `{name}` ends before it starts"),
             Fault::NoDependence => {

@@ -8,5 +8,6 @@ pub mod polynomial;
 pub mod reach;
 pub mod refusals;
 pub mod rights;
+pub mod scan;
 pub mod subscripts;
 pub mod uses;

@@ -33,6 +33,16 @@ pub fn advice(name: &str, access: &Access, in_loop: bool) -> String {
     }
 }
 
+/// Refuses those of `uses` that are spelt like the `listed` place of a clause, but may mean another element.
+pub fn redeclared_subscript(cx: &Context, listed: &Place, uses: &[&Usage]) -> syn::Result<()> {
+    let Some((usage, name)) = uses.iter().find_map(|usage| Some((usage, usage.redeclared_in(listed)?))) else {
+        return Ok(());
+    };
+    let listed = cx.describe(listed);
+    let message = format!("`{name}` is another variable here than in the clause that lists `{listed}`; rename one");
+    Err(Error::new(usage.place.span(), message))
+}
+
 /// The error for uses of one place under rights that do not exclude each other, if it has such.
 fn mixed_rights(name: &str, uses: &[&Usage], setting: &Setting) -> Option<Error> {
     let real = || uses.iter().filter(|usage| usage.effect() != Level::None);

@@ -240,6 +240,7 @@ impl<'u> Chooser<'_, 'u> {
             Some(disjoint) => self.place = disjoint.place.clone(),
             None => self.step_into_fixed_elements(),
         }
+        super::refusals::redeclared_subscript(self.cx, &self.place, &self.accesses().collect::<Vec<_>>())?;
         if self.accesses().next().is_none() {
             return Err(Error::new(self.place.span(), "no element is used"));
         }
@@ -276,14 +277,15 @@ impl<'u> Chooser<'_, 'u> {
     fn step_into_fixed_elements(&mut self) {
         let Some(first) = self.writes().first().copied().filter(|usage| usage.handle().is_none()) else { return };
         let (mut symbols, owners) = (Symbols::default(), Owners::Iterations(Vec::new()));
-        let reader = Reader::new(self.cx, &mut symbols, &owners, self.all, first);
+        let reader = Reader::new(self.cx, &mut symbols, &owners, self.all, first).without_getters();
         let is_fixed = |step: &&Step| match step {
             Step::Index(index) => reach::is_fixed(&reader, bare_key(index)),
             _ => true,
         };
         let steps = first.place.steps.iter().take_while(is_fixed).count();
         let place = first.place.prefix(steps);
-        if steps < first.place.steps.len() && self.uses.iter().all(|usage| usage.place.starts_with(&place)) {
+        let names_it = |usage: &&Usage| usage.place.starts_with(&place) && usage.redeclared_in(&place).is_none();
+        if steps < first.place.steps.len() && self.uses.iter().all(names_it) {
             self.place = place;
         }
     }

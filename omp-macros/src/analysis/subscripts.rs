@@ -68,6 +68,8 @@ pub struct Reader<'a> {
     scope: &'a Scope,
     /// Whether subscripts and getters may be evaluated before the loop, which a write needs and a read does not.
     is_eager: bool,
+    /// Whether a method with no arguments is taken to give one value, which is safe only where accesses check that.
+    has_getters: bool,
     steps: usize,
 }
 
@@ -117,7 +119,12 @@ impl<'a> Reader<'a> {
         all_uses: &'a [Usage],
         usage: &'a Usage,
     ) -> Self {
-        Self { cx, symbols, owners, all_uses, scope: &usage.scope, is_eager: usage.level > Level::Read, steps: 0 }
+        let is_eager = usage.level > Level::Read;
+        Self { cx, symbols, owners, all_uses, scope: &usage.scope, is_eager, has_getters: true, steps: 0 }
+    }
+
+    pub fn without_getters(self) -> Self {
+        Self { has_getters: false, ..self }
     }
 
     pub fn symbols(&self) -> &Symbols {
@@ -347,7 +354,7 @@ impl<'a> Reader<'a> {
             }
             Expr::MethodCall(call) => {
                 let is_pure = (methods::gives_value(&call.method) && call.method != "load")
-                    || (call.args.is_empty() && is_known());
+                    || (self.has_getters && call.args.is_empty() && is_known());
                 is_pure && all(&[&call.receiver]) && all(&call.args.iter().collect::<Vec<_>>())
             }
             Expr::Index(_) if !is_known() => false,

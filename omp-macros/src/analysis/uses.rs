@@ -95,6 +95,14 @@ impl Usage {
         is_reference && self.written.steps.is_empty() && self.access == Access::Read && self.role == Role::Argument
     }
 
+    /// A variable in the subscripts of `place` that has been declared anew where this use stands.
+    pub fn redeclared_in(&self, place: &Place) -> Option<&Ident> {
+        let is_in_subscript = |name: &&Ident| {
+            place.steps.iter().any(|step| matches!(step, Step::Index(index) if bindings::mentions(index, name)))
+        };
+        self.scope.bindings.iter().map(|binding| &binding.name).find(is_in_subscript)
+    }
+
     /// The constructs between the walked code and the use, outermost first.
     pub fn constructs(&self) -> impl DoubleEndedIterator<Item = (ConstructId, &Directive)> {
         self.scope.constructs()

@@ -6,8 +6,8 @@ use syn::{Block, Error, Expr, Ident, Local, Pat, Result, Stmt, parse_quote};
 
 use super::sharing::{self, at, handles};
 use super::worksharing::ScanPhase;
-use crate::analysis::bindings;
 use crate::analysis::uses::{self, Level, Role, Usage, normalised, without_section};
+use crate::analysis::{bindings, refusals};
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Clauses, Construct, DefaultSharing, Operator, Place, Reducer, Step};
 use crate::walk::{Access, Definition, FrameKind, Scope, Visitor, Walker};
@@ -193,6 +193,7 @@ pub fn privatise(
         let Some(binding) = whole.name().and_then(|name| cx.local(name)).cloned() else { continue };
         let normal = normalised(cx, &whole);
         let mine: Vec<_> = all.iter().filter(|usage| usage.place.starts_with(&normal)).collect();
+        refusals::redeclared_subscript(cx, &normal, &mine)?;
         if let (Start::Default, None, Definition::Uninitialised, Some(name)) =
             (&variable.start, variable.last, &binding.definition, whole.as_variable())
         {
@@ -406,7 +407,9 @@ impl Copies {
         let conclusion = quote!(unsafe { #runtime::worksharing::Conclusion::new(#member, #site, #outlived) });
         let ending = cx.fresh("conclusion");
         let reach = if returned.is_empty() { quote!(reach_shared) } else { quote!(reach) };
+        let parameters = targets.iter().filter_map(|it| it.0.handle.as_ref()).filter(|it| it.1).map(|it| &it.0);
         let call: Block = parse_quote!({
+            #(#parameters.announce();)*
             let #ending = #conclusion;
             #[allow(clippy::unused_unit)]
             let (#(#returned,)*) = #ending.#reach(#partial, #merge, |#pattern| { #in_barrier (#(#returned,)*) });

@@ -279,21 +279,21 @@ macro_rules! nested {
 nested!(2 over 1, 3 over 2, 4 over 3);
 
 /// Any other container, which can only be read. It stands in where only rustc can tell whether a method writes.
-pub struct Foreign<T: ?Sized>(pub(super) *const T, pub(super) PhantomData<T>);
+pub struct Foreign<'a, T: ?Sized>(pub(super) *const T, pub(super) PhantomData<&'a T>);
 
-impl<T: ?Sized> Clone for Foreign<T> {
+impl<T: ?Sized> Clone for Foreign<'_, T> {
     #[inline(always)]
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T: ?Sized> Copy for Foreign<T> {}
+impl<T: ?Sized> Copy for Foreign<'_, T> {}
 
 // SAFETY: it is a shared reference.
-unsafe impl<T: Sync + ?Sized> Sync for Foreign<T> {}
+unsafe impl<T: Sync + ?Sized> Sync for Foreign<'_, T> {}
 
-impl<T: ?Sized> Deref for Foreign<T> {
+impl<T: ?Sized> Deref for Foreign<'_, T> {
     type Target = T;
 
     #[inline(always)]
@@ -303,13 +303,14 @@ impl<T: ?Sized> Deref for Foreign<T> {
     }
 }
 
-impl<T: Deref + ?Sized> Foreign<T> {
-    /// Looks through one pointer, as a subscript does. Where there is none, [`Innermost::through`] applies.
+impl<'a, T: Deref + Sync + ?Sized> Foreign<'a, T> {
+    /// Looks through one pointer, as a subscript does, perhaps on every thread at once. Where there is none,
+    /// [`Innermost::through`] applies.
     ///
     /// # Safety
     /// The contract of [`Storage::raw`] holds.
     #[inline(always)]
-    pub unsafe fn through(self) -> Foreign<T::Target> {
+    pub unsafe fn through(self) -> Foreign<'a, T::Target> {
         // SAFETY: the caller's promise.
         Foreign(&raw const **unsafe { &*self.0 }, PhantomData)
     }
@@ -328,7 +329,7 @@ pub trait Innermost: Sized {
 
 impl<G: Copy> Innermost for G {}
 
-impl<T: ?Sized, const D: usize> Grid<D> for Foreign<T> {
+impl<T: ?Sized, const D: usize> Grid<D> for Foreign<'_, T> {
     type Cell = ();
 
     unsafe fn extents(&self) -> [usize; D] {
@@ -337,7 +338,7 @@ impl<T: ?Sized, const D: usize> Grid<D> for Foreign<T> {
 }
 
 // SAFETY: nothing is written, so the span is never looked at.
-unsafe impl<T: Index<K> + Sync + ?Sized, K, const D: usize> Locate<K, D> for Foreign<T> {
+unsafe impl<T: Index<K> + Sync + ?Sized, K, const D: usize> Locate<K, D> for Foreign<'_, T> {
     type Output = T::Output;
 
     #[inline(always)]

@@ -177,7 +177,7 @@ impl<'a, T: ?Sized> Handle<'a, T> {
     #[inline]
     pub fn lease(self, site: &'static Site, right: Right, writes: bool, may_wait: bool) -> Lease<'a, T> {
         let Holder { tenure, member } = self.holder;
-        if !matches!(right, Right::Read | Right::Atomic) && tenure.is_held() && writes {
+        if !matches!(right, Right::Read | Right::Atomic) && tenure.excludes(writes) {
             raise(site, tenure.name, Fault::StillBorrowed);
         }
         if member.is_some_and(|member| !context::with(|current| std::ptr::eq(current, member))) {
@@ -219,6 +219,14 @@ impl<'a, T: ?Sized> Handle<'a, T> {
         self.holder.member.is_some()
     }
 
+    /// Makes the team agree on the place by its next barrier, in which one thread commits for all.
+    #[inline]
+    pub fn announce(self) {
+        if let Some(member) = self.holder.member {
+            member.record(self.identify(member.key()).word());
+        }
+    }
+
     /// Returns `write`, having told rustc the type of its parameter, so that it can be written outside `unsafe`.
     #[inline]
     pub fn writer<F: FnOnce(&mut T)>(self, write: F) -> F {
@@ -232,7 +240,10 @@ impl<'a, T: ?Sized> Handle<'a, T> {
     #[inline]
     pub unsafe fn commit(self, site: &'static Site, write: impl FnOnce(&mut T)) {
         let Holder { tenure, member } = self.holder;
-        if !member.map_or_else(|| !tenure.is_held(), |member| tenure.is_free_at_barrier(member, self.may_reshape)) {
+        if !member.map_or_else(
+            || tenure.is_free(self.may_reshape),
+            |member| tenure.is_free_at_barrier(member, self.may_reshape),
+        ) {
             raise(site, tenure.name, Fault::StillBorrowed);
         }
         // SAFETY: rule 7.

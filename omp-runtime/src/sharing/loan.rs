@@ -6,6 +6,7 @@ use super::grid::{Foreign, Storage};
 use super::handle::Holder;
 use super::intent::{Lens, Mode, Permits};
 use super::shadow::Table;
+use crate::atomic::Spot;
 
 /// A pointer to a place that is borrowed for `'a`. What a thread may do with it depends on its right (rule 2).
 pub struct Loan<'a, T: ?Sized> {
@@ -44,6 +45,20 @@ impl<'a, T: ?Sized> Loan<'a, T> {
     #[inline(always)]
     pub fn as_ptr(self) -> *mut T {
         self.place
+    }
+
+    /// Keeps the place borrowed until the result is dropped, although grids and plans have no lifetime (rule 1).
+    #[inline(always)]
+    pub fn keep(self) -> Kept<'a> {
+        Kept(PhantomData)
+    }
+
+    /// # Safety
+    /// All accesses are atomic while the loan lasts.
+    #[inline(always)]
+    pub unsafe fn spot(self) -> Spot<'a, T> {
+        // SAFETY: the caller's promise.
+        unsafe { Spot::from_raw(self.place) }
     }
 
     /// The loan of `part`.
@@ -114,6 +129,14 @@ impl<'a, T: ?Sized> Loan<'a, T> {
     }
 }
 
+/// See [`Loan::keep`].
+pub struct Kept<'a>(PhantomData<&'a mut ()>);
+
+impl Drop for Kept<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {}
+}
+
 impl<T: Storage + ?Sized> Loan<'_, T> {
     /// [`Self::grid`] for a place that may only be read. If it is no storage, [`NotStorage::any_grid`] applies.
     ///
@@ -127,15 +150,15 @@ impl<T: Storage + ?Sized> Loan<'_, T> {
 }
 
 /// A place that is no [`Storage`].
-pub trait NotStorage<T: ?Sized> {
+pub trait NotStorage<'a, T: ?Sized> {
     /// # Safety
     /// As for [`Loan::grid`].
-    unsafe fn any_grid(self) -> Foreign<T>;
+    unsafe fn any_grid(self) -> Foreign<'a, T>;
 }
 
-impl<T: ?Sized> NotStorage<T> for Loan<'_, T> {
+impl<'a, T: ?Sized> NotStorage<'a, T> for Loan<'a, T> {
     #[inline(always)]
-    unsafe fn any_grid(self) -> Foreign<T> {
+    unsafe fn any_grid(self) -> Foreign<'a, T> {
         Foreign(self.place, PhantomData)
     }
 }

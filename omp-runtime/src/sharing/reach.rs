@@ -185,7 +185,7 @@ impl<const D: usize, const P: usize, const T: usize> Reach<D, P, T> {
                 history = history.and(term.stride as u64).and(term.count * 2 + u64::from(term.is_open));
             }
         }
-        history.and(u64::from(self.is_tile))
+        history.and(u64::from(self.is_tile) * 2 + u64::from(self.writes))
     }
 }
 

@@ -55,7 +55,7 @@ pub trait Parallel<I> {
 impl<T: IntoParallelIterator<Iter: IndexedParallelIterator>> Parallel<T::Iter> for Header<T> {
     #[inline]
     fn split(mut self, _: &'static Site) -> Splittable<T::Iter> {
-        Splittable(self.take().into_par_iter())
+        Splittable::new(self.take().into_par_iter())
     }
 }
 

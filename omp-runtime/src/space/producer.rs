@@ -10,14 +10,21 @@ use rayon::iter::plumbing::{Producer, ProducerCallback};
 use super::{Axis, LANES, Source, Space, SpaceUser};
 use crate::team::Fingerprint;
 
-/// One of rayon's iterators, as a loop's header.
-pub struct Splittable<I>(pub(super) I);
+/// One of rayon's iterators, as a loop's header. Its length is asked for once, since the windows are proven for that.
+pub struct Splittable<I>(I, u64);
+
+impl<I: IndexedParallelIterator> Splittable<I> {
+    pub(super) fn new(items: I) -> Self {
+        let count = items.len() as u64;
+        Self(items, count)
+    }
+}
 
 impl<I: IndexedParallelIterator> Source for Splittable<I> {
     type Item = (i64, I::Item);
 
     fn iterations(&self) -> u64 {
-        self.0.len() as u64
+        self.1
     }
 
     fn last_axis(&self) -> Axis {

@@ -23,6 +23,27 @@ pub(crate) enum Stop {
 /// The payload with which a thread unwinds out of a region that has stopped.
 pub(super) struct Left;
 
+/// Stands for the panic that took a thread out of the loop at this site, until that reaches the end of the region.
+pub(super) struct Stranded(pub(super) &'static Site);
+
+/// See [`Member::attend`].
+#[must_use]
+pub struct Attendance<'a>(Option<(&'a Member, &'static Site)>);
+
+impl Drop for Attendance<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some((member, site)) = self.0.filter(|(member, _)| is_unwinding() && !member.has_stopped()) {
+            member.stop_for_panic(Box::new(Stranded(site)));
+        }
+    }
+}
+
+#[inline]
+fn is_unwinding() -> bool {
+    !cfg!(omp_device) && std::thread::panicking()
+}
+
 impl Team {
     #[inline]
     pub(super) fn has_stopped(&self) -> bool {
@@ -47,6 +68,14 @@ impl Member {
     #[inline]
     pub fn end(&self, site: &'static Site, wait: bool) {
         if wait { self.plain_barrier(site, Kind::Barrier) } else { self.barrier_dropped.set(true) }
+    }
+
+    /// Begins a loop whose iterations wait for each other, and so for any thread that is missing. The team meets
+    /// first, and it stops if a panic takes this thread out of the loop, even one that is then caught.
+    #[inline]
+    pub fn attend(&self, site: &'static Site) -> Attendance<'_> {
+        self.plain_barrier(site, Kind::Barrier);
+        Attendance((!is_unwinding()).then_some((self, site)))
     }
 
     /// A barrier that the program did not ask for, but needs.
@@ -304,7 +333,7 @@ impl Member {
             && !payload.is::<Left>()
         {
             let mut first = lock(&team.panic);
-            if first.is_none() {
+            if first.as_ref().is_none_or(|first| first.is::<Stranded>()) {
                 *first = Some(payload);
             }
         }

@@ -65,6 +65,12 @@ impl Access {
     }
 }
 
+/// Whether accesses with these `flags` let the place be written, and with `reshapes` be replaced.
+#[inline]
+fn leaves_free(flags: u64, reshapes: bool) -> bool {
+    flags & (TOUCHES | if reshapes { MEASURES } else { 0 }) == 0
+}
+
 /// The accesses of one epoch. The guard is written once, under `BUSY`, when `TOUCHES` is first set.
 #[derive(Default)]
 struct Record {
@@ -245,10 +251,16 @@ impl Tenure {
         self.holds[usize::from(access != Access::MEASURE)].update(|holds| holds + 1);
     }
 
-    /// Whether this thread holds the elements under any right.
+    /// Whether this thread holds the elements under a right that cannot go with another, even of the same guard.
     #[inline]
-    pub(crate) fn is_held(&self) -> bool {
-        self.holds[1].get() != 0
+    pub(crate) fn excludes(&self, writes: bool) -> bool {
+        self.holds[1].get() != 0 && (writes || self.held.get().flags & WRITES != 0)
+    }
+
+    /// Whether this thread has no borrow of the place. With `reshapes`, not even of its length.
+    #[inline]
+    pub(crate) fn is_free(&self, reshapes: bool) -> bool {
+        leaves_free(self.held.get().flags, reshapes)
     }
 
     #[inline]
@@ -271,7 +283,7 @@ impl Tenure {
         } else {
             self.held.get().flags
         };
-        carried & (TOUCHES | if reshapes { MEASURES } else { 0 }) == 0
+        leaves_free(carried, reshapes)
     }
 
     /// The table for `part` under the right that is held in this epoch, which the first thread to ask builds.

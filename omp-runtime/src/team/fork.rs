@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::barrier::Left;
+use super::barrier::{Left, Stranded};
 use super::crew::{self, Crew};
 use super::member::{Member, Position, Rank, Setting};
 use super::seat::{FINISHED, Job, Team, Warm};
@@ -356,6 +356,9 @@ impl Crew {
             // SAFETY: the region is over, and what a notice borrows outlives it.
             team.notices.iter().for_each(|notice| unsafe { notice.clear() });
             if let Some(payload) = panic {
+                if let Some(&Stranded(site)) = payload.downcast_ref() {
+                    raise(site, "", Fault::PanicCaught);
+                }
                 resume_unwind(payload);
             }
         } else if joined.slots_used > 0 {

@@ -216,6 +216,12 @@ impl Member {
         }
     }
 
+    /// The innermost construct that the thread is in without the rest of its team.
+    #[inline]
+    pub(crate) fn enclosure(&self) -> Option<*const Site> {
+        self.enclosure.get().map(ptr::from_ref)
+    }
+
     /// Marks the thread as apart from its team, inside the construct at `site`, until the result is dropped.
     #[inline]
     pub fn enclose(&self, site: &'static Site) -> Enclosure<'_> {

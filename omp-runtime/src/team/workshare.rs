@@ -9,7 +9,7 @@ use crossbeam_utils::CachePadded;
 
 use super::fingerprint::Fingerprint;
 use super::member::Member;
-use crate::fault::{Fault, raise};
+use crate::fault::Fault;
 use crate::site::Site;
 use crate::sync::atomic::{AtomicU64, Ordering};
 use crate::sync::{Mutex, lock};
@@ -94,7 +94,7 @@ impl Member {
         if agreed.load(Ordering::Relaxed) != mine
             && agreed.compare_exchange(0, mine, Ordering::Relaxed, Ordering::Relaxed).is_err_and(|other| other != mine)
         {
-            raise(site, "", Fault::ConstructsDiffer);
+            self.give_up(site, "", Fault::ConstructsDiffer);
         }
         Some((workshare, slot))
     }
@@ -110,6 +110,8 @@ impl Member {
     pub(crate) fn elect(&self) -> bool {
         let Some(team) = self.team() else { return !self.has_peers() || self.number() == 0 };
         let met = self.singles_met.replace(self.singles_met.get() + 1);
+        // A thread that unwound before an election must not share a guard with those that held it.
+        self.record(met);
         team.singles.load(Ordering::Relaxed) == met
             && team.singles.compare_exchange(met, met + 1, Ordering::Relaxed, Ordering::Relaxed).is_ok()
     }

@@ -14,6 +14,8 @@ pub(super) struct Turns<'a> {
     member: &'a Member,
     progress: &'a Progress,
     first: u64,
+    /// The loop, as the member's enclosure.
+    site: Option<*const Site>,
     /// The iteration that is running.
     index: Cell<u64>,
     /// The first iteration of the chunk that has not passed the turn on.
@@ -25,7 +27,8 @@ pub(super) struct Turns<'a> {
 impl<'a> Turns<'a> {
     #[inline]
     pub(super) fn new(member: &'a Member, progress: &'a Progress, first: u64) -> Self {
-        Self { member, progress, first, index: Cell::new(0), unpassed: Cell::new(0), rest: Cell::default() }
+        let (index, unpassed, rest) = Default::default();
+        Self { member, progress, first, site: member.enclosure(), index, unpassed, rest }
     }
 
     /// Makes `turns` those that `ordered` finds, also in called functions, until the result is dropped.
@@ -85,6 +88,9 @@ impl<'a> Turn<'a> {
         };
         if turns.unpassed.get() > turns.index.get() {
             raise(site, "", Fault::OrderedTwice);
+        }
+        if member.enclosure() != turns.site {
+            raise(site, "", Fault::OrderedEnclosed);
         }
         turns.wait();
         turns.unpassed.set(turns.index.get() + 1);

@@ -1,10 +1,11 @@
 //! `parallel` and `teams`.
 
+use std::convert::Infallible;
 use std::marker::PhantomData;
 
 use crossbeam_utils::CachePadded;
 
-use super::Iteration;
+use super::{Flow, Iteration};
 use crate::data::Clause;
 use crate::sharing::Ledger;
 use crate::site::Site;
@@ -39,13 +40,15 @@ pub struct Region<'a, 'env, const N: usize> {
 }
 
 /// Runs `body` on each thread of a new team. A region that was cancelled hands nothing back.
+///
+/// The body has a value so that a `return` in one of the user's macros, which would only end it, does not compile.
 #[inline(always)]
 pub fn region<'env, C: Clause<Partial: Send> + Sync, const N: usize>(
     site: &'static Site,
     team: Team,
     ledgers: [&Ledger; N],
     clauses: C,
-    body: impl Fn(Region<'_, 'env, N>, Iteration<'_>, &mut C::State) + Sync,
+    body: impl Fn(Region<'_, 'env, N>, Iteration<'_>, &mut C::State) -> Flow<Infallible> + Sync,
 ) -> Option<C::Partial> {
     // Side by side, so that a construct's claims cost one cache miss between them.
     let claims = &CachePadded::new([(); N].map(|()| Claim::default()));

@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Ident};
 
 use super::at;
+use crate::analysis::rights::Grant;
 use crate::analysis::uses::{Level, Usage};
 use crate::analysis::{refusals, rights};
 use crate::context::Context;
@@ -80,6 +81,22 @@ pub fn sent_to_threads(cx: &Context, place: &Place) -> TokenStream {
          place of `Rc`"
     );
     with_bound(place, &message, &quote!(Send))
+}
+
+/// Checks that the fields of a handle that have `grants` or are `read` are distinct, however each is spelt.
+pub fn apart(handle: &Ident, grants: &[&Grant<'_>], read: &[Place]) -> TokenStream {
+    if grants.len() + read.len() < 2 {
+        return TokenStream::new();
+    }
+    let within = |place: &Place| {
+        let mut place = place.before_subscripts();
+        place.steps.insert(0, Step::Deref);
+        place
+    };
+    let (name, written) = (&grants[0].uses[0].name, grants.iter().map(|grant| within(&grant.place)));
+    let borrows = written.map(|it| quote_spanned!(at(&it)=> &mut #it));
+    let borrows = borrows.chain(read.iter().map(within).map(|it| quote_spanned!(at(&it)=> &#it)));
+    quote!(let _ = #handle.writer(|#name| { let _ = (#(#borrows),*); });)
 }
 
 /// A new mode, and the statements that declare it and refuse it with `message` if it turns out to write.

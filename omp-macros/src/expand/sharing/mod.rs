@@ -156,9 +156,9 @@ impl<'a> Emitter<'_, 'a> {
     fn borrow(&mut self, grant: &'a Grant<'a>) {
         let Terms { wrap, loan, .. } = self.terms(grant);
         let (runtime, place) = (self.cx.runtime(), uses::writable(self.cx, &grant.written()));
-        let check = checks::sent_to_threads(self.cx, &place);
+        let (check, kept) = (checks::sent_to_threads(self.cx, &place), self.cx.fresh("kept"));
         let borrow = quote::quote_spanned!(at(&place)=> #runtime::sharing::Loan::of(&mut #place));
-        self.granted.setup.extend(quote!(#check let #loan = #borrow; #wrap));
+        self.granted.setup.extend(quote!(#check let #loan = #borrow; let #kept = #loan.keep(); #wrap));
     }
 
     /// Takes one lease on a handle for the rights on its parts, and for the reads of its other fields.
@@ -179,7 +179,9 @@ impl<'a> Emitter<'_, 'a> {
             let part = handles::project(self.cx, &lease, &grant.place, site);
             self.granted.setup.extend(quote!(let #loan = #part; #wrap));
         }
-        for place in rights::outermost_places(siblings.iter().copied().filter(|it| it.effect() != Level::None)) {
+        let read = rights::outermost_places(siblings.iter().copied().filter(|it| it.effect() != Level::None));
+        self.granted.setup.extend(checks::apart(handle, grants, &read));
+        for place in read {
             let (part, name) = (handles::project(self.cx, &lease, &place, site), self.cx.alias(&place));
             let loan = self.cx.fresh("loan");
             self.granted.setup.extend(quote!(let #loan = #part; let #name: &_ = unsafe { #loan.shared() };));
@@ -206,7 +208,7 @@ impl<'a> Emitter<'_, 'a> {
     fn atomic(&mut self, grant: &'a Grant<'a>, loan: Ident) -> Terms {
         let (runtime, spot, grid) = (self.cx.runtime(), self.cx.fresh("spot"), self.cx.fresh("grid"));
         let steps = grant.place.steps.len();
-        let mut wrap = quote!(let #spot = unsafe { #runtime::atomic::Spot::from_raw(#loan.as_ptr()) };);
+        let mut wrap = quote!(let #spot = unsafe { #loan.spot() };);
         for &usage in &grant.uses {
             if usage.is_atomic {
                 let through = super::atomic::through(syn::parse_quote!(#spot));

@@ -42,8 +42,13 @@ impl<'a> Emitter<'_, 'a> {
         loan: Ident,
     ) -> Terms {
         let (runtime, steps) = (self.cx.runtime(), grant.place.steps.len());
+        // `doacross!(source)` must find the view, whatever the body declares.
+        let name = match self.stage.setting.is_doacross {
+            true => self.cx.alias(&grant.place),
+            false => name_for(self.cx, grant.uses[0], steps),
+        };
         let parts = Parts {
-            name: name_for(self.cx, grant.uses[0], steps),
+            name,
             grid: self.cx.fresh("grid"),
             loan: loan.clone(),
             blame: blame(self.cx, self.stage.site, &grant.place.before_subscripts()),
@@ -63,7 +68,8 @@ impl<'a> Emitter<'_, 'a> {
             _ => self.checked(grant, &parts, check),
         };
         let resolve = if grant.is_certain() {
-            quote_spanned!(at(&grant.place)=> #loan.grid())
+            let loan = relocated(&loan, grant.uses[0]);
+            quote_spanned!(at(&grant.place)=> <#runtime::sharing::Loan<_>>::grid(#loan))
         } else {
             quote!({
                 #[allow(unused_imports)]
@@ -250,7 +256,7 @@ impl<'a> Emitter<'_, 'a> {
             let #shared = #plan.#constructor(#grid);
         };
         let point = &printer.point;
-        self.granted.prologue.extend(quote! {
+        self.granted.prologue.extend(quote_spanned! {at(&grant.place)=>
             #[allow(unused_mut)]
             let mut #name = unsafe { #shared.view(&#iteration, (#owner, [#(#point),*]), #printed, #blame) };
         });

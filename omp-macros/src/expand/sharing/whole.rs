@@ -44,7 +44,8 @@ impl Borrow {
 
     /// Binds the name until the end of the block.
     fn binding(&self, cx: &mut Context, loan: &TokenStream) -> TokenStream {
-        let (name, stay) = (&self.name, cx.fresh("stay"));
+        let (name, mut stay) = (&self.name, cx.fresh("stay"));
+        stay.set_span(stay.span().located_at(name.span()));
         match &self.mode {
             None => quote!(let #stay = (); let #name: &mut _ = unsafe { #loan.exclusive(&#stay) };),
             Some(mode) => {

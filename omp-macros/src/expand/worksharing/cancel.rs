@@ -29,10 +29,10 @@ pub fn region(cx: &mut Context, construct: &Construct) -> Result<Expr> {
         return Err(Error::new(construct.span(), message));
     }
     let (runtime, member) = (cx.runtime(), cx.fresh("member"));
-    let current = current_member(cx, &member);
+    let (current, leave) = (current_member(cx, &member), quote!(return #runtime::worksharing::Flow::Cancel;));
     let request = request(cx, construct)
-        .map(|request| quote!(if #request { #runtime::worksharing::cancel_region(#member); return; }));
-    Ok(parse_quote!({ #current #request if #member.has_stopped() { return; } }))
+        .map(|request| quote!(if #request { #runtime::worksharing::cancel_region(#member); #leave }));
+    Ok(parse_quote!({ #current #request if #member.has_stopped() { #leave } }))
 }
 
 /// Replaces those in `body` that are for its loop, and tells whether there were any.

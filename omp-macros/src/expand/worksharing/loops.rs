@@ -128,15 +128,16 @@ impl Loop<'_> {
         let space = self.space(cx)?;
         let driver_value = runner::driver(cx, construct, self.runner, site, team)?;
         let Body { statements, exits, stops, copies, granted, hoisted, cover } = self.body(cx)?;
-        let Granted { invariants, setup, plans, mut env, .. } = granted;
+        let Granted { mut invariants, setup, plans, mut env, .. } = granted;
         let [before, next, leave] = exits.code(cx, &outcome);
         let (hoisting, preamble, clause_list) = (&hoisted.setup, &copies.preamble, &copies.clauses);
         env.extend(hoisted.values.iter().chain(&hoisted.arrays).cloned());
 
         let mut covered = cover.conditions;
         if let Some(condition) = construct.leaf(Kind::Simd).value(ClauseKind::If) {
-            let condition = handles::evaluate(cx, condition, site)?;
-            covered.push(quote!(::core::convert::identity::<bool>(#condition)));
+            let (condition, value) = (handles::evaluate(cx, condition, site)?, cx.fresh("condition"));
+            invariants.extend(quote!(let #value = ::core::convert::identity::<bool>(#condition);));
+            covered.push(quote!(#value));
         }
         let grain = match () {
             () if self.is_doacross => quote!(#wavefront.width()),
@@ -152,7 +153,7 @@ impl Loop<'_> {
         let run = if self.runner.forks() { quote!(run_shared) } else { quote!(run_own) };
         let span = proc_macro2::Span::mixed_site().located_at(construct.span());
         let assumptions = &cover.assumptions;
-        let closure = quote! {
+        let closure = quote::quote_spanned! {span=>
             #[inline(always)]
             |#[allow(unused_variables)] #iteration, #[allow(unused_variables)] #item, #[allow(unused_variables)] (#(#env,)*), #state| {
                 #begin_posting
@@ -252,6 +253,10 @@ impl Loop<'_> {
                 if matches!(self.runner, Runner::Team) { ClauseKind::Schedule } else { ClauseKind::DistSchedule };
             let policy = runner::policy(cx, construct, clause, site)?;
             code.extend(quote!(let #team = #runtime::worksharing::TeamLoop::new(#member, &#source, #policy);));
+            if self.is_ordered || self.is_doacross {
+                let attendance = cx.fresh("attendance");
+                code.extend(quote!(let #attendance = #member.attend(#site);));
+            }
             for (handle, lease) in leased.iter().map(|handle| (handle, cx.fresh("lease"))) {
                 code.extend(quote!(let #lease = #handle.lease(#site, #runtime::sharing::Right::Elements(#team.fingerprint()), true, true);));
             }

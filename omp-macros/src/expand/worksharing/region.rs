@@ -84,7 +84,11 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     construct.enclosing.push(construct.directive.clone());
     plain::grant(cx, &mut body.stmts, &site, &construct.enclosing);
     let (preamble, clauses) = (&copies.preamble, &copies.clauses);
-    let closure = quote!(|#region, #[allow(unused_variables)] #iteration, #state| #body);
+    let closure = quote!(|#region, #[allow(unused_variables)] #iteration, #state| {
+        #body;
+        #[allow(unreachable_code)]
+        #runtime::worksharing::Flow::Next
+    });
     let call = quote_spanned! {proc_macro2::Span::mixed_site().located_at(construct.span())=>
         #runtime::worksharing::region(#site, #team, [#(&#ledgers.ledger),*], #clauses, #closure)
     };
@@ -107,7 +111,8 @@ const GUARDS: [Kind; 6] = [Kind::Single, Kind::Masked, Kind::Master, Kind::Criti
 /// Whether the use may come with a mutable borrow of the whole place, under which its length can change.
 fn may_take_whole(usage: &Usage) -> bool {
     let is_element = usage.place.before_subscripts() != usage.place || usage.measures();
-    let is_argument = usage.role == Role::Argument && usage.level > Level::Read;
+    // What is not `mut` may be a `&mut` that its declaration does not show.
+    let is_argument = usage.role == Role::Argument && (usage.level > Level::Read || !usage.binding.mutable);
     is_within(usage, &GUARDS)
         || is_within(usage, &[Kind::Sections])
         || usage.scope.clause.is_some()

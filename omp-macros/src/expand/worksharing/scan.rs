@@ -4,7 +4,8 @@ use quote::quote;
 use syn::{Error, Expr, Ident, Local, Result, Stmt, parse_quote};
 
 use super::Runner;
-use crate::analysis::uses::writable;
+use crate::analysis::scan::Sides;
+use crate::analysis::uses::{normalised, writable};
 use crate::context::Context;
 use crate::expand::data;
 use crate::expand::sharing::handles;
@@ -65,7 +66,10 @@ pub fn split(cx: &mut Context, construct: &mut Construct, runner: &Runner) -> Re
         let _ = construct.clauses().peek().map(|clause| clause.consume()).count();
         return Ok(Some(with_body([before, after].concat()).body));
     }
-    let after = with_declarations(cx, before, after);
+    let (whole_after, repeated) = with_declarations(cx, before, after);
+    let places: Vec<_> = scanned.iter().map(|it| normalised(cx, it.place)).collect();
+    Sides { before, after, repeated: &repeated, scanned: &places, is_inclusive }.check(cx)?;
+    let after = whole_after;
     let (input, output) = if is_inclusive { (before.to_vec(), after) } else { (after, before.to_vec()) };
     let (mut input, mut output) = (with_body(input), with_body(output));
     let (runtime, site) = (cx.runtime(), super::site_of(cx, construct));
@@ -101,10 +105,11 @@ pub fn split(cx: &mut Context, construct: &mut Construct, runner: &Runner) -> Re
     })))
 }
 
-/// `after`, following those `let`s of `before` that it may need, which it evaluates again.
-fn with_declarations(cx: &mut Context, before: &[Stmt], after: &[Stmt]) -> Vec<Stmt> {
-    let mut statements = after.to_vec();
-    for statement in before.iter().rev().filter(|it| matches!(it, Stmt::Local(Local { init: Some(_), .. }))) {
+/// `after`, following those `let`s of `before` that it may need, which it evaluates again, and their positions.
+fn with_declarations(cx: &mut Context, before: &[Stmt], after: &[Stmt]) -> (Vec<Stmt>, Vec<usize>) {
+    let (mut statements, mut positions) = (after.to_vec(), Vec::new());
+    let lets = before.iter().enumerate().filter(|it| matches!(it.1, Stmt::Local(Local { init: Some(_), .. })));
+    for (position, statement) in lets.rev() {
         let mut free = |statements: &[Stmt]| {
             let mut count = 0;
             walk::outer_uses(cx, &mut parse_quote!({ #(#statements)* }), |_, _, _| count += 1);
@@ -113,9 +118,10 @@ fn with_declarations(cx: &mut Context, before: &[Stmt], after: &[Stmt]) -> Vec<S
         let extended = [std::slice::from_ref(statement), &statements].concat();
         if free(&extended) < free(&extended[..1]) + free(&statements) {
             statements = extended;
+            positions.push(position);
         }
     }
-    statements
+    (statements, positions)
 }
 
 /// Leaves out the results that this half of the loop has no part in.
