@@ -9,7 +9,7 @@ use syn::{Attribute, Block, Error, Expr, Ident, ImplItemFn, Item, ItemFn, Signat
 use crate::context::{Context, facade, omp_item};
 use crate::lower::{lower, strip};
 use crate::syntax::{Association, Directive, Kind};
-use crate::{conditional, expand};
+use crate::{check, conditional, expand};
 
 /// Expands `#[omp::enable]`.
 pub fn item(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
@@ -106,6 +106,7 @@ impl Functions {
         self.visit_block_mut(body);
         let mut plain = (signature.clone(), body.clone());
         lower(&mut cx, body);
+        check::lists::check(&mut cx, body);
         expand::function(&mut cx, signature, body);
         let errors = cx.take_errors();
         if !errors.is_empty() {

@@ -1,7 +1,8 @@
 //! The directives of the `omp` crate. Depend on `omp`, not on this crate.
 //!
 //! `enable` finds the functions. In each, `lower` parses the directives into the tree of `syntax` and leaves markers,
-//! and `expand` replaces the markers by calls to the runtime. `walk` is the traversal that the stages share.
+//! `check` applies OpenMP's rules, and `expand` replaces the markers by calls to the runtime, with wrappers that
+//! `analysis` chooses. `walk` is the traversal that the stages share.
 
 mod analysis;
 mod check;

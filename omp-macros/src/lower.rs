@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Error, Expr, ExprCall, ExprMacro, Ident, Item, Macro, Meta, Result, Stmt, parse_quote};
 
-use crate::check::{c_routines, nesting};
+use crate::check::{c_routines, combinations, nesting};
 use crate::context::Context;
 use crate::syntax::{Association, Construct, Directive, Kind, Position};
 use crate::walk::macro_arguments::{MacroArguments, evaluates};
@@ -190,6 +190,7 @@ impl Lowering<'_> {
         if directive.association() == Association::Loop && !matches!(code, Some(Expr::ForLoop(_) | Expr::Closure(_))) {
             return Err(Error::new(*span, format!("`{name}` must sit directly on a `for` loop, or on a closure")));
         }
+        combinations::check(&directive)?;
         if self.mode == Mode::Defer {
             nesting::check(&directive, &self.enclosing)?;
             self.enclosing.push(directive);

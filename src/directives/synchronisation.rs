@@ -49,9 +49,10 @@ pub use omp_macros::critical;
 /// | `compare, capture` | `{ won = x == e; if won { x = d; } else { v = x; } }`, or a comparison beside `v = x` |
 ///
 /// Subscripts and operands are evaluated once, before the step, whatever the outcome of a comparison. A function of `x`
-/// may be tried more than once. The order is `relaxed` unless the directive says `acquire`, `release`, `acq_rel` or
-/// `seq_cst`; `fail(..)` gives that of a failed comparison. Until the next barrier, a shared `x` may be touched only
-/// atomically.
+/// may be tried more than once. Until the next barrier, a shared `x` may be touched only atomically.
+///
+/// The order is `relaxed`, unless the directive says `acquire`, `release`, `acq_rel` or `seq_cst`, or its module has
+/// `requires!(atomic_default_mem_order(..))`. `fail(..)` gives the order of a comparison that fails.
 ///
 /// ```
 /// # #[omp::enable] fn main() {

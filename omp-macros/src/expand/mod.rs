@@ -13,7 +13,8 @@ mod task;
 pub mod threadprivate;
 mod worksharing;
 
-use syn::{Block, Error, Expr, ExprBlock, Result, Signature, Stmt};
+use quote::ToTokens;
+use syn::{Block, Error, Expr, ExprBlock, Result, Signature, Stmt, parse_quote};
 
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, ConstructId, Directive, Kind};
@@ -23,7 +24,7 @@ use crate::walk::{Flow, Scope, Visitor, Walker};
 pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
     let directives: Vec<_> = cx.constructs().map(|construct| construct.directive.clone()).collect();
 
-    // Rewrites of the whole function go here, before any construct expands.
+    // These rewrite the whole function, before any construct expands.
     atomic::prepare(cx);
     offload::prepare(cx, &mut body.stmts);
     Walker::new(cx, &mut allocate::Variables).statements(&mut body.stmts);
@@ -97,6 +98,15 @@ fn refuse_ignored_clauses(cx: &mut Context, directive: &Directive) {
     }
 }
 
+/// Shows rustc the values that have no effect, so that it checks their names and counts their variables as used.
+fn mention_hints(construct: &Construct) -> Vec<Stmt> {
+    let hints = construct.clauses().peek().filter(|clause| clause.kind.is_hint() || clause.kind == ClauseKind::Safelen);
+    // C's names for the hints are accepted, though Rust has no such constants.
+    let values =
+        hints.flat_map(|it| &it.values).filter(|it| !it.to_token_stream().to_string().contains("omp_sync_hint"));
+    values.map(|value| parse_quote!(if false { let _ = (#value,); })).collect()
+}
+
 /// Fails with all of `errors`, if there are any.
 pub fn all_of(errors: Vec<Error>) -> Result<()> {
     let mut errors = errors.into_iter();
@@ -136,20 +146,20 @@ struct Driver;
 impl Visitor for Driver {
     fn enter_block(&mut self, cx: &mut Context, statements: &mut Vec<Stmt>, scope: &Scope) {
         cx.outside = scope.clone();
-        // Rewrites of a block go here, after the constructs around it have expanded and before those in it do.
+        // Tasks are planned by the block, after the constructs around it have expanded and before those in it do.
         task::plan(cx, statements);
     }
 
     fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
         if let Some(pending) = ConstructId::of(expr).and_then(|id| cx.take(id)) {
             cx.outside = scope.clone();
-            let body = pending.body.clone();
+            let (body, hints) = (pending.body.clone(), mention_hints(&pending));
             // After an error the walk goes on into the plain body, to find the errors there too.
             let expansion = construct(cx, pending).unwrap_or_else(|error| {
                 cx.report(error);
                 body
             });
-            replace_marker(expr, expansion);
+            replace_marker(expr, if hints.is_empty() { expansion } else { parse_quote!({ #(#hints)* #expansion }) });
         }
         Flow::Descend
     }

@@ -48,3 +48,29 @@ fn arguments(n: usize) {
     {}
     omp::cancel!(); //~ needs `parallel`, `for`, `sections` or `taskgroup`
 }
+
+#[omp::enable]
+fn combinations(n: usize) {
+    #[omp::taskloop(grainsize(1), num_tasks(2))] //~ choose `grainsize` or `num_tasks`
+    for _ in 0..n {}
+    #[omp::parallel_for(collapse(2), ordered(1))] //~ must cover at least the loops of `collapse`
+    for _ in 0..n {}
+    #[omp::parallel_for(ordered, schedule(nonmonotonic: dynamic))] //~ cannot be `nonmonotonic`
+    for _ in 0..n {}
+    #[omp::parallel(reduction(inscan, +: n))] //~ `inscan` is for a worksharing loop
+    {}
+    #[omp::parallel(shared(n), firstprivate(n))] //~ `n` is in two data clauses
+    {}
+}
+
+#[omp::enable]
+fn unknown_variables() {
+    #[omp::parallel(shared(absent))] //~ there is no variable `absent` here
+    omp::flush!(missing); //~ there is no variable `missing` here
+}
+
+#[omp::enable]
+fn unknown_values(n: usize) {
+    #[omp::simd(simdlen(WIDTH))] //~ cannot find value `WIDTH`
+    for _ in 0..n {}
+}
