@@ -113,6 +113,7 @@ impl Functions {
             // The serial function keeps completion working, and adds no errors that follow from ours.
             strip(&mut cx, &mut plain.1);
             (*signature, *body) = plain;
+            expand::sharing::parameters::bind_serially(&mut cx, signature, body);
             let errors = errors.iter().map(Error::to_compile_error);
             body.stmts.insert(0, Stmt::Item(Item::Verbatim(quote!(#(#errors)*))));
         }

@@ -26,6 +26,11 @@ pub enum Fault {
         /// The subscript on the last axis.
         index: usize,
     },
+    /// An element with an array in it that a loop writes, and also uses under another spelling.
+    PartsCoincide {
+        /// The subscript.
+        index: usize,
+    },
     /// An element that lies in the stated window of one iteration and is reached by another.
     StatedOverlap {
         /// The subscript.
@@ -168,6 +173,11 @@ impl fmt::Display for Message<'_> {
                 f,
                 "two iterations reach index {index} of `{name}`, and one of them may write it; write to a second \
                  array, or add `disjoint({name})` if a guard keeps them apart"
+            ),
+            Fault::PartsCoincide { index } => write!(
+                f,
+                "two subscripts of `{name}` are both {index}, and the loop writes through one of them; spell them \
+                 alike, or read from a copy"
             ),
             Fault::StatedOverlap { index } => write!(
                 f,

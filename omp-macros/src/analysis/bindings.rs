@@ -21,22 +21,35 @@ pub fn is_pointer(binding: &Binding) -> bool {
 
 /// Whether the variable is known to be a `&mut`.
 pub fn is_mutable_reference(binding: &Binding) -> bool {
+    let origin = binding.origin.as_ref();
     match (&binding.ty, &binding.definition) {
         (Some(Type::Reference(reference)), _) => reference.mutability.is_some(),
         (Some(_), _) => false,
+        _ if origin.and_then(|origin| origin.variable.as_deref()).is_some_and(is_mutable_reference) => true,
         (None, Definition::Let(value)) => borrows_mutably(value),
-        (None, Definition::For { iterable, .. }) => {
-            any_ident(iterable.to_token_stream(), &mut |word| word == "mut" || methods::writes(word))
-        }
-        (None, _) => false,
+        (None, Definition::For { iterable, position }) => yields_mutably(iterable, position),
+        (None, _) => origin.is_some_and(|origin| yields_mutably(&origin.value, &[])),
     }
 }
 
 fn borrows_mutably(value: &Expr) -> bool {
     match value {
         Expr::Reference(reference) => reference.mutability.is_some(),
-        Expr::MethodCall(call) => call.method == "as_mut_slice" || methods::writes(&call.method),
+        Expr::Try(inner) => borrows_mutably(&inner.expr),
+        Expr::MethodCall(call) if call.method == "unwrap" || call.method == "expect" => borrows_mutably(&call.receiver),
+        Expr::MethodCall(call) => methods::borrows_mutably(&call.method),
         _ => false,
+    }
+}
+
+/// Whether the part at `position` in the tuples that `iterable` yields is a `&mut`.
+fn yields_mutably(iterable: &Expr, position: &[usize]) -> bool {
+    let Expr::MethodCall(call) = iterable else { return borrows_mutably(iterable) };
+    match (call.method.to_string().as_str(), position) {
+        ("enumerate", [1, rest @ ..]) | ("zip", [0, rest @ ..]) => yields_mutably(&call.receiver, rest),
+        ("zip", [1, rest @ ..]) => call.args.iter().any(|second| yields_mutably(second, rest)),
+        ("filter" | "rev" | "skip" | "step_by" | "take", _) => yields_mutably(&call.receiver, position),
+        _ => borrows_mutably(iterable),
     }
 }
 

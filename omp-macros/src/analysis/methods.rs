@@ -16,6 +16,14 @@ const VALUES: &str = "abs abs_diff acos asin atan atan2 cbrt ceil clamp clone cm
 const BORROWS: &str = "as_bytes as_ref as_slice as_str chars chunks chunks_exact first get iter keys last lock par_iter \
     split_at values view windows";
 
+/// They rearrange or overwrite the elements of a slice.
+const FILLS: &str = "clone_from_slice copy_from_slice copy_within fill fill_with sort sort_by sort_by_key sort_unstable \
+    sort_unstable_by sort_unstable_by_key swap_with_slice";
+
+/// They take `&mut self` on the collections of `std`, though a concurrent one may take `&self`.
+const UPDATES: &str = "drain extend extend_from_slice extend_from_within insert push push_back push_front push_str \
+    remove reserve resize rotate_left rotate_right split_off swap swap_remove truncate";
+
 fn is_among(method: &Ident, names: &str) -> bool {
     names.split_whitespace().any(|name| method == name)
 }
@@ -32,6 +40,15 @@ pub fn borrows(method: &Ident) -> bool {
     is_among(method, BORROWS)
 }
 
+pub fn borrows_mutably(method: &Ident) -> bool {
+    let name = method.to_string();
+    name == "as_mut_slice" || name.ends_with("_mut") && !name.ends_with("borrow_mut")
+}
+
 pub fn writes(method: &Ident) -> bool {
-    method.to_string().ends_with("_mut") && method != "borrow_mut" && method != "try_borrow_mut"
+    borrows_mutably(method) || is_among(method, FILLS)
+}
+
+pub fn usually_writes(method: &Ident) -> bool {
+    is_among(method, UPDATES)
 }

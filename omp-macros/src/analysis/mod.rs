@@ -4,6 +4,7 @@
 
 pub mod bindings;
 pub mod methods;
+pub mod parts;
 pub mod polynomial;
 pub mod reach;
 pub mod refusals;

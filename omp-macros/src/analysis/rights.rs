@@ -2,12 +2,12 @@
 
 use syn::{Error, Expr, Ident, Result, Token};
 
-use super::bindings;
 use super::reach::{self, Reach, Site};
-use super::subscripts::{Owners, Reader, Symbols, bare_key};
+use super::subscripts::{Owners, Reader, Symbols};
 use super::uses::{Level, Usage, forks};
+use super::{bindings, parts};
 use crate::context::Context;
-use crate::syntax::{ClauseKind, ConstructId, Kind, Place, Step};
+use crate::syntax::{ClauseKind, ConstructId, Kind, Place};
 use crate::walk::FrameKind;
 
 /// The most subscripts in a row that the runtime follows.
@@ -22,6 +22,8 @@ pub struct Setting {
     pub disjoints: Vec<Disjoint>,
     /// Whether the loop counts up by one, so that `a[i - 1]` is plainly another iteration's.
     pub has_unit_steps: bool,
+    /// The variables in `linear`, which differ from one iteration to the next.
+    pub linears: Vec<Ident>,
     pub is_ordered: bool,
     pub is_doacross: bool,
     pub is_sections: bool,
@@ -128,7 +130,7 @@ fn common_guard(uses: &[&Usage], setting: &Setting) -> Option<Guard> {
 /// The shortest of the prefixes, before any subscript, of the uses that `is_wanted` picks.
 pub fn outermost_places<'u>(uses: impl Iterator<Item = &'u Usage>) -> Vec<Place> {
     let mut places: Vec<Place> = Vec::new();
-    for place in uses.map(|usage| usage.place.before_subscripts()) {
+    for place in uses.map(Usage::array) {
         if !places.iter().any(|known| place.starts_with(known)) {
             places.retain(|known| !known.starts_with(&place));
             places.push(place);
@@ -158,11 +160,7 @@ pub fn choose<'u>(
         writes(Level::Write).chain(concerned.iter().copied().filter(|it| it.is_atomic && it.handle().is_some())),
     );
     let doubtful = outermost_places(writes(Level::Maybe).filter(|usage| !is_borrowed_elsewhere(usage, all)));
-    let may_share_a_right = |it: &&Usage| {
-        it.handle().is_some()
-            && it.effect() != Level::None
-            && it.place.steps.len() > it.place.before_subscripts().steps.len()
-    };
+    let may_share_a_right = |it: &&Usage| it.handle().is_some() && it.effect() != Level::None && it.place != it.array();
     let doubtful = [doubtful, outermost_places(concerned.iter().copied().filter(may_share_a_right))].concat();
     places.extend(
         doubtful.into_iter().filter(|place| !places.iter().any(|known| known.nests_with(place))).collect::<Vec<_>>(),
@@ -234,8 +232,12 @@ impl<'u> Chooser<'_, 'u> {
     }
 
     fn view(mut self) -> Result<Grant<'u>> {
-        let stated: Vec<_> =
-            self.setting.disjoints.iter().filter(|it| it.place.before_subscripts() == self.place).collect();
+        let stated: Vec<_> = self
+            .setting
+            .disjoints
+            .iter()
+            .filter(|it| it.place == self.place || it.place.before_subscripts() == self.place)
+            .collect();
         match stated.first() {
             Some(disjoint) => self.place = disjoint.place.clone(),
             None => self.step_into_fixed_elements(),
@@ -262,6 +264,7 @@ impl<'u> Chooser<'_, 'u> {
             Some(_) => (deepest, Check::Checked),
             None if self.setting.is_doacross && is_certain => (deepest, Check::Awaited),
             None if self.setting.is_sections && is_certain => (deepest, Check::Checked),
+            None if is_certain && self.follows_linear() => (deepest, Check::Checked),
             None => self.infer(deepest)?,
         };
         let axes =
@@ -273,19 +276,20 @@ impl<'u> Chooser<'_, 'u> {
         })
     }
 
-    /// Makes `levels[k].u` the place in `levels[k].u[i]`, where every use names that one element.
+    /// Whether a write has a `linear` variable in its subscripts. The body changes that, so it gives no window.
+    fn follows_linear(&self) -> bool {
+        let is_linear = |axis: &Expr| self.setting.linears.iter().any(|name| bindings::mentions(axis, name));
+        self.writes().iter().any(|usage| self.subscripts(usage).into_iter().flatten().any(is_linear))
+    }
+
+    /// Makes `rows[k]` the place in `rows[k][i]`, where every use names that one element.
     fn step_into_fixed_elements(&mut self) {
         let Some(first) = self.writes().first().copied().filter(|usage| usage.handle().is_none()) else { return };
-        let (mut symbols, owners) = (Symbols::default(), Owners::Iterations(Vec::new()));
-        let reader = Reader::new(self.cx, &mut symbols, &owners, self.all, first).without_getters();
-        let is_fixed = |step: &&Step| match step {
-            Step::Index(index) => reach::is_fixed(&reader, bare_key(index)),
-            _ => true,
-        };
-        let steps = first.place.steps.iter().take_while(is_fixed).count();
-        let place = first.place.prefix(steps);
-        let names_it = |usage: &&Usage| usage.place.starts_with(&place) && usage.redeclared_in(&place).is_none();
-        if steps < first.place.steps.len() && self.uses.iter().all(names_it) {
+        let place = first.place.prefix(parts::fixed_steps(self.cx, self.all, first));
+        let array = place.before_subscripts();
+        let mut related = self.all.iter().filter(|usage| usage.place.nests_with(&array));
+        let names_it = |usage: &Usage| usage.place.starts_with(&place) && usage.redeclared_in(&place).is_none();
+        if place != first.place && related.all(names_it) {
             self.place = place;
         }
     }

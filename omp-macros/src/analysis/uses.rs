@@ -46,6 +46,8 @@ pub struct Usage {
     /// The place, without the first `*` of a variable that is a reference, so that `y[i]` and `(*y)[i]` are alike.
     pub place: Place,
     written: Place,
+    /// How many steps lead to [`Self::array`].
+    pub(super) array_steps: usize,
     pub access: Access,
     pub level: Level,
     pub role: Role,
@@ -78,6 +80,11 @@ impl Usage {
     /// The first `steps` steps, as the user wrote them.
     pub fn prefix(&self, steps: usize) -> Place {
         self.written.prefix(self.written_steps(steps))
+    }
+
+    /// What the use takes elements of: the place before its subscripts, unless [`super::parts::split`] has gone further.
+    pub fn array(&self) -> Place {
+        self.place.prefix(self.array_steps)
     }
 
     pub fn handle(&self) -> Option<&Ident> {
@@ -234,6 +241,7 @@ impl Surroundings {
             part: 0,
             name: found.name.clone(),
             binding: binding.clone(),
+            array_steps: place.before_subscripts().steps.len(),
             place,
             written: found.place.clone(),
             access: found.access.clone(),

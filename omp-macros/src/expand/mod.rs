@@ -8,7 +8,7 @@ pub mod atomic;
 mod data;
 pub mod globals;
 pub mod offload;
-mod sharing;
+pub mod sharing;
 mod task;
 pub mod threadprivate;
 mod worksharing;

@@ -170,13 +170,13 @@ impl Walker<'_> {
             }
             Expr::Let(it) => {
                 self.operand(&mut it.expr, scrutinee_access([&*it.pat]));
-                self.scope.bind(&it.pat, Definition::Other, Refutable::Yes);
+                self.scope.bind_match(&it.pat, &it.expr);
             }
             Expr::Match(it) => {
                 self.operand(&mut it.expr, scrutinee_access(it.arms.iter().map(|arm| &arm.pat)));
                 for arm in &mut it.arms {
                     self.framed(FrameKind::Branch, |walker| {
-                        walker.scope.bind(&arm.pat, Definition::Other, Refutable::Yes);
+                        walker.scope.bind_match(&arm.pat, &it.expr);
                         walker.each(arm.guard.iter_mut().map(|(_, guard)| &mut **guard), &Access::Read);
                         walker.expr(&mut arm.body);
                     });

@@ -29,10 +29,20 @@ pub struct Binding {
     /// The annotated type, where it is that of this variable alone.
     pub ty: Option<Type>,
     pub definition: Definition,
+    /// What its whole pattern is matched against, if the variable may be a reference into that.
+    pub origin: Option<Origin>,
     /// How many frames enclose the binding. A loop encloses its own pattern, and a closure its parameters.
     pub depth: usize,
     /// How many of the scope's bindings its definition can see.
     visible: usize,
+}
+
+/// What a pattern is matched against, or a `for` loop runs over.
+#[derive(Clone)]
+pub struct Origin {
+    pub value: Rc<Expr>,
+    /// The variable that the value is, if it is one.
+    pub variable: Option<Rc<Binding>>,
 }
 
 /// Where a variable gets its value.
@@ -90,7 +100,7 @@ impl Scope {
             match parameter {
                 FnArg::Receiver(it) => {
                     let (name, mutable) = (it.self_token.into(), it.reference.is_none() && it.mutability.is_some());
-                    scope.push(name, mutable, Some(&it.ty), Definition::Parameter, 0);
+                    scope.push(name, mutable, Some(&it.ty), Definition::Parameter, None, 0);
                 }
                 FnArg::Typed(it) => scope.bind(&Pat::Type(it.clone()), Definition::Parameter, Refutable::No),
             }
@@ -152,7 +162,24 @@ impl Scope {
 
     /// Adds the variables of a pattern.
     pub(super) fn bind(&mut self, pattern: &Pat, definition: Definition, refutable: Refutable) {
+        let value = match &definition {
+            Definition::Let(value) | Definition::For { iterable: value, .. } => Some(value.clone()),
+            _ => None,
+        };
+        self.bind_from(pattern, definition, value, refutable);
+    }
+
+    /// Adds the variables of a pattern that `match` or `if let` tries on `value`.
+    pub(super) fn bind_match(&mut self, pattern: &Pat, value: &Expr) {
+        self.bind_from(pattern, Definition::Other, Some(Rc::new(value.clone())), Refutable::Yes);
+    }
+
+    fn bind_from(&mut self, pattern: &Pat, definition: Definition, value: Option<Rc<Expr>>, refutable: Refutable) {
         let visible = self.bindings.len();
+        let mut origin = value.map(|value| {
+            let name = if let Expr::Path(it) = &*value { it.path.get_ident() } else { None };
+            Origin { variable: name.and_then(|name| self.lookup(name)).cloned(), value }
+        });
         let mut parts = vec![(pattern, None, definition)];
         while let Some((pattern, ty, definition)) = parts.pop() {
             let opaque = |pattern| (pattern, None, definition.of_unknown_part());
@@ -162,9 +189,9 @@ impl Scope {
                         refutable == Refutable::Yes && it.ident.to_string().starts_with(char::is_uppercase);
                     parts.extend(it.subpat.iter().map(|(_, pattern)| opaque(&**pattern)));
                     if it.by_ref.is_some() {
-                        self.push(it.ident.clone(), false, None, Definition::Other, visible);
+                        self.push(it.ident.clone(), false, None, Definition::Other, origin.clone(), visible);
                     } else if !is_variant {
-                        self.push(it.ident.clone(), it.mutability.is_some(), ty, definition, visible);
+                        self.push(it.ident.clone(), it.mutability.is_some(), ty, definition, origin.clone(), visible);
                     }
                 }
                 Pat::Type(it) => parts.push((&it.pat, Some(&it.ty), definition)),
@@ -179,17 +206,28 @@ impl Scope {
                 Pat::TupleStruct(it) => parts.extend(it.elems.iter().rev().map(opaque)),
                 Pat::Slice(it) => parts.extend(it.elems.iter().rev().map(opaque)),
                 Pat::Struct(it) => parts.extend(it.fields.iter().rev().map(|field| opaque(&*field.pat))),
-                Pat::Reference(it) => parts.push(opaque(&*it.pat)),
+                Pat::Reference(it) => {
+                    origin = None;
+                    parts.push(opaque(&*it.pat));
+                }
                 Pat::Or(it) => parts.extend(it.cases.first().map(opaque)),
                 _ => {}
             }
         }
     }
 
-    fn push(&mut self, name: Ident, mutable: bool, ty: Option<&Type>, definition: Definition, visible: usize) {
+    fn push(
+        &mut self,
+        name: Ident,
+        mutable: bool,
+        ty: Option<&Type>,
+        definition: Definition,
+        origin: Option<Origin>,
+        visible: usize,
+    ) {
         self.next_id += 1;
         let (id, ty, depth) = (self.next_id, ty.cloned(), self.frames.len());
-        self.bindings.push(Rc::new(Binding { id, name, mutable, ty, definition, depth, visible }));
+        self.bindings.push(Rc::new(Binding { id, name, mutable, ty, definition, origin, depth, visible }));
     }
 }
 

@@ -5,7 +5,10 @@ use std::ops::{Deref, DerefMut};
 
 use super::{Clause, Commit, Plain, Private};
 use crate::space::Integer;
-use crate::worksharing::{Flow, Iteration};
+use crate::worksharing::{Flow, FromResidual, Iteration};
+
+/// Makes the value of the function that an iteration has left, on the thread that is to return it.
+type Leave<'a, T> = Box<dyn FnOnce() -> T + Send + 'a>;
 
 /// Ties the type of one variable or expression to that of another, through code that never runs.
 pub struct TypeOf<T>(PhantomData<fn() -> T>);
@@ -21,8 +24,20 @@ impl<T> TypeOf<T> {
 
     /// Leaves a loop with `value`, for a function that returns this type.
     #[inline(always)]
-    pub fn exit(&self, value: T) -> Flow<T> {
-        Flow::Exit(value)
+    pub fn exit<'a>(&self, value: T) -> Flow<Leave<'a, T>>
+    where
+        T: Send + 'a,
+    {
+        Flow::Exit(Box::new(move || value))
+    }
+
+    /// Leaves a loop by `?`. Only the error crosses threads, so it may become a `Box<dyn Error>`.
+    #[inline(always)]
+    pub fn raise<'a, R: Send + 'a>(&self, residual: R) -> Flow<Leave<'a, T>>
+    where
+        T: FromResidual<R>,
+    {
+        Flow::Exit(Box::new(move || T::from_residual(residual)))
     }
 }
 

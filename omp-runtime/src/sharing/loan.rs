@@ -7,6 +7,7 @@ use super::handle::Holder;
 use super::intent::{Lens, Mode, Permits};
 use super::shadow::Table;
 use crate::atomic::Spot;
+use crate::fault::{Blame, Fault};
 
 /// A pointer to a place that is borrowed for `'a`. What a thread may do with it depends on its right (rule 2).
 pub struct Loan<'a, T: ?Sized> {
@@ -160,5 +161,13 @@ impl<'a, T: ?Sized> NotStorage<'a, T> for Loan<'a, T> {
     #[inline(always)]
     unsafe fn any_grid(self) -> Foreign<'a, T> {
         Foreign(self.place, PhantomData)
+    }
+}
+
+/// Panics if two parts of a place, of which one is written, are reached by the same subscripts.
+#[inline]
+pub fn keep_apart(first: &[usize], second: &[usize], blame: &Blame) {
+    if first == second {
+        blame.raise(Fault::PartsCoincide { index: first.first().copied().unwrap_or_default() });
     }
 }

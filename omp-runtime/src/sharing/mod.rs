@@ -25,7 +25,7 @@ pub use hoist::{Hoist, Unhoisted};
 pub use inferred::{Anywhere, Windows};
 pub use intent::{Intent, Lens, Mode, Probe};
 pub use lend::{Lend, Lent, Passed, Shared};
-pub use loan::{Loan, NotStorage};
+pub use loan::{Loan, NotStorage, keep_apart};
 pub use plan::Plan;
 pub use reach::{Line, Reach, Term, factor};
 pub use view::{View, at};

@@ -19,7 +19,11 @@ pub struct Policy {
 
 impl Policy {
     /// That of a loop with no clause: a block for each thread, or on a device an iteration for each in turn.
-    pub const STATIC: Self = Self { kind: if cfg!(omp_device) { ScheduleKind::Auto } else { ScheduleKind::Static }, chunk: 0, monotonic: false };
+    pub const STATIC: Self = Self {
+        kind: if cfg!(omp_device) { ScheduleKind::Auto } else { ScheduleKind::Static },
+        chunk: 0,
+        monotonic: false,
+    };
 
     /// `schedule(runtime)`.
     #[inline]

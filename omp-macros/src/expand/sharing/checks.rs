@@ -85,17 +85,23 @@ pub fn sent_to_threads(cx: &Context, place: &Place) -> TokenStream {
 
 /// Checks that the fields of a handle that have `grants` or are `read` are distinct, however each is spelt.
 pub fn apart(handle: &Ident, grants: &[&Grant<'_>], read: &[Place]) -> TokenStream {
-    if grants.len() + read.len() < 2 {
+    // Parts that lie in one array are told apart at run time.
+    let mut arrays: Vec<(Place, bool)> = Vec::new();
+    for (place, is_written) in grants.iter().map(|it| (&it.place, true)).chain(read.iter().map(|it| (it, false))) {
+        let mut array = place.before_subscripts();
+        array.steps.insert(0, Step::Deref);
+        if arrays.iter().all(|(known, _)| *known != array) {
+            arrays.push((array, is_written));
+        }
+    }
+    if arrays.len() < 2 {
         return TokenStream::new();
     }
-    let within = |place: &Place| {
-        let mut place = place.before_subscripts();
-        place.steps.insert(0, Step::Deref);
-        place
-    };
-    let (name, written) = (&grants[0].uses[0].name, grants.iter().map(|grant| within(&grant.place)));
-    let borrows = written.map(|it| quote_spanned!(at(&it)=> &mut #it));
-    let borrows = borrows.chain(read.iter().map(within).map(|it| quote_spanned!(at(&it)=> &#it)));
+    let borrows = arrays.iter().map(|(array, is_written)| {
+        let mutability = is_written.then(|| quote!(mut));
+        quote_spanned!(at(array)=> &#mutability #array)
+    });
+    let name = &grants[0].uses[0].name;
     quote!(let _ = #handle.writer(|#name| { let _ = (#(#borrows),*); });)
 }
 

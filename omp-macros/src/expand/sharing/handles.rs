@@ -8,8 +8,6 @@ use super::at;
 use crate::analysis::refusals;
 use crate::analysis::uses::{self, Level, Usage};
 use crate::context::Context;
-use crate::expand::atomic;
-use crate::syntax::Place;
 use crate::walk::Definition;
 
 /// Makes `name` stand for the handle `value`. The hidden name marks it, and outlasts any shadowing.
@@ -87,20 +85,4 @@ pub fn unguarded_write(cx: &Context, usage: &Usage) -> Error {
     let name = cx.describe(&usage.place.before_subscripts());
     let advice = refusals::advice(&name, &usage.access, false);
     Error::new(usage.place.span(), format!("`{name}` is shared, and every thread would write it here; {advice}"))
-}
-
-/// The loan of the fields of `place`, from the `lease` of its root.
-pub fn project(cx: &mut Context, lease: &Ident, place: &Place, site: &Ident) -> TokenStream {
-    if place.steps.is_empty() {
-        return quote!(#lease.loan());
-    }
-    let (runtime, spot, name) = (cx.runtime(), cx.fresh("spot"), cx.describe(place));
-    let steps = place.steps.iter().map(|step| atomic::narrow(cx, &spot, step, &parse_quote!(#site), &name));
-    quote!({
-        #[allow(unused_imports)]
-        use #runtime::atomic::Direct as _;
-        let #spot = unsafe { #runtime::atomic::Spot::from_raw(#lease.loan().as_ptr()) };
-        #(let #spot = #steps;)*
-        unsafe { #lease.loan().part(#spot.as_ptr()) }
-    })
 }

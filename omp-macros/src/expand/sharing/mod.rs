@@ -4,6 +4,7 @@ pub mod checks;
 pub mod handles;
 pub mod hoist;
 pub mod parameters;
+mod parts;
 pub mod plain;
 mod rewrites;
 mod views;
@@ -20,7 +21,8 @@ use crate::analysis::uses::{self, Level, Usage};
 use crate::context::Context;
 use crate::syntax::Place;
 use crate::walk::Use;
-pub use rewrites::expose_swaps;
+use parts::Family;
+pub use rewrites::expose_subscripts;
 pub use views::nested_key;
 pub use whole::{Lent, lend_whole};
 
@@ -86,38 +88,17 @@ struct Terms {
 
 /// Grants the rights for the uses in `parts`, and rewrites them.
 pub fn grant(cx: &mut Context, stage: &Stage<'_>, parts: &mut [&mut Expr]) -> Result<Granted> {
-    let all = uses::collect(cx, parts);
+    let mut all = uses::collect(cx, parts);
+    crate::analysis::parts::split(cx, &mut all);
     let is_concerned = |usage: &Usage| stage.forks || usage.handle().is_some();
     let grants = rights::choose(cx, &all, &stage.setting, is_concerned)?;
     let has_right = |usage: &Usage| grants.iter().any(|grant| usage.place.starts_with(&grant.place));
-    let reads: Vec<_> = all.iter().filter(|usage| is_concerned(usage) && !has_right(usage)).collect();
+    let mut reads: Vec<_> = all.iter().filter(|usage| is_concerned(usage) && !has_right(usage)).collect();
+    let families = Family::of(&grants, &mut reads);
 
     let mut emitter = Emitter { cx, stage, granted: Granted::default(), rewrites: HashMap::new() };
-    let is_projected =
-        |usage: &&Usage| usage.handle().is_some() && grants.iter().any(|it| it.uses[0].name == usage.name);
-    let (siblings, plain): (Vec<_>, Vec<_>) = reads.iter().copied().partition(is_projected);
-    emitter.granted.setup = handles::read(emitter.cx, &plain, stage.site, stage.may_wait);
-    for &usage in &plain {
-        emitter.probe(usage);
-    }
-    if stage.forks {
-        let own: Vec<_> = plain.iter().copied().filter(|usage| usage.handle().is_none()).collect();
-        emitter.granted.invariants.extend(checks::shared_by_threads(emitter.cx, &own));
-    }
-    let mut done = Vec::new();
-    for grant in &grants {
-        let first = grant.uses[0];
-        match first.handle() {
-            None => emitter.borrow(grant),
-            Some(handle) if !done.contains(&handle) => {
-                done.push(handle);
-                let grants: Vec<_> = grants.iter().filter(|it| it.uses[0].name == first.name).collect();
-                let siblings: Vec<_> = siblings.iter().copied().filter(|it| it.name == first.name).collect();
-                emitter.lease(handle, &grants, &siblings);
-            }
-            Some(_) => {}
-        }
-    }
+    emitter.read(&reads);
+    families.iter().for_each(|family| emitter.family(family));
     let Emitter { granted, rewrites, .. } = emitter;
     uses::rewrite(cx, parts, |number, found| rewrites.get(&number).into_iter().for_each(|rewrite| rewrite(found)));
     whole::bind_in_guards(cx);
@@ -152,42 +133,13 @@ impl<'a> Emitter<'_, 'a> {
         }
     }
 
-    /// Takes a right on a place of the encountering thread.
-    fn borrow(&mut self, grant: &'a Grant<'a>) {
-        let Terms { wrap, loan, .. } = self.terms(grant);
-        let (runtime, place) = (self.cx.runtime(), uses::writable(self.cx, &grant.written()));
-        let (check, kept) = (checks::sent_to_threads(self.cx, &place), self.cx.fresh("kept"));
-        let borrow = quote::quote_spanned!(at(&place)=> #runtime::sharing::Loan::of(&mut #place));
-        self.granted.setup.extend(quote!(#check let #loan = #borrow; let #kept = #loan.keep(); #wrap));
-    }
-
-    /// Takes one lease on a handle for the rights on its parts, and for the reads of its other fields.
-    fn lease(&mut self, handle: &Ident, grants: &[&'a Grant<'a>], siblings: &[&'a Usage]) {
-        let terms: Vec<_> = grants.iter().map(|grant| self.terms(grant)).collect();
-        let (runtime, lease) = (self.cx.runtime(), self.cx.fresh("lease"));
-        let Stage { site, may_wait, digest, .. } = self.stage;
-        let right = match (grants, &terms[..]) {
-            ([grant], [terms]) if grant.place.steps.is_empty() => terms.right.clone(),
-            _ => {
-                let digest = described(digest.clone(), terms.iter().flat_map(|terms| &terms.descriptions));
-                quote!(#runtime::sharing::Right::Construct(#digest))
-            }
-        };
-        let writes = terms.iter().map(|terms| &terms.writes);
-        self.granted.setup.extend(quote!(let #lease = #handle.lease(#site, #right, #(#writes)||*, #may_wait);));
-        for (grant, Terms { wrap, loan, .. }) in grants.iter().zip(&terms) {
-            let part = handles::project(self.cx, &lease, &grant.place, site);
-            self.granted.setup.extend(quote!(let #loan = #part; #wrap));
-        }
-        let read = rights::outermost_places(siblings.iter().copied().filter(|it| it.effect() != Level::None));
-        self.granted.setup.extend(checks::apart(handle, grants, &read));
-        for place in read {
-            let (part, name) = (handles::project(self.cx, &lease, &place, site), self.cx.alias(&place));
-            let loan = self.cx.fresh("loan");
-            self.granted.setup.extend(quote!(let #loan = #part; let #name: &_ = unsafe { #loan.shared() };));
-            for &usage in siblings.iter().filter(|usage| usage.place.starts_with(&place)) {
-                self.redirect(usage, place.steps.len(), &name);
-            }
+    /// Lets `uses`, which have no right, read their places.
+    fn read(&mut self, uses: &[&'a Usage]) {
+        self.granted.setup.extend(handles::read(self.cx, uses, self.stage.site, self.stage.may_wait));
+        uses.iter().for_each(|usage| self.probe(usage));
+        if self.stage.forks {
+            let own: Vec<_> = uses.iter().copied().filter(|usage| usage.handle().is_none()).collect();
+            self.granted.invariants.extend(checks::shared_by_threads(self.cx, &own));
         }
     }
 

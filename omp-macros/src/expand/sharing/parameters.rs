@@ -62,3 +62,18 @@ pub fn grant(cx: &mut Context, signature: &Signature, body: &mut Block) {
     let declaration = &site.declaration;
     body.stmts.insert(0, parse_quote!(#declaration));
 }
+
+/// For a function with errors, makes the parameters plain references, so that its callers and its body add no more.
+pub fn bind_serially(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
+    let written = signature.inputs.clone();
+    bind(cx, signature, &mut parse_quote!({}));
+    for parameter in &written {
+        if let FnArg::Typed(parameter) = parameter
+            && let (Pat::Ident(pattern), Some(inner)) = (&*parameter.pat, shared_type(cx, &parameter.ty))
+        {
+            let (name, ty) = (&pattern.ident, &parameter.ty);
+            let reference = quote!((|_: ::core::option::Option<#ty>, _| -> &mut #inner { loop {} }));
+            body.stmts.insert(0, parse_quote!(let #name = #reference(::core::option::Option::None, #name);));
+        }
+    }
+}

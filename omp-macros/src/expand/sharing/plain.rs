@@ -9,6 +9,7 @@ use syn::{Block, Expr, Ident, Local, Stmt, parse_quote};
 
 use super::{Stage, checks, handles, relocated};
 use crate::analysis::bindings;
+use crate::analysis::rights::{self, Grant};
 use crate::analysis::uses::{self, Level, Role, Surroundings, Usage, forks};
 use crate::context::Context;
 use crate::expand::worksharing;
@@ -112,6 +113,27 @@ impl Plain<'_> {
         Ok(())
     }
 
+    /// Lends `omp::Shared` parameters whole to the region that `expr` is, if it needs that. Only one thread of a team
+    /// may then have made the call.
+    fn lend_to_region(&mut self, cx: &mut Context, expr: &mut Expr, all: &[Usage]) -> bool {
+        let construct = ConstructId::of(expr).and_then(|id| cx.construct(id));
+        let is_region = construct.is_some_and(|it| matches!(it.kind(), Kind::Parallel | Kind::Teams));
+        let are_parameters = all.iter().filter_map(Usage::handle).all(|handle| handles::is_parameter(cx, handle));
+        if !is_region || !are_parameters {
+            return false;
+        }
+        let is_passed_on = all.iter().any(|usage| usage.handle().is_some() && usage.passes_reference());
+        if !is_passed_on && self.rights(cx, all).is_ok() {
+            return false;
+        }
+        let (runtime, right) = (cx.runtime(), cx.fresh("right"));
+        let super::Lent { notes, bindings } = super::lend_whole(cx, &mut [expr], self.site, &right, false);
+        let thread = quote!(#runtime::routines::thread_num());
+        let before = quote!(let #right = #runtime::sharing::Right::Masked(#thread); #notes #bindings);
+        *expr = handles::scoped(&before, expr, &cx.fresh("value"));
+        true
+    }
+
     /// Takes read guards before a `let`, whose variables may go on borrowing.
     fn guard_initialiser(&mut self, cx: &mut Context, value: &mut Expr, all: &[Usage]) {
         let is_borrow = bindings::is_borrow(value);
@@ -139,6 +161,9 @@ impl Plain<'_> {
         self.facts().writes = writes.filter_map(|usage| usage.handle().cloned()).collect();
         self.facts().meets_team = holds_construct_of_team(cx, expr);
         if shared.is_empty() {
+            return Flow::Skip;
+        }
+        if self.lend_to_region(cx, expr, &all) {
             return Flow::Skip;
         }
         if self.facts().meets_team || shared.iter().any(|usage| is_passed(usage)) {
@@ -169,9 +194,12 @@ impl Plain<'_> {
 
     /// Whether some of the uses are of a thread's slot, or of what the region lists in `disjoint`.
     fn is_by_owner(&self, cx: &Context, all: &[Usage]) -> bool {
+        !self.rights(cx, all).is_ok_and(|grants| grants.is_empty())
+    }
+
+    fn rights<'u>(&self, cx: &Context, all: &'u [Usage]) -> syn::Result<Vec<Grant<'u>>> {
         let setting = worksharing::setting_of_team(cx, self.enclosing);
-        !crate::analysis::rights::choose(cx, all, &setting, |usage| usage.handle().is_some())
-            .is_ok_and(|it| it.is_empty())
+        rights::choose(cx, all, &setting, |usage| usage.handle().is_some())
     }
 
     fn pass(&mut self, cx: &mut Context, usage: &Usage, handle: &Ident, found: &Use<'_>) -> Expr {

@@ -1,65 +1,47 @@
 //! Forms that a slice accepts and a view would not, written so that both do.
 
-use syn::{Expr, Ident, parse_quote};
+use quote::ToTokens;
+use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Ident, RangeLimits, parse_quote};
 
 use crate::analysis::bindings::mentions;
-use crate::analysis::subscripts::as_call;
+use crate::analysis::subscripts::{as_call, unwrapped};
 use crate::context::Context;
-use crate::syntax::Place;
+use crate::syntax::{Place, Step};
 use crate::walk::{Scope, Visitor, Walker, assigns};
 
 const SWAP: &str = "__omp_swap";
 
-struct AfterEachExpr<F>(F);
+fn after_each_expr(cx: &mut Context, body: &mut Expr, visit: impl FnMut(&mut Context, &mut Expr)) {
+    struct AfterEach<F>(F);
 
-impl<F: FnMut(&mut Context, &mut Expr)> Visitor for AfterEachExpr<F> {
-    fn leave_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) {
-        (self.0)(cx, expr);
+    impl<F: FnMut(&mut Context, &mut Expr)> Visitor for AfterEach<F> {
+        fn leave_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) {
+            (self.0)(cx, expr);
+        }
     }
+
+    Walker::new(cx, &mut AfterEach(visit)).expr(body);
 }
 
-/// Shows `a.swap(i, j)` as writes to `a[i]` and `a[j]`, until [`settle_views`].
-pub fn expose_swaps(cx: &mut Context, body: &mut Expr) {
-    let mut visitor = AfterEachExpr(|_: &mut Context, expr: &mut Expr| {
-        let Expr::MethodCall(call) = &*expr else { return };
-        let is_ordering = |argument: &Expr| match argument {
-            Expr::Path(it) => it.path.segments.last().is_some_and(|last| {
-                last.ident.to_string().contains(char::is_lowercase)
-                    && last.ident.to_string().starts_with(char::is_uppercase)
-            }),
-            _ => false,
+/// Shows the analysis the elements that `a.swap(i, j)` and `a[start..][..len]` reach.
+pub fn expose_subscripts(cx: &mut Context, body: &mut Expr) {
+    after_each_expr(cx, body, |_, expr| {
+        let exposed = match &*expr {
+            Expr::MethodCall(call) => exposed_swap(call),
+            Expr::Index(part) => joined_ranges(part),
+            _ => None,
         };
-        // Subscripts in the receiver would be evaluated twice, so they must be plain names.
-        let is_simple = Place::from_expr(&call.receiver).is_some_and(|place| !place.to_string().contains('('));
-        if let ([first, second], true) = (&call.args.iter().collect::<Vec<_>>()[..], call.method == "swap" && is_simple)
-            && !is_ordering(second)
-        {
-            let (marker, array) = (Ident::new(SWAP, call.method.span()), &call.receiver);
-            *expr = parse_quote!(#marker(&mut #array[#first], &mut #array[#second]));
+        if let Some(exposed) = exposed {
+            *expr = exposed;
         }
     });
-    Walker::new(cx, &mut visitor).expr(body);
 }
 
 /// Restores the calls of `swap`, and takes the right side of `a[i] += a[j]` first, since a view is borrowed whole.
 pub(super) fn settle_views(cx: &mut Context, body: &mut Expr, views: &[Ident]) {
-    let mut visitor = AfterEachExpr(|cx: &mut Context, expr: &mut Expr| {
-        if let Some((name, arguments)) = as_call(expr).filter(|call| call.0 == SWAP && matches!(expr, Expr::Call(_))) {
-            let elements = arguments.iter().filter_map(|argument| match argument {
-                Expr::Reference(it) => {
-                    if let Expr::Index(element) = &*it.expr {
-                        Some(element)
-                    } else {
-                        None
-                    }
-                }
-                _ => None,
-            });
-            if let [first, second] = elements.collect::<Vec<_>>()[..] {
-                let (array, swap) = (&first.expr, Ident::new("swap", name.span()));
-                let (first, second) = (&first.index, &second.index);
-                *expr = parse_quote!(#array.#swap(#first, #second));
-            }
+    after_each_expr(cx, body, |cx, expr| {
+        if let Some(swap) = restored_swap(expr) {
+            *expr = swap;
         } else if let Expr::Binary(update) = expr
             && assigns(update.op)
             && let Some(view) = Place::from_any_expr(&update.left).name().filter(|name| views.contains(name))
@@ -70,5 +52,60 @@ pub(super) fn settle_views(cx: &mut Context, body: &mut Expr, views: &[Ident]) {
             *expr = parse_quote!({ let #value = #right; #update });
         }
     });
-    Walker::new(cx, &mut visitor).expr(body);
+}
+
+/// Whether evaluating `expr` twice does no more than evaluating it once.
+fn is_pure(expr: &Expr) -> bool {
+    match unwrapped(expr) {
+        Expr::Lit(_) | Expr::Path(_) => true,
+        Expr::Binary(it) => !assigns(it.op) && is_pure(&it.left) && is_pure(&it.right),
+        Expr::Index(it) => is_pure(&it.expr) && is_pure(&it.index),
+        Expr::Cast(it) => is_pure(&it.expr),
+        Expr::Field(it) => is_pure(&it.base),
+        Expr::Unary(it) => is_pure(&it.expr),
+        _ => false,
+    }
+}
+
+/// Whether `argument` is spelt like `Ordering::Relaxed`, as in the `swap` of an atomic.
+fn is_variant(argument: &Expr) -> bool {
+    let Expr::Path(path) = argument else { return false };
+    let name = path.path.segments.last().to_token_stream().to_string();
+    name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)
+}
+
+/// `a.swap(i, j)` as a call with `&mut a[i]` and `&mut a[j]`.
+fn exposed_swap(call: &ExprMethodCall) -> Option<Expr> {
+    let [first, second] = call.args.iter().collect::<Vec<_>>()[..] else { return None };
+    if call.method != "swap" || is_variant(second) || !is_pure(&call.receiver) {
+        return None;
+    }
+    let (marker, array) = (Ident::new(SWAP, call.method.span()), Place::from_expr(&call.receiver)?);
+    let [first, second] = [first, second].map(|index| array.clone().then(Step::Index(index.clone().into())));
+    Some(parse_quote!(#marker(&mut #first, &mut #second)))
+}
+
+fn restored_swap(expr: &Expr) -> Option<Expr> {
+    fn element(argument: &Expr) -> Option<&ExprIndex> {
+        let Expr::Reference(borrow) = argument else { return None };
+        if let Expr::Index(element) = &*borrow.expr { Some(element) } else { None }
+    }
+
+    let (name, arguments) = as_call(expr).filter(|(name, _)| *name == SWAP)?;
+    let (first, second) = (element(arguments.first()?)?, element(arguments.last()?)?);
+    let (array, swap) = (Place::from_any_expr(&first.expr), Ident::new("swap", name.span()));
+    let (first, second) = (&first.index, &second.index);
+    Some(parse_quote!(#array.#swap(#first, #second)))
+}
+
+/// `a[start..][..len]` as `a[start..start + len]`.
+fn joined_ranges(part: &ExprIndex) -> Option<Expr> {
+    let Expr::Index(tail) = &*part.expr else { return None };
+    let Expr::Range(ExprRange { start: Some(start), end: None, .. }) = &*tail.index else { return None };
+    let Expr::Range(ExprRange { start: None, end: Some(len), limits: RangeLimits::HalfOpen(_), .. }) = &*part.index
+    else {
+        return None;
+    };
+    let index = parse_quote!(#start..(#start) + (#len));
+    is_pure(start).then(|| ExprIndex { index, ..tail.clone() }.into())
 }

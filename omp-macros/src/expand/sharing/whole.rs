@@ -5,8 +5,8 @@ use quote::quote;
 use syn::{Expr, Ident, parse_quote};
 
 use super::{handles, name_for, relocated};
-use crate::analysis::bindings;
 use crate::analysis::uses::{self, Level, Usage};
+use crate::analysis::{bindings, methods};
 use crate::context::Context;
 use crate::syntax::{ConstructId, Kind};
 use crate::walk::{Access, Use};
@@ -26,9 +26,13 @@ impl Borrow {
             let is_guard = |kind| matches!(kind, Kind::Critical | Kind::Ordered | Kind::Section);
             usage.constructs().any(|(_, directive)| !is_guard(directive.kind()))
         };
-        let is_certain = uses.iter().any(|usage| {
-            let is_maybe = usage.effect() == Level::Maybe;
-            usage.effect() == Level::Write || is_maybe && (usage.passes_reference() || is_in_construct(usage))
+        // A lens has no two-phase borrow, which `v.push(v.len())` needs.
+        let may_be_own_argument = |usage: &Usage| {
+            uses.len() > 1 && matches!(&usage.access, Access::Method(method) if methods::usually_writes(method))
+        };
+        let is_certain = uses.iter().any(|usage| match usage.effect() {
+            Level::Maybe => usage.passes_reference() || is_in_construct(usage) || may_be_own_argument(usage),
+            level => level == Level::Write,
         });
         Self { name: name_for(cx, uses[0], steps), steps, mode: (!is_certain).then(|| cx.fresh("mode")) }
     }

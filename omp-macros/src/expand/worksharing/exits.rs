@@ -71,7 +71,7 @@ impl Exits {
                     match #runtime::worksharing::Try::branch(#operand) {
                         ::core::result::Result::Ok(#value) => #value,
                         ::core::result::Result::Err(#value) => {
-                            return #result.exit(#runtime::worksharing::FromResidual::from_residual(#value))
+                            return #result.raise(#value)
                         }
                     }
                 };
@@ -91,7 +91,7 @@ impl Exits {
             Some(result) => [
                 quote!(let #result = #runtime::data::TypeOf::UNKNOWN; if false { return #result.value(); }),
                 quote!(#runtime::worksharing::Flow::Next),
-                quote!(if let ::core::option::Option::Some((_, #value)) = #outcome.exit { return #value; }),
+                quote!(if let ::core::option::Option::Some((_, #value)) = #outcome.exit { return #value(); }),
             ],
         }
     }

@@ -96,6 +96,7 @@ pub fn variable_path(iterable: &Expr) -> Option<Vec<usize>> {
     };
     match call.method.to_string().as_str() {
         "enumerate" => Some(vec![0]),
+        _ if is_rayons(iterable) => None,
         "zip" => Some([vec![0], variable_path(&call.receiver)?].concat()),
         "rev" | "step_by" | "skip" | "take" | "into_iter" | "into_par_iter" | "clone" => variable_path(&call.receiver),
         _ => None,
@@ -111,10 +112,22 @@ pub struct Translator<'a> {
     pub leased: Vec<Ident>,
 }
 
+/// Whether only rayon can split `iterable`. A range that is merely stepped or reversed is the runtime's own.
 fn is_rayons(iterable: &Expr) -> bool {
-    let Expr::MethodCall(call) = unwrapped(iterable) else { return false };
-    let is_range = matches!(unwrapped(&call.receiver), Expr::Range(_));
-    call.method.to_string().contains("par_") && !is_range || is_rayons(&call.receiver)
+    fn is_parallel(iterable: &Expr) -> bool {
+        let Expr::MethodCall(call) = unwrapped(iterable) else { return false };
+        call.method.to_string().contains("par_") || is_parallel(&call.receiver)
+    }
+
+    fn is_progression(iterable: &Expr) -> bool {
+        const KEEP: [&str; 5] = ["into_par_iter", "rev", "skip", "step_by", "take"];
+        match unwrapped(iterable) {
+            Expr::MethodCall(call) => KEEP.iter().any(|name| call.method == name) && is_progression(&call.receiver),
+            start => matches!(start, Expr::Range(_)),
+        }
+    }
+
+    is_parallel(iterable) && !is_progression(iterable)
 }
 
 impl Translator<'_> {
@@ -151,11 +164,12 @@ impl Translator<'_> {
                 }
                 ("chunks" | "chunks_exact" | "chunks_mut" | "chunks_exact_mut" | "windows", [size]) => {
                     let (size, is_exact) = (handles::evaluate(cx, size, site)?, name.contains("exact"));
+                    let array = Place::from_any_expr(receiver);
                     let slice = match name.ends_with("_mut") {
-                        false => self.read(cx, &parse_quote!(&#receiver[..]))?,
+                        false => self.read(cx, &parse_quote!(&#array[..]))?,
                         true => match self.lease(cx, receiver)? {
                             Some(slice) => slice,
-                            None => self.read(cx, &parse_quote!(#space::Exclusive::new(&mut #receiver[..])))?,
+                            None => self.read(cx, &parse_quote!(#space::Exclusive::new(&mut #array[..])))?,
                         },
                     };
                     // The size is taken first, as a method call's two-phase borrow allows.
@@ -196,7 +210,14 @@ impl Translator<'_> {
         let range = match &place.steps[..] {
             [] => parse_quote!(..),
             [Step::Index(range)] if matches!(**range, Expr::Range(_)) => handles::evaluate(cx, range, self.site)?,
-            _ => return Ok(None),
+            _ => {
+                let (name, root) = (cx.describe(&place), cx.describe(&place.prefix(0)));
+                let message = format!(
+                    "the team shares all of `{root}`, so its part `{name}` cannot be iterated mutably; loop over \
+                     `0..{name}.len()` and write `{name}[i]`"
+                );
+                return Err(Error::new(place.span(), message));
+            }
         };
         let (runtime, site, blame) = (cx.runtime(), self.site, sharing::blame(cx, self.site, &place.prefix(0)));
         let (measured, part, rows) = (cx.fresh("measured"), cx.fresh("range"), cx.fresh("rows"));

@@ -311,6 +311,7 @@ impl Loop<'_> {
         };
         setting.owners.insert(0, self.iterations());
         disjoints.append(&mut setting.disjoints);
+        setting.linears = self.construct.clauses().linears().filter_map(|(place, _)| place.name().cloned()).collect();
         let (is_ordered, is_doacross, is_sections) =
             (self.is_ordered, self.is_doacross, self.construct.directive.has(Kind::Sections));
         let has_unit_steps = self.nest.has_unit_steps();
@@ -344,7 +345,10 @@ impl Loop<'_> {
             };
             let Some(Stmt::Expr(inside, _)) = level.body.stmts.pop() else { unreachable!("the loop holds the next") };
             let (lets, pattern) = (&block.block.stmts, &level.pat);
-            bindings.extend(quote!(#(#lets)* let #pattern = #item;));
+            // A variable of an outer loop may serve only the bounds of an inner one.
+            let allowance = (Some(item) != self.names.items.last()).then(|| quote!(#[allow(unused_variables)]));
+            let lets = lets.iter().map(|it| quote!(#[allow(unused_variables)] #it));
+            bindings.extend(quote!(#(#lets)* #allowance let #pattern = #item;));
             nest = inside;
         }
         (bindings, nest)
@@ -364,7 +368,7 @@ impl Loop<'_> {
         }
         let stops = cancels || exits.leaves.is_some() || construct.mark::<Stops>().is_some();
         let in_lanes = !stops && !self.is_doacross && is_innermost(cx, &mut body);
-        sharing::expose_swaps(cx, &mut body);
+        sharing::expose_subscripts(cx, &mut body);
 
         // The first part evaluates the stated windows, before the views exist.
         let (setting, windows) = self.setting(cx)?;

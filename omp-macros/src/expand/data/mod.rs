@@ -1,8 +1,10 @@
 //! The data clauses: `private`, `firstprivate`, `lastprivate`, `linear`, `reduction` and `default`.
 
+mod uninitialised;
+
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Block, Error, Expr, Ident, Local, Pat, Result, Stmt, parse_quote};
+use syn::{Block, Error, Expr, Ident, Result, parse_quote};
 
 use super::sharing::{self, at, handles};
 use super::worksharing::ScanPhase;
@@ -10,7 +12,8 @@ use crate::analysis::uses::{self, Level, Role, Usage, normalised, without_sectio
 use crate::analysis::{bindings, refusals};
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Clauses, Construct, DefaultSharing, Operator, Place, Reducer, Step};
-use crate::walk::{Access, Definition, FrameKind, Scope, Visitor, Walker};
+use crate::walk::{Access, Definition, FrameKind};
+pub use uninitialised::prepare;
 
 /// How the private copies are used.
 #[derive(Clone, Copy, Default)]
@@ -198,7 +201,8 @@ pub fn privatise(
             (&variable.start, variable.last, &binding.definition, whole.as_variable())
         {
             let ty = binding.ty.iter();
-            copies.prologue.extend(mine.first().map(|_| quote!(#[allow(unused_mut)] let mut #name #(: #ty)*;)));
+            let is_used = mine.iter().any(|usage| usage.effect() != Level::None);
+            copies.prologue.extend(is_used.then(|| quote!(#[allow(unused_mut)] let mut #name #(: #ty)*;)));
             continue;
         }
         let handle = bindings::handle(&binding);
@@ -428,43 +432,4 @@ pub struct Ending<'a> {
     pub outlived: TokenStream,
     pub waits: bool,
     pub is_league: bool,
-}
-
-/// Gives a type to each `let x;` that a `private` clause lists, since only its copies may ever be assigned.
-pub fn prepare(cx: &mut Context, body: &mut Vec<Stmt>) {
-    struct Declarations(Vec<Ident>);
-
-    impl Visitor for Declarations {
-        fn leave_block(&mut self, _: &mut Context, statements: &mut Vec<Stmt>, _: &Scope) {
-            for mut statement in std::mem::take(statements) {
-                let mut listed = Vec::new();
-                if let Stmt::Local(Local { pat, init: None, attrs, .. }) = &mut statement {
-                    listed = self.0.iter().filter(|name| declares(pat, name)).collect();
-                    attrs.extend(listed.first().map(|_| parse_quote!(#[allow(unused)])));
-                }
-                statements.push(statement);
-                statements.extend(listed.iter().map(|name| -> Stmt {
-                    parse_quote!(#[allow(unreachable_code, unused, clippy::all, clippy::pedantic)] if false { #name = loop {}; })
-                }));
-            }
-        }
-    }
-
-    fn declares(pattern: &Pat, name: &Ident) -> bool {
-        match pattern {
-            Pat::Ident(it) => it.ident == *name,
-            Pat::Type(it) => declares(&it.pat, name),
-            Pat::Tuple(it) => it.elems.iter().any(|part| declares(part, name)),
-            _ => false,
-        }
-    }
-
-    let clauses = cx.constructs().flat_map(|construct| construct.clauses().peek());
-    let items = clauses.filter(|clause| clause.kind == ClauseKind::Private).flat_map(|clause| &clause.items);
-    let mut names: Vec<_> = items.filter_map(Place::as_variable).cloned().collect();
-    names.sort();
-    names.dedup();
-    if !names.is_empty() {
-        Walker::new(cx, &mut Declarations(names)).statements(body);
-    }
 }
