@@ -19,7 +19,7 @@ fn every_schedule_stops_at_the_ends_of_the_type() {
     use omp::ScheduleKind::{Auto, Dynamic, Guided, Static};
     on_each_team(|| {
         for (kind, chunk) in [(Static, 0), (Static, 7), (Dynamic, 7), (Guided, 7), (Auto, 0)] {
-            omp::set_schedule(omp::Schedule { kind, chunk, monotonic: false });
+            omp::set_schedule(omp::Schedule::new(kind, chunk));
             assert_eq!(visited_i32(i32::MAX, i32::MIN), []);
             assert_eq!(visited_i32(5, 5), []);
             assert_eq!(visited_i32(i32::MAX - 10, i32::MAX), Vec::from_iter(i32::MAX - 10..i32::MAX));

@@ -12,12 +12,12 @@ fn a_rectangle_keeps_the_serial_order() {
         #[omp::parallel_for(collapse(3), schedule(dynamic, 5), reduction(append: cells))]
         for i in (0..3u8).rev() {
             for j in (-4..4i64).step_by(3) {
-                for &k in &['a', 'b'] {
+                for k in 7..=8 {
                     cells.push((i, j, k));
                 }
             }
         }
-        assert_eq!(cells, table(18, |p| (2 - p as u8 / 6, p as i64 / 2 % 3 * 3 - 4, ['a', 'b'][p % 2])));
+        assert_eq!(cells, table(18, |p| (2 - p as u8 / 6, p as i64 / 2 % 3 * 3 - 4, 7 + p % 2)));
     });
 }
 

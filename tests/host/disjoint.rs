@@ -60,7 +60,15 @@ fn an_iteration_may_state_several_windows() {
 fn any_index_is_checked_element_by_element() {
     on_each_team(|| {
         let n = 8;
-        let mut d = table(n * n, |p| if p % n == p / n { 0 } else if p % n == p / n + 1 { 1 } else { 99 });
+        let mut d = table(n * n, |p| {
+            if p % n == p / n {
+                0
+            } else if p % n == p / n + 1 {
+                1
+            } else {
+                99
+            }
+        });
         for k in 0..n {
             #[omp::parallel_for(disjoint(d))]
             for i in 0..n {

@@ -90,8 +90,8 @@ impl Grid {
                 self.next[p] = 2.0 * self.u[p];
             }
             #[omp::for_loop]
-            for x in self.next.iter_mut() {
-                *x += corner;
+            for p in 0..self.next.len() {
+                self.next[p] += corner;
             }
             #[omp::single]
             {

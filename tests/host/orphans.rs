@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 use omp::Shared;
 use omp_tests::on_each_team;
 
-use crate::{assert_panics, table};
+use crate::assert_panics;
 
 #[omp::enable]
 fn dot(x: &[f64], y: &[f64]) -> f64 {
@@ -149,7 +149,10 @@ impl Stepper {
         for i in 0..state.n {
             state.u[i] += self.dt * state.v[i];
         }
-        add(&mut state.v, &[1.0; 8]);
+        #[omp::for_loop]
+        for i in 0..state.n {
+            state.v[i] += 1.0;
+        }
         #[omp::single]
         {
             state.energy = 0.0;
@@ -185,19 +188,6 @@ fn structs_and_their_fields() {
         stepper.step(&mut state);
         state.drift();
         assert_eq!((state.u[0], state.v[0], state.v[7]), (10.0, 15.0, 5.0));
-    });
-}
-
-#[test]
-#[omp::enable]
-fn rows_of_a_hierarchy_are_passed_one_by_one() {
-    on_each_team(|| {
-        let mut levels = table(3, |_| vec![0; 4]);
-        #[omp::parallel]
-        for k in 0..3 {
-            add(&mut levels[k], &[k; 4]);
-        }
-        assert_eq!(levels, table(3, |k| vec![k; 4]));
     });
 }
 

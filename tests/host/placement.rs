@@ -121,7 +121,8 @@ fn on_the_arms_of_a_match_and_the_tail_of_a_block() {
         let mut a = vec![0; 8];
         for pass in 0..2 {
             match pass {
-                0 => {
+                0 =>
+                {
                     #[omp::parallel_for]
                     for i in 0..8 {
                         a[i] += 1

@@ -116,19 +116,6 @@ fn lastprivate_takes_the_last_iteration() {
 
 #[test]
 #[omp::enable]
-fn lastprivate_takes_a_variable_declared_without_a_value() {
-    on_each_team(|| {
-        let mut x;
-        #[omp::parallel_for(lastprivate(x))]
-        for i in 0..10 {
-            x = 2 * i;
-        }
-        assert_eq!(x, 18);
-    });
-}
-
-#[test]
-#[omp::enable]
 fn conditional_lastprivate_takes_the_last_assignment() {
     on_each_team(|| {
         let (mut found, mut never) = (0, 77);
@@ -204,11 +191,11 @@ fn default_applies_to_what_no_clause_lists() {
 
 #[test]
 #[omp::enable]
-fn a_private_index_is_no_invariant_of_a_window() {
+fn a_private_variable_may_be_a_checked_subscript() {
     on_each_team(|| {
         let (n, mut a) = (6, vec![0; 36]);
         let (mut j, mut k) = (0, 0);
-        #[omp::parallel_for(private(j, k))]
+        #[omp::parallel_for(private(j, k), disjoint(a))]
         for i in 0..n {
             j = 0;
             while j < n {

@@ -56,9 +56,10 @@ fn every_schedule_runs_each_iteration_exactly_once() {
     for _ in 0..400 {
         let kinds = [ScheduleKind::Static, ScheduleKind::Dynamic, ScheduleKind::Guided, ScheduleKind::Auto];
         let chunk = [0, 1, random.usize(2..20), random.usize(20..2000), usize::MAX][random.usize(..5)];
-        let schedule = Schedule { kind: kinds[random.usize(..4)], chunk, monotonic: random.bool() };
+        let schedule = Schedule { monotonic: random.bool(), ..Schedule::new(kinds[random.usize(..4)], chunk) };
         let (threads, start, step) = (random.usize(1..9), random.usize(..50), random.usize(1..4));
-        let end = random.usize(..if random.bool() { 60 } else { 1500 });
+        let most = if random.bool() { 60 } else { 1500 };
+        let end = random.usize(..most);
         let hits = table(1500, |_| AtomicU32::new(0));
         omp::set_schedule(schedule);
         #[omp::parallel_for(schedule(runtime), num_threads(threads))]

@@ -65,7 +65,8 @@ fn quicksort(a: &mut [u32]) {
         return;
     }
     let middle = a.len() / 2;
-    let (low, _, high) = a.select_nth_unstable(middle);
+    a.select_nth_unstable(middle);
+    let (low, high) = a.split_at_mut(middle);
     #[omp::parallel_sections(if(middle > 8))]
     {
         #[omp::section]

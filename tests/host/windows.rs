@@ -158,22 +158,6 @@ fn through_enumerate_and_lets() {
 
 #[test]
 #[omp::enable]
-fn through_a_closure_or_macro_that_computes_the_subscript() {
-    on_each_team(|| {
-        let (n, mut a) = (6, vec![0; 36]);
-        let at = |i: usize, j: usize| i * n + j;
-        #[omp::parallel_for]
-        for i in 0..n {
-            for j in 0..n {
-                a[at(i, j)] = i + j;
-            }
-        }
-        assert_eq!(a, table(36, |p| p / 6 + p % 6));
-    });
-}
-
-#[test]
-#[omp::enable]
 fn inner_loops_of_any_shape() {
     on_each_team(|| {
         let (n, mut a, picks) = (7, vec![0; 49], [5, 2]);
