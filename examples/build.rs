@@ -1,0 +1,5 @@
+//! Builds the target regions into kernels.
+
+fn main() {
+    omp_codegen::build();
+}
