@@ -1,0 +1,44 @@
+//! The timing inside one process. `c/harness.h` does the same for the twins.
+
+use std::time::{Duration, Instant};
+
+const BUDGET: Duration = Duration::from_millis(120);
+const MAX_SAMPLES: usize = 1000;
+
+/// What one process found.
+#[derive(Clone, Copy)]
+pub struct Measurement {
+    /// The time of one operation.
+    pub seconds: f64,
+    /// A result that every side must agree on, or zero where the work computes nothing.
+    pub checksum: f64,
+}
+
+/// Takes samples until the budget is spent, and returns the median time of one of a sample's `operations`.
+///
+/// A sample reports its own time, so it can leave its set-up out.
+pub fn median_time(operations: usize, mut sample: impl FnMut() -> Duration) -> f64 {
+    let began = Instant::now();
+    let mut samples = Vec::new();
+    while samples.is_empty() || (samples.len() < MAX_SAMPLES && began.elapsed() < BUDGET) {
+        samples.push(sample().as_secs_f64());
+    }
+    median(samples) / operations as f64
+}
+
+/// The median time of `work`, which each sample calls `repeats` times.
+pub fn time_each(repeats: usize, mut work: impl FnMut()) -> f64 {
+    median_time(repeats, || timed(|| (0..repeats).for_each(|_| work())))
+}
+
+pub fn timed(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+/// Of two middle values this is the lower, so a cold first sample counts only when it stands alone.
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2]
+}
