@@ -16,6 +16,8 @@ mod proof;
 mod reach;
 mod shadow;
 mod solver;
+#[cfg(all(test, not(loom)))]
+mod tests;
 mod view;
 
 pub use checked::{Awaited, Checked, Stated, Trusted};

@@ -125,6 +125,13 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
     #[cold]
     #[inline(never)]
     pub(super) fn check_stray_read(&self, point: [i64; P], span: Span<D>, blame: &Blame) {
+        if let Some(index) = self.first_in_other_window(point, span) {
+            blame.raise(Fault::IterationsOverlap { index });
+        }
+    }
+
+    /// The first subscript of `span` that may lie in the window of another iteration than that at `point`.
+    pub(super) fn first_in_other_window(&self, point: [i64; P], span: Span<D>) -> Option<usize> {
         let positions: [u64; P] = std::array::from_fn(|k| self.domain[k].position_of(point[k]).unwrap_or(0));
         let is_clear = |span: Span<D>| {
             let form = |axis| Form {
@@ -139,11 +146,7 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
             };
             (0..N).filter(|&site| self.reaches[site].writes).all(is_clear_of)
         };
-        if !is_clear(span)
-            && let Some(element) = span.elements().find(|&element| !is_clear(element))
-        {
-            blame.raise(Fault::IterationsOverlap { index: element.start() });
-        }
+        if is_clear(span) { None } else { span.elements().find(|&element| !is_clear(element)).map(|it| it.start()) }
     }
 
     /// Notes an access of iteration `owner` in the shadow.
