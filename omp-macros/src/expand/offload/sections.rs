@@ -111,7 +111,8 @@ impl Sliced {
         found.replace_prefix(depth + 1, Place::from_any_expr(&slice).then(Step::Index(subscript)).to_expr());
     }
 
-    /// Subtracts the start of the section, unless the subscript is a range with an open end.
+    /// Subtracts the start of the section, unless the subscript is a range with an open end. An index before the start
+    /// wraps, so that it fails the check that names the array.
     fn shift(&self, subscript: &mut Expr) -> bool {
         let bounds = match bare(subscript) {
             Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), .. }) => vec![&mut **start, &mut **end],
@@ -119,8 +120,7 @@ impl Sliced {
             index => vec![index],
         };
         for (bound, start) in bounds.into_iter().zip(self.start.iter().cycle()) {
-            let (left, right) = (Box::new(bound.clone()), parse_quote!(#start));
-            *bound = syn::ExprBinary { attrs: Vec::new(), left, op: parse_quote!(-), right }.into();
+            *bound = parse_quote!(::core::primitive::usize::wrapping_sub(#bound, #start));
         }
         true
     }
