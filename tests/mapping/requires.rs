@@ -8,14 +8,16 @@ omp::requires!(unified_address, dynamic_allocators, atomic_default_mem_order(acq
 
 mod elsewhere {
     pub fn default_order() -> std::sync::atomic::Ordering {
-        omp::__private::atomic::DefaultOrder.__omp_orders().2
+        omp::__private::atomic::DefaultOrder.__omp_orders().update
     }
 }
 
 #[test]
 #[omp::enable]
 fn the_default_memory_order_applies_to_its_module() {
-    assert_eq!((DefaultOrder.__omp_orders(), elsewhere::default_order()), ((Acquire, Release, AcqRel), Relaxed));
+    let orders = DefaultOrder.__omp_orders();
+    assert_eq!([orders.read, orders.write, orders.update], [Acquire, Release, AcqRel]);
+    assert_eq!(elsewhere::default_order(), Relaxed);
     let mut x = 0;
     #[omp::atomic(write)]
     x = 2;
