@@ -12,5 +12,6 @@ pages! {
     from_c_and_fortran "from-c-and-fortran.md"
     from_rayon "from-rayon.md"
     mapping "mapping.md"
+    sharing "sharing.md"
     tasks "tasks.md"
 }
