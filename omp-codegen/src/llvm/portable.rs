@@ -63,7 +63,12 @@ pub fn remove_body<'ctx>(module: &Module<'ctx>, function: Value<'ctx>) {
 }
 
 /// The rewrites that change what the module needs. They are repeated after each link, before more is pulled in.
-pub fn rewrite<'ctx>(context: &'ctx Context, module: &Module<'ctx>, gpu: &Machine, is_system: impl Fn(&str) -> bool) -> Result<()> {
+pub fn rewrite<'ctx>(
+    context: &'ctx Context,
+    module: &Module<'ctx>,
+    gpu: &Machine,
+    is_system: impl Fn(&str) -> bool,
+) -> Result<()> {
     // Every function gets this in the end, so it also marks those that are done.
     const DONE: &str = "convergent";
     module.strip_debug_info();

@@ -140,9 +140,9 @@ pub(super) fn idle_with(patience: Patience) {
 }
 
 fn work(team: &Team, seat: &Seat, number: usize) {
+    // A release that the worker did not stay for is no later than its last arrival, so it is not taken for a fork.
+    let mut finished = 0;
     loop {
-        // A release that the worker did not stay for is no later than its last arrival, so it is not taken for a fork.
-        let finished = seat.arrival.signal.load(Ordering::Relaxed) / 2;
         let mut epoch = 0;
         seat.sleeper.wait(IDLE.with(Cell::get), || {
             epoch = seat.start.epoch.load(Ordering::Acquire);
@@ -155,6 +155,6 @@ fn work(team: &Team, seat: &Seat, number: usize) {
         // SAFETY: the parent wrote the job before the signal, and leaves it alone until this thread has finished.
         let Some(job) = seat.start.job.with(|job| unsafe { *job }) else { return };
         // SAFETY: the forking thread keeps the body alive until the join.
-        unsafe { (job.run)(&job, team, number, epoch) };
+        finished = unsafe { (job.run)(&job, team, number, epoch) };
     }
 }

@@ -220,12 +220,12 @@ impl<R: Send, B: Fn(&Member) -> R + Sync, M: Fn(&mut R, R) + Sync> Region<B, M> 
         catch_unwind(AssertUnwindSafe(run)).map_err(|payload| payload.is::<Left>() || resume_unwind(payload)).ok()
     }
 
-    unsafe fn run_worker(job: &Job, team: &Team, number: usize, epoch: u64) {
+    unsafe fn run_worker(job: &Job, team: &Team, number: usize, epoch: u64) -> u64 {
         (0..size_of::<Self>().div_ceil(64).min(4))
             .for_each(|line| prefetch(job.body.cast::<u8>().wrapping_add(64 * line)));
         job.warm.into_iter().filter(|address| !address.is_null()).for_each(prefetch);
         // SAFETY: the job was made from a `Self`, which lasts until the join.
-        unsafe { (*job.body.cast::<Self>()).take_part(job, team, number, epoch) };
+        unsafe { (*job.body.cast::<Self>()).take_part(job, team, number, epoch) }.1.epoch
     }
 
     /// Starts the thread's children, runs its share, and joins them. Thread 0 gets the result.

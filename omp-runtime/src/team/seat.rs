@@ -17,7 +17,8 @@ use crate::sync::{Arc, Mutex, UnsafeCell};
 /// A region's body with its type erased.
 #[derive(Clone, Copy)]
 pub(super) struct Job {
-    pub(super) run: unsafe fn(&Job, &Team, usize, u64),
+    /// Returns the epoch that the thread has signalled at its join.
+    pub(super) run: unsafe fn(&Job, &Team, usize, u64) -> u64,
     pub(super) body: *const (),
     /// Sent along, so that a body that captures nothing is never fetched.
     pub(super) site: &'static Site,
