@@ -101,6 +101,11 @@ impl Walker<'_> {
                 self.operand(&mut it.left, Access::Assign);
                 self.expr(&mut it.right);
             }
+            // A `let` in a chain of conditions binds for what follows, so it cannot have a frame of its own.
+            Expr::Binary(it) if matches!(it.op, BinOp::And(_) | BinOp::Or(_)) && !matches!(*it.right, Expr::Let(_)) => {
+                self.expr(&mut it.left);
+                self.framed(FrameKind::Branch, |walker| walker.expr(&mut it.right));
+            }
             Expr::Binary(it) => {
                 self.operand(&mut it.left, if assigns(it.op) { Access::CompoundAssign } else { Access::Read });
                 self.expr(&mut it.right);

@@ -21,7 +21,8 @@ pub struct Plan<const D: usize, const P: usize, const T: usize, const N: usize> 
 impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, T, N> {
     /// # Safety
     /// The calling thread made `loan`, and `grid` comes from it.
-    #[inline(always)]
+    #[cfg_attr(omp_device, inline(always))]
+    #[cfg_attr(not(omp_device), inline(never))]
     pub unsafe fn new<S: ?Sized>(
         loan: Loan<'_, S>,
         grid: impl Grid<D>,
@@ -182,7 +183,7 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
     }
 }
 
-/// The proof for the commonest loops, which folds at compile time: in some axis of the one subscript, each loop
+/// The proof for the commonest loops, which folds at compile time on a device: in some axis of the one subscript, each loop
 /// variable has a factor, and each factor exceeds all that the smaller ones add up to.
 #[inline(always)]
 fn tells_iterations_apart<const D: usize, const P: usize, const T: usize>(

@@ -17,6 +17,7 @@ pub use nest::{Nest, Ragged};
 pub use ranges::Progression;
 pub use slices::{Chunked, Elements, Exclusive, Leased, Slice};
 
+use crate::data::Clause;
 use crate::team::Fingerprint;
 
 /// How many accumulators a float reduction keeps. It is the same on every CPU, and so are the bits of the result.
@@ -88,15 +89,14 @@ pub unsafe trait Space {
     /// The number of iterations.
     fn count(&self) -> u64;
 
-    /// Calls `visit` with the number, the lane and the item of each iteration in `chunk`. Without `laned`, and where
+    /// Calls `visit` with the number, the lane and the item of each iteration in `chunk`. Unless `C` has lanes, and where
     /// too few iterations are left to fill the lanes, the lane is [`LANES`].
     ///
     /// # Safety
     /// `chunk` lies below the count, and overlaps no other chunk.
-    unsafe fn each(
+    unsafe fn each<C: Clause>(
         &self,
         chunk: Range<u64>,
-        laned: bool,
         visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()>;
 }
@@ -111,14 +111,13 @@ unsafe impl<I: Indexed> Space for I {
     }
 
     #[inline(always)]
-    unsafe fn each(
+    unsafe fn each<C: Clause>(
         &self,
         chunk: Range<u64>,
-        laned: bool,
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (axis, mut next) = (self.axis(), chunk.start);
-        if laned {
+        if C::LANED {
             let mut groups = (chunk.end - next) / LANES as u64;
             while groups != 0 {
                 let mut lane = 0;

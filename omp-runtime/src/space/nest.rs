@@ -4,6 +4,7 @@ use std::hash::Hash;
 use std::ops::{ControlFlow, Range};
 
 use super::{Axis, Progression, Source, Space, SpaceUser};
+use crate::data::Clause;
 use crate::fault::{Fault, raise};
 use crate::site::Site;
 use crate::team::Fingerprint;
@@ -56,10 +57,9 @@ unsafe impl<O: Levels, I: Progression> Space for Nest<O, I> {
     }
 
     #[inline(always)]
-    unsafe fn each(
+    unsafe fn each<C: Clause>(
         &self,
         chunk: Range<u64>,
-        laned: bool,
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let width = self.inner.count();
@@ -68,11 +68,10 @@ unsafe impl<O: Levels, I: Progression> Space for Nest<O, I> {
         }
         // SAFETY: the rows and the columns are those of the chunk, and levels may be walked again.
         unsafe {
-            self.outer.each(
+            self.outer.each::<()>(
                 chunk.start / width..(chunk.end - 1) / width + 1,
-                false,
                 #[inline(always)]
-                |row, _, outer| each_in_row(&self.inner, row * width, &chunk, laned, outer, &mut visit),
+                |row, _, outer| each_in_row::<C, _, _>(&self.inner, row * width, &chunk, outer, &mut visit),
             )
         }
     }
@@ -80,20 +79,18 @@ unsafe impl<O: Levels, I: Progression> Space for Nest<O, I> {
 
 /// Visits the iterations of `chunk` that lie in the row which begins with iteration `start`.
 #[inline(always)]
-fn each_in_row<O: Copy, I: Progression>(
+fn each_in_row<C: Clause, O: Copy, I: Progression>(
     row: &I,
     start: u64,
     chunk: &Range<u64>,
-    laned: bool,
     outer: O,
     visit: &mut impl FnMut(u64, usize, (O, (i64, I::Item))) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let columns = chunk.start.saturating_sub(start)..(chunk.end - start).min(row.count());
     // SAFETY: the columns are below the count, and a progression may be walked again.
     unsafe {
-        row.each(
+        row.each::<C>(
             columns,
-            laned,
             #[inline(always)]
             |column, lane, inner| visit(start + column, lane, (outer, inner)),
         )
@@ -128,7 +125,7 @@ impl<O: Levels, I: Progression> Ragged<O, I> {
             ControlFlow::Continue(())
         };
         // SAFETY: the chunk is the whole.
-        let _ = unsafe { outer.each(0..outer.count(), false, add) };
+        let _ = unsafe { outer.each::<()>(0..outer.count(), add) };
         Self { rows, count }
     }
 
@@ -156,15 +153,14 @@ unsafe impl<O: Levels, I: Progression> Space for Ragged<O, I> {
     }
 
     #[inline(always)]
-    unsafe fn each(
+    unsafe fn each<C: Clause>(
         &self,
         chunk: Range<u64>,
-        laned: bool,
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let first = self.rows.partition_point(|row| row.0 <= chunk.start).saturating_sub(1);
         for (start, outer, row) in self.rows[first..].iter().take_while(|row| row.0 < chunk.end) {
-            each_in_row(row, *start, &chunk, laned, *outer, &mut visit)?;
+            each_in_row::<C, _, _>(row, *start, &chunk, *outer, &mut visit)?;
         }
         ControlFlow::Continue(())
     }

@@ -8,6 +8,7 @@ use rayon::iter::IndexedParallelIterator;
 use rayon::iter::plumbing::{Producer, ProducerCallback};
 
 use super::{Axis, LANES, Source, Space, SpaceUser};
+use crate::data::Clause;
 use crate::team::Fingerprint;
 
 /// One of rayon's iterators, as a loop's header. Its length is asked for once, since the windows are proven for that.
@@ -88,10 +89,9 @@ unsafe impl<P: Producer> Space for Pieces<P> {
     }
 
     #[inline(always)]
-    unsafe fn each(
+    unsafe fn each<C: Clause>(
         &self,
         chunk: Range<u64>,
-        _: bool,
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let items = self.cut(&chunk).into_iter();

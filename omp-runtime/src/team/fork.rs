@@ -1,19 +1,20 @@
-//! Fork and join.
+//! Getting the threads of a region, and giving them back.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::resume_unwind;
 
-use super::barrier::{Left, Stranded};
-use super::crew::{self, Crew};
+use super::barrier::Stranded;
+use super::context;
+use super::crew::Crew;
 use super::member::{Member, Position, Rank, Setting};
-use super::seat::{FINISHED, Job, Team, Warm};
+use super::region::{Joined, Region};
+use super::seat::Warm;
 use super::wait::Patience;
-use super::{context, tree};
 use crate::env::{self, MAX_THREADS, ProcBind};
-use crate::fault::{Fault, describe, raise};
+use crate::fault::{Fault, raise};
 use crate::site::Site;
 use crate::sync::atomic::Ordering;
 use crate::sync::lock;
-use crate::trace::{self, Kind};
+use crate::trace;
 
 /// What the clauses of `parallel` or `teams` ask for.
 #[derive(Clone, Copy, Default)]
@@ -80,7 +81,7 @@ impl Fork {
         };
         let bind = if crew.is_some() { request.bind.unwrap_or(icvs.proc_bind) } else { ProcBind::False };
         let (icvs, patience) = (icvs.nested(first.level), Patience::among(first.threads * first.league.size));
-        Self { site, setting: Setting { size, league: false, bind, icvs, patience, first }, crew, warm: NOTHING }
+        Self { site, setting: Setting { size, league: false, bind, icvs, patience, first }, crew, warm: Warm::NOTHING }
     }
 
     /// Gets the threads that lead the teams of a `teams` region. Unless told otherwise, the CPUs go to one team if it
@@ -104,14 +105,14 @@ impl Fork {
             site,
             setting: Setting { size, league: true, bind, icvs, patience: Patience::among(size), first },
             crew,
-            warm: NOTHING,
+            warm: Warm::NOTHING,
         }
     }
 
-    /// Has the workers fetch `addresses` as they start.
+    /// Has the workers fetch `warm` as they start.
     #[inline]
-    pub(crate) fn warming(mut self, addresses: Warm) -> Self {
-        self.warm = addresses;
+    pub(crate) fn warming(mut self, warm: Warm) -> Self {
+        self.warm = warm;
         self
     }
 
@@ -127,14 +128,22 @@ impl Fork {
     }
 
     /// Runs `body` on every thread, and merges the results in thread order. A cancelled region has no result.
-    #[inline]
-    pub fn run<R: Send>(mut self, body: impl Fn(&Member) -> R + Sync, merge: impl Fn(&mut R, R) + Sync) -> Option<R> {
+    #[inline(always)]
+    pub fn run<R: Send>(self, body: impl Fn(&Member) -> R + Sync, merge: fn(&mut R, R)) -> Option<R> {
+        // SAFETY: the body outlives the call.
+        unsafe { self.run_region(Region::new(&body, merge)) }
+    }
+
+    /// # Safety
+    /// The region's body is alive.
+    #[inline(never)]
+    unsafe fn run_region<R: Send>(mut self, region: Region<R>) -> Option<R> {
         trace::count_call(self.site);
-        let region = Region { body, merge };
-        let Some(crew) = &mut self.crew else { return region.run_detached(self.site, &self.setting) };
+        // SAFETY: the caller's promise.
+        let Some(crew) = &mut self.crew else { return unsafe { region.run_detached(self.site, &self.setting) } };
         crew.prepare(&self.setting);
         let job = region.job(self.site, self.warm);
-        // SAFETY: the crew is idle, and `take_part` returns only when every thread has finished with `region`.
+        // SAFETY: the crew is idle, and `take_part` returns only when every thread has finished with the body.
         let (result, joined) = unsafe { region.take_part(&job, &crew.team, 0, crew.epoch) };
         crew.conclude(joined, self.setting.first);
         result
@@ -148,18 +157,6 @@ impl Drop for Fork {
             crew.put_back();
         }
     }
-}
-
-const NOTHING: Warm = [std::ptr::null(); 4];
-
-#[inline(always)]
-fn prefetch(address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing, whatever the address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-    let _ = address;
 }
 
 #[inline]
@@ -183,142 +180,6 @@ fn muster(site: &'static Site, size: usize) -> (usize, Option<Box<Crew>>) {
         WARN.call_once(|| env::warn(format_args!("{site} has {got} of {size} threads: cannot start another: {error}")));
     }
     (size.min(crew.size()), Some(crew))
-}
-
-/// How far a subtree got.
-#[derive(Clone, Copy)]
-pub(super) struct Joined {
-    /// Later than every epoch that a thread was in or released into.
-    epoch: u64,
-    slots_used: usize,
-}
-
-struct Region<B, M> {
-    body: B,
-    merge: M,
-}
-
-impl<R: Send, B: Fn(&Member) -> R + Sync, M: Fn(&mut R, R) + Sync> Region<B, M> {
-    #[inline]
-    fn job(&self, site: &'static Site, warm: Warm) -> Job {
-        Job { run: Self::run_worker, body: std::ptr::from_ref(self).cast(), site, warm }
-    }
-
-    #[inline]
-    fn run_share(&self, site: &'static Site, member: &Member) -> R {
-        let _span = trace::span(Kind::Region, site);
-        context::enter(member, || {
-            context::display_affinity_if_asked();
-            (self.body)(member)
-        })
-    }
-
-    fn run_detached(&self, site: &'static Site, setting: &Setting) -> Option<R> {
-        let share = |number| self.run_share(site, &Member::detached(setting, number));
-        let merge = |into: &mut R, other| (self.merge)(into, other);
-        let run = || if setting.size == 1 { share(0) } else { on_rayon(0..setting.size, &share, &merge) };
-        catch_unwind(AssertUnwindSafe(run)).map_err(|payload| payload.is::<Left>() || resume_unwind(payload)).ok()
-    }
-
-    unsafe fn run_worker(job: &Job, team: &Team, number: usize, epoch: u64) -> u64 {
-        (0..size_of::<Self>().div_ceil(64).min(4))
-            .for_each(|line| prefetch(job.body.cast::<u8>().wrapping_add(64 * line)));
-        job.warm.into_iter().filter(|address| !address.is_null()).for_each(prefetch);
-        // SAFETY: the job was made from a `Self`, which lasts until the join.
-        unsafe { (*job.body.cast::<Self>()).take_part(job, team, number, epoch) }.1.epoch
-    }
-
-    /// Starts the thread's children, runs its share, and joins them. Thread 0 gets the result.
-    ///
-    /// # Safety
-    /// The thread has been started on this region of `team`.
-    unsafe fn take_part(&self, job: &Job, team: &Team, number: usize, epoch: u64) -> (Option<R>, Joined) {
-        // SAFETY: the caller's promise. The member is not used after its arrival.
-        let member = unsafe { Member::seated(team, number, epoch) };
-        member.start_children(*job);
-        let guarded = |step: &mut dyn FnMut()| {
-            catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|payload| member.stop_for_panic(payload));
-        };
-        let mut result = None;
-        guarded(&mut || result = Some(self.run_share(job.site, &member)));
-
-        let mut joined = Joined { epoch: member.epoch.get() + 1, slots_used: member.slots_used.get() };
-        for child in tree::children(number, member.size()) {
-            joined.epoch = joined.epoch.max(member.join(team, job.site, child, epoch));
-            let mailbox = &member.seats()[child].arrival.result;
-            match &mut result {
-                // SAFETY: the child has finished, and since the team has not stopped, it left its result.
-                Some(total) if !team.has_stopped() => guarded(&mut || (self.merge)(total, unsafe { mailbox.take() })),
-                // SAFETY: the child has finished, and what it left outlives the region.
-                _ => guarded(&mut || unsafe { mailbox.clear() }),
-            }
-        }
-        if team.has_stopped() {
-            guarded(&mut || result = None);
-        }
-        if number != 0 {
-            let arrival = &member.seats()[number].arrival;
-            if let Some(result) = result.take() {
-                // SAFETY: a team that has not stopped has emptied the mailbox at each barrier.
-                unsafe { arrival.result.put(result) };
-            }
-            arrival.fingerprint(member.epoch.get()).store(member.trail().word(), Ordering::Relaxed);
-            crew::idle_with(member.patience);
-            member.arrive(2 * joined.epoch + FINISHED);
-        }
-        (result, joined)
-    }
-}
-
-fn on_rayon<R: Send>(
-    threads: std::ops::Range<usize>,
-    share: &(dyn Fn(usize) -> R + Sync),
-    merge: &(dyn Fn(&mut R, R) + Sync),
-) -> R {
-    if threads.len() == 1 {
-        return share(threads.start);
-    }
-    let middle = threads.start.midpoint(threads.end);
-    let (low, high) = (threads.start..middle, middle..threads.end);
-    let (mut low, high) = rayon::join(|| on_rayon(low, share, merge), || on_rayon(high, share, merge));
-    merge(&mut low, high);
-    low
-}
-
-impl Member {
-    #[inline]
-    fn start_children(&self, job: Job) {
-        for child in tree::children(self.number(), self.size()) {
-            // SAFETY: the child is idle, and reads the job only after the signal.
-            self.seats()[child].start.job.with_mut(|slot| unsafe { *slot = Some(job) });
-        }
-        self.release_children(self.epoch.get());
-        self.position.placement.bind();
-    }
-
-    /// Waits until `child` has finished the region that began with `first_epoch`, and returns the epoch that it gives.
-    fn join(&self, team: &Team, site: &'static Site, child: usize, first_epoch: u64) -> u64 {
-        let arrival = &self.seats()[child].arrival;
-        let mut signal = 0;
-        loop {
-            self.work_or_wait(team, || {
-                signal = arrival.signal.load(Ordering::Acquire);
-                match signal & FINISHED {
-                    0 => signal >= 2 * self.epoch.get() && !self.has_stopped(),
-                    _ => signal >= 2 * first_epoch,
-                }
-            });
-            let finished = signal & FINISHED != 0;
-            let agrees = || arrival.fingerprint(self.epoch.get()).load(Ordering::Relaxed) == self.trail().word();
-            if !(self.has_stopped() || finished && agrees()) {
-                let message = describe(site, "", Fault::ConstructsDiffer);
-                self.stop_for_panic(catch_unwind(|| panic!("{message}")).unwrap_err());
-            }
-            if finished {
-                return signal / 2;
-            }
-        }
-    }
 }
 
 impl Crew {

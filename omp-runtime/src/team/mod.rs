@@ -16,6 +16,7 @@ mod mailbox;
 mod member;
 #[cfg(all(test, loom))]
 pub(crate) mod models;
+mod region;
 mod seat;
 #[cfg(all(test, not(loom)))]
 mod tests;
@@ -38,5 +39,7 @@ pub use fork::Request;
 pub(crate) use guest::Session;
 pub use member::{Enclosure, Member};
 pub(crate) use seat::Seat;
+#[cfg(not(omp_device))]
+pub(crate) use seat::Warm;
 pub(crate) use wait::{Patience, Sleeper};
 pub use workshare::Progress;

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use crossbeam_utils::CachePadded;
 
-use super::team_loop::Share;
-use super::{Driver, Flow, Iteration, Job, Outcome, Policy, TeamLoop, Worker};
+use super::team_loop::{Chunks, Share};
+use super::{Driver, Flow, Iteration, Job, Manner, Outcome, Policy, TeamLoop, Worker};
 use crate::data::Clause;
 use crate::env::{MAX_THREADS, ScheduleKind};
 use crate::space::Space;
@@ -59,31 +59,16 @@ where
     #[inline(always)]
     unsafe fn fork(&self, how: ParallelFor, iterations: Range<u64>, team: usize) -> Outcome<C::Partial, X> {
         let Self { job, space, body } = *self;
-        let site = job.manner.site;
         let policy = Policy { monotonic: how.policy.monotonic || job.is_monotonic(), ..how.policy };
-        let progress = &*CachePadded::<Progress>::default();
-        let share = move |member: &Member| {
-            let steals = policy.is_dynamic() && policy.kind == ScheduleKind::Dynamic && !policy.monotonic;
-            let slot = if steals { member.workshare(site, member.trail()).map(|(_, slot)| slot) } else { None };
-            let id = (team * MAX_THREADS + member.number()) as u32;
-            let worker = Worker { id, ..Worker::thread(member.number()) };
-            let share = Share { member, iterations: iterations.clone(), policy, progress, slot };
+        let work = move |worker, progress: &Progress, chunks: &mut Chunks<'_>| {
             // SAFETY: the dispatchers of a team give each iteration to one thread.
-            share.run(&job.manner, |chunks| unsafe {
-                job.run_share(space, worker, progress, chunks, super::inlined(body))
-            })
+            unsafe { job.run_share(space, worker, progress, chunks, super::inlined(body)) }
         };
-        // SAFETY: the fork is run at once.
-        let fork = unsafe {
-            if job.manner.waits { Fork::parallel(site, how.request) } else { Fork::independent(site, how.request) }
-        };
+        let parts = [extent(job), extent(space), extent(body), extent(&work)];
+        let work = &work;
         #[cfg(not(omp_device))]
-        let fork = {
-            let first = std::ptr::from_ref(job).cast::<u8>();
-            let last = first.wrapping_add(size_of_val(job) - 1);
-            fork.warming([first, first.wrapping_add(64).min(last), last, std::ptr::from_ref(space).cast()])
-        };
-        fork.run(share, Outcome::merge::<C>).expect("a loop's body cannot cancel its region")
+        let work: &dyn Work<_> = work;
+        fork_team(&job.manner, ParallelFor { policy, ..how }, (iterations, team), work, Outcome::merge::<C>, parts)
     }
 
     /// Forks a team for each chunk that `leader` gets.
@@ -96,12 +81,58 @@ where
         let mut total = Outcome { partial: clauses.finish(clauses.start(), false), exit: None };
         let share =
             Share { member: leader, iterations: 0..self.space.count(), policy: distribution, progress, slot: None };
-        share.run(&super::Manner { grain: 0, ..self.job.manner }, |chunks| {
+        share.run(&Manner { grain: 0, ..self.job.manner }, |chunks| {
             // SAFETY: each chunk goes to one leader.
             chunks.for_each(|chunk| total.merge::<C>(unsafe { self.fork(how, chunk, leader.number()) }));
         });
         total
     }
+}
+
+/// What one thread does with its chunks. Unlike `dyn Fn`, it needs no shims.
+trait Work<R>: Sync {
+    fn run(&self, worker: Worker, progress: &Progress, chunks: &mut Chunks<'_>) -> R;
+}
+
+impl<R, W: Fn(Worker, &Progress, &mut Chunks<'_>) -> R + Sync> Work<R> for W {
+    #[cfg_attr(omp_device, inline(always))]
+    fn run(&self, worker: Worker, progress: &Progress, chunks: &mut Chunks<'_>) -> R {
+        self(worker, progress, chunks)
+    }
+}
+
+#[inline(always)]
+fn extent<T>(value: &T) -> (*const u8, usize) {
+    (std::ptr::from_ref(value).cast(), size_of::<T>())
+}
+
+/// Calls `work` on each thread of a new team, with its chunks of `iterations`. It reads `parts` first.
+///
+/// All loops with one type of result share a copy of this, which halves the time that a loop takes to build.
+#[cfg_attr(omp_device, inline(always))]
+#[cfg_attr(not(omp_device), inline(never))]
+fn fork_team<R: Send>(
+    manner: &Manner,
+    ParallelFor { request, policy }: ParallelFor,
+    (iterations, team): (Range<u64>, usize),
+    work: &(impl Work<R> + ?Sized),
+    merge: fn(&mut R, R),
+    #[cfg_attr(omp_device, expect(unused_variables))] parts: [(*const u8, usize); 4],
+) -> R {
+    let (site, progress) = (manner.site, &*CachePadded::<Progress>::default());
+    let share = move |member: &Member| {
+        let steals = policy.is_dynamic() && policy.kind == ScheduleKind::Dynamic && !policy.monotonic;
+        let slot = if steals { member.workshare(site, member.trail()).map(|(_, slot)| slot) } else { None };
+        let id = (team * MAX_THREADS + member.number()) as u32;
+        let worker = Worker { id, ..Worker::thread(member.number()) };
+        let share = Share { member, iterations: iterations.clone(), policy, progress, slot };
+        share.run(manner, |chunks| work.run(worker, progress, chunks))
+    };
+    // SAFETY: the fork is run at once.
+    let fork = unsafe { if manner.waits { Fork::parallel(site, request) } else { Fork::independent(site, request) } };
+    #[cfg(not(omp_device))]
+    let fork = fork.warming(crate::team::Warm::around(parts));
+    fork.run(share, merge).expect("a loop's body cannot cancel its region")
 }
 
 macro_rules! forking_drivers {

@@ -174,6 +174,9 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
             if !tracked && covered && has_fast_copy() {
                 self.run_fast(space, first, chunks, body)
             } else {
+                let body = &mut { body };
+                #[cfg(not(omp_device))]
+                let body: &mut dyn Body<S::Item, E, C::State, X> = body;
                 self.run_general(space, first, chunks, body)
             }
         }
@@ -197,6 +200,7 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         unsafe { self.run_chunks(space, Iteration { tracked: false, covered: true, ..first }, chunks, body) }
     }
 
+    /// Few programs run this copy, so it calls the body, and loops of the same types share it. That halves a build.
     #[cfg_attr(omp_device, inline(always))]
     #[cfg_attr(not(omp_device), inline(never))]
     unsafe fn run_general<S: Space, X>(
@@ -204,8 +208,12 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         space: &S,
         first: Iteration<'_>,
         chunks: impl Iterator<Item = Range<u64>>,
-        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+        body: &mut (impl Body<S::Item, E, C::State, X> + ?Sized),
     ) -> Outcome<C::Partial, X> {
+        let body = as_body(
+            #[inline(always)]
+            |iteration, item, _, state| body.run(iteration, item, &self.env, state),
+        );
         // SAFETY: the contract of `run_share`.
         unsafe { self.run_chunks(space, Iteration { covered: false, ..first }, chunks, body) }
     }
@@ -225,9 +233,8 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
             let end = chunk.end;
             // SAFETY: the contract of `run_share`.
             let flow = unsafe {
-                space.each(
+                space.each::<C>(
                     chunk,
-                    C::LANED,
                     #[inline(always)]
                     |index, lane, item| {
                         let iteration = Iteration { index, lane, ..first };
@@ -263,7 +270,25 @@ pub(crate) fn inlined<Item, E, S, X>(
     move |iteration, item, env, state| (*body)(iteration, item, env, state)
 }
 
+/// Tells rustc that `body` takes any lifetimes.
 #[inline(always)]
+fn as_body<Item, E, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>>(body: B) -> B {
+    body
+}
+
+/// A loop's body behind a pointer. Unlike `dyn FnMut`, it needs no shim, which would be one more copy of the body.
+trait Body<Item, E, S, X> {
+    fn run(&mut self, iteration: Iteration<'_>, item: Item, env: &E, state: &mut S) -> Flow<X>;
+}
+
+impl<Item, E: Copy, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>> Body<Item, E, S, X> for B {
+    #[cfg_attr(omp_device, inline(always))]
+    fn run(&mut self, iteration: Iteration<'_>, item: Item, env: &E, state: &mut S) -> Flow<X> {
+        self(iteration, item, *env, state)
+    }
+}
+
+#[cfg_attr(omp_device, inline(always))]
 fn has_fast_copy() -> bool {
     #[cfg(all(target_arch = "x86_64", not(omp_device)))]
     {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 #[cfg(omp_device)]
-use super::device::Chunks;
+pub(super) use super::device::Chunks;
 #[cfg(not(omp_device))]
-use super::dispatch::Dispatcher as Chunks;
+pub(super) use super::dispatch::Dispatcher as Chunks;
 use super::ordered::Turns;
 use super::{Driver, Flow, Iteration, Job, Manner, Outcome, Outlived, Policy, Worker};
 use crate::data::Clause;
