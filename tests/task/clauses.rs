@@ -93,6 +93,7 @@ fn firstprivate_clones_once_when_the_task_is_created() {
 fn private_starts_from_the_default_or_from_nothing() {
     everywhere(|| {
         let (text, point, mut seen) = (String::from("outer"), (1, 2), String::new());
+        #[expect(unused_variables)]
         let scratch: u8;
         #[omp::task(private(text, scratch), firstprivate(point.1))]
         {
@@ -102,8 +103,7 @@ fn private_starts_from_the_default_or_from_nothing() {
             seen = format!("{text} {scratch} {}", point.1);
         }
         omp::taskwait!();
-        scratch = 1;
-        assert_eq!((seen.as_str(), text.as_str(), point, scratch), ("x 7 3", "outer", (1, 2), 1));
+        assert_eq!((seen.as_str(), text.as_str(), point), ("x 7 3", "outer", (1, 2)));
     });
 }
 
@@ -175,7 +175,7 @@ fn a_detached_task_holds_its_successors_until_the_event() {
 fn any_thread_may_fulfil_an_event() {
     everywhere(|| {
         let (sender, receiver) = mpsc::channel::<omp::Event>();
-        let service = thread::spawn(|| receiver.into_iter().map(|event| (dawdle(), event.fulfill())).count());
+        let service = thread::spawn(|| receiver.into_iter().inspect(|_| dawdle()).inspect(omp::Event::fulfill).count());
         let mut last = None;
         for _ in 0..3 {
             let event;

@@ -63,7 +63,7 @@ fn the_places_of_a_task_may_coincide() {
             let before = i.saturating_sub(1);
             #[omp::task(depend(in: a[before]), depend(inout: a[i]))]
             {
-                a[i] = a[before].pow(1) + a[i];
+                a[i] += a[before].pow(1);
             }
         }
         #[omp::task(depend(in: a[0..4]), depend(out: a[1..3]))]
@@ -263,4 +263,20 @@ fn buffers_change_roles_after_each_wait() {
         std::mem::swap(&mut u, &mut v);
     }
     assert_eq!(u[32], 1.0);
+}
+
+#[test]
+#[omp::enable]
+fn elements_that_are_not_primitive_update_each_other() {
+    everywhere(|| {
+        let (mut z, mut text) = ([num_complex::Complex::new(1, 1); 3], ["a", "b", "c"].map(String::from));
+        for i in 1..3 {
+            #[omp::task(depend(in: z[i - 1], text[i - 1]), depend(inout: z[i], text[i]))]
+            {
+                z[i] -= z[i - 1].conj() * 2;
+                text[i] += &text[i - 1];
+            }
+        }
+        assert_eq!((z[2].re, z[2].im, text[2].as_str()), (3, 7, "cba"));
+    });
 }

@@ -50,12 +50,19 @@ pub(super) struct Sprint {
     length: Cell<u32>,
     /// The streak that starts a run. It doubles after each false start.
     streak: Cell<u32>,
+    /// A long run is more often ended by an interrupt than by a long task, so it is tried again after so many samples.
+    retry_in: Cell<u8>,
 }
 
 impl Sprint {
     #[inline]
     pub(super) fn new() -> Self {
-        Self { deadline: Cell::new(None), length: Cell::new(0), streak: Cell::new(FIRST_STREAK) }
+        Self {
+            deadline: Cell::new(None),
+            length: Cell::new(0),
+            streak: Cell::new(FIRST_STREAK),
+            retry_in: Cell::new(0),
+        }
     }
 
     #[inline]
@@ -63,8 +70,10 @@ impl Sprint {
         self.deadline.get().is_some()
     }
 
+    /// Whether to try a run. The creator asks whenever it queues a task that is timed.
     pub(super) fn is_due(&self, pace: &Pace) -> bool {
-        pace.0.load(Ordering::Relaxed) >= self.streak.get()
+        self.retry_in.replace(self.retry_in.get().saturating_sub(1)) == 1
+            || pace.0.load(Ordering::Relaxed) >= self.streak.get()
     }
 
     /// Starts a run once no task is `unfinished`, as long as they keep finishing briefly. `help` runs one, if it can.
@@ -99,6 +108,7 @@ impl Sprint {
     pub(super) fn stop(&self, pace: &Pace) {
         let repaid = self.length.take() >= WORTHWHILE_RUN;
         self.streak.update(|streak| if repaid { FIRST_STREAK } else { streak.saturating_mul(2) });
+        self.retry_in.set(if repaid { 2 } else { 0 });
         self.deadline.set(None);
         pace.0.store(0, Ordering::Relaxed);
     }

@@ -251,7 +251,8 @@ impl Member {
         }
     }
 
-    /// [`Self::wait_until`], running the team's tasks meanwhile.
+    /// Runs the team's tasks until `ready` holds, or leaves the region if it stops. Whoever makes it hold must wake
+    /// this thread.
     #[inline]
     fn wait_at_barrier(&self, mut ready: impl FnMut() -> bool) {
         let team = self.team().expect("a thread without a team has nobody to wait for");
@@ -265,23 +266,8 @@ impl Member {
         }
     }
 
-    /// Waits until `ready` holds, or leaves the region if it stops. Whoever makes it hold must wake this thread.
-    #[inline]
-    pub(crate) fn wait_until(&self, mut ready: impl FnMut() -> bool) {
-        let team = self.team().expect("a thread without a team has nobody to wait for");
-        let mut stopped = false;
-        self.seats()[self.number()].sleeper.wait(self.patience, || {
-            ready() || {
-                stopped = team.has_stopped();
-                stopped
-            }
-        });
-        if stopped {
-            self.leave();
-        }
-    }
-
-    /// [`Self::wait_until`] for a condition that changes too often to be signalled: it naps in place of parking.
+    /// Waits for a condition that changes too often to be signalled, so it naps in place of parking. It leaves the
+    /// region if that stops.
     pub(crate) fn poll_until(&self, mut ready: impl FnMut() -> bool) {
         #[cfg(omp_device)]
         return crate::device::inside::lock::wait_until(ready);

@@ -5,15 +5,15 @@
 
 use proc_macro2::Span;
 use quote::{format_ident, quote};
-use syn::{Expr, ExprRange, Ident, Stmt, parse_quote};
+use syn::{Expr, ExprBinary, ExprRange, Ident, Stmt, parse_quote};
 
 use super::path;
 use super::uses::{Search, Sighting};
 use crate::context::Context;
 use crate::expand::task::prepend;
 use crate::expand::task::variable::Variable;
-use crate::syntax::{ClauseIterator, ClauseKind, Construct, DependKind, Place, Step};
-use crate::walk::{self, Access, Use};
+use crate::syntax::{ClauseIterator, ClauseKind, Construct, DependKind, Kind, Place, Step};
+use crate::walk::{self, Access, Scope, Use, Visitor, Walker};
 
 /// A place in a `depend` clause, by its subscripts.
 pub struct Item {
@@ -215,6 +215,7 @@ impl Body<'_> {
                 None => path::look_up(cx, found, start, depth, &view),
             }
         });
+        Walker::new(cx, &mut RightSidesFirst(&view)).expr(&mut task.body);
         for (item, part) in items.iter_mut().zip(parts).filter(|(_, part)| part.is_some()) {
             let (path, writes, unchecked) = (kept(&item.path), item.is_exclusive(), cx.fresh("view"));
             item.is_used = true;
@@ -222,5 +223,25 @@ impl Body<'_> {
             prologue.push(parse_quote!(let #part = unsafe { #unchecked.pin(#path, #writes) };));
         }
         prologue
+    }
+}
+
+/// Evaluates the right side of `view[..] += ..` first. Rust does so only for primitives, and the two sides would
+/// otherwise borrow the view at once.
+struct RightSidesFirst<'a>(&'a Ident);
+
+impl Visitor for RightSidesFirst<'_> {
+    fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> walk::Flow {
+        if construct.kind() == Kind::Atomic { walk::Flow::Skip } else { walk::Flow::Descend }
+    }
+
+    fn leave_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) {
+        if let Expr::Binary(ExprBinary { left, op, right, .. }) = expr
+            && walk::assigns(*op)
+            && Place::from_any_expr(left).name() == Some(self.0)
+        {
+            let value = cx.fresh("value");
+            *expr = parse_quote!({ let #value = #right; #left #op #value; });
+        }
     }
 }

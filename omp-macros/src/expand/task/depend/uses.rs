@@ -47,6 +47,8 @@ pub struct Search<'a> {
     written: Vec<Ident>,
     /// How many assignments to the variable the walk is in, and how many calls.
     assignments: usize,
+    /// How many of those assignments are `+=` or its like, which may keep a borrow from their right side.
+    updates: usize,
     calls: usize,
     outermost_calls: usize,
     uses: Vec<Sighting>,
@@ -55,7 +57,8 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn run(cx: &mut Context, task: &mut Construct, variable: &'a Variable) -> Vec<Sighting> {
         let (copies, written, uses) = (Notes::of(task).copies, Vec::new(), Vec::new());
-        let mut search = Search { variable, copies, written, assignments: 0, calls: 0, outermost_calls: 0, uses };
+        let mut search =
+            Search { variable, copies, written, assignments: 0, updates: 0, calls: 0, outermost_calls: 0, uses };
         // The first walk finds what is written.
         for _ in 0..2 {
             search.uses.clear();
@@ -91,6 +94,7 @@ impl<'a> Search<'a> {
 impl Visitor for Search<'_> {
     fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
         self.assignments += usize::from(self.assigns(expr));
+        self.updates += usize::from(self.assigns(expr) && matches!(expr, Expr::Binary(_)));
         if matches!(expr, Expr::Call(_) | Expr::MethodCall(_)) {
             self.outermost_calls += usize::from(self.calls == 0);
             self.calls += 1;
@@ -100,6 +104,7 @@ impl Visitor for Search<'_> {
 
     fn leave_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) {
         self.assignments -= usize::from(self.assigns(expr));
+        self.updates -= usize::from(self.assigns(expr) && matches!(expr, Expr::Binary(_)));
         self.calls -= usize::from(matches!(expr, Expr::Call(_) | Expr::MethodCall(_)));
     }
 
@@ -119,7 +124,11 @@ impl Visitor for Search<'_> {
             stable: subscripts.iter().take_while(|it| self.is_stable(it.to_token_stream(), scope)).count(),
             subscripts,
             may_write: may_write(self.variable, &found),
-            borrows: found.access == Access::BorrowMut || !is_value && self.assignments == 0,
+            borrows: match found.access {
+                Access::BorrowMut => true,
+                Access::Borrow if self.updates > 0 => true,
+                _ => !is_value && self.assignments == 0,
+            },
             call: (self.calls > 0).then_some(self.outermost_calls),
             is_shared_on: scope.constructs().any(|(_, directive)| !runs_here(directive.kind())),
             is_critical: scope.constructs().any(|(_, directive)| directive.kind() == Kind::Critical),
