@@ -158,12 +158,14 @@ impl<T: Pod> DeviceSlice<'_, T> {
 /// The device's copy of a host slice, if all of it is mapped there. The copy can be written if `data` is `&mut`.
 ///
 /// ```
+/// # #[omp::enable] fn main() {
 /// let a = vec![1, 2, 3];
 /// omp::target_enter_data!(map(to: a));
 /// if let Some(copy) = omp::mapped_ptr(&a, omp::default_device()) {
 ///     assert_eq!(copy.to_vec(), a);
 /// }
 /// omp::target_exit_data!(map(release: a));
+/// # }
 /// ```
 ///
 /// # Panics

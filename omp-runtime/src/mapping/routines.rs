@@ -77,11 +77,12 @@ pub(super) fn environment(number: usize, site: &'static Site) -> Option<Environm
 /// On the host, whose number is [`num_devices`](crate::routines::num_devices), all data is present.
 ///
 /// ```
-/// let a = vec![0.0; 100];
-/// let device = omp::default_device();
-/// omp::target_enter_data!(map(to: a));
-/// assert!(omp::target_is_present(&a[10..20], device) || !omp::target_is_present(&a, device));
-/// omp::target_exit_data!(map(release: a));
+/// #[omp::enable]
+/// fn make_resident(table: &[f64]) {
+///     if !omp::target_is_present(table, omp::default_device()) {
+///         omp::target_enter_data!(map(to: table));
+///     }
+/// }
 /// ```
 ///
 /// # Panics
