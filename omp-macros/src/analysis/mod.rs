@@ -3,6 +3,7 @@
 //! It sees syntax only, so it merely chooses wrappers. The runtime's `sharing` module says why that is enough.
 
 pub mod bindings;
+pub mod expressions;
 pub mod methods;
 pub mod parts;
 pub mod polynomial;
@@ -10,5 +11,6 @@ pub mod reach;
 pub mod refusals;
 pub mod rights;
 pub mod scan;
+pub mod search;
 pub mod subscripts;
 pub mod uses;

@@ -3,8 +3,9 @@
 use quote::format_ident;
 use syn::Expr;
 
+use super::expressions::bare_key;
 use super::reach;
-use super::subscripts::{Owners, Reader, Symbols, bare_key};
+use super::subscripts::{Owners, Reader, Symbols};
 use super::uses::{Level, Usage};
 use crate::context::Context;
 use crate::syntax::{Place, Step};

@@ -2,8 +2,9 @@
 
 use syn::Expr;
 
+use super::expressions::bare_key;
 use super::polynomial::{Polynomial, Symbol};
-use super::subscripts::{Reader, bare_key};
+use super::subscripts::Reader;
 use super::uses::Usage;
 use crate::syntax::Step;
 

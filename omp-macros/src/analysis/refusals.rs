@@ -45,7 +45,7 @@ pub fn redeclared_subscript(cx: &Context, listed: &Place, uses: &[&Usage]) -> sy
 
 /// The error for uses of one place under rights that do not exclude each other, if it has such.
 fn mixed_rights(name: &str, uses: &[&Usage], setting: &Setting) -> Option<Error> {
-    let real = || uses.iter().filter(|usage| usage.effect() != Level::None);
+    let real = || uses.iter().filter(|usage| usage.is_real());
     let write = real().find(|usage| usage.effect() == Level::Write)?;
     if real().any(|usage| usage.is_atomic) {
         let plain = real().find(|usage| !usage.is_atomic && !usage.measures())?;
@@ -117,5 +117,16 @@ pub fn stray_write(cx: &Context, place: &Place, usage: &Usage, uses: &[&Usage], 
              `omp::thread_num()`, put the write in `#[omp::single]`, or add `disjoint({name})` to the region"
         )
     };
+    Error::new(usage.place.span(), message)
+}
+
+/// The error for `usage`, which plainly reaches what `write` does in a neighbouring iteration.
+pub fn dependence(cx: &Context, place: &Place, usage: &Usage, write: &Usage) -> Error {
+    let [name, there, here] = [place, &usage.place, &write.place].map(|place| cx.describe(place));
+    let message = format!(
+        "`{name}` carries a dependence from one iteration to the next: `{there}` is what a neighbouring iteration \
+         writes as `{here}`; write to a second array, use `ordered(1)` with `doacross!` or a `scan!`, or add \
+         `disjoint({name})` if a guard keeps the two apart"
+    );
     Error::new(usage.place.span(), message)
 }

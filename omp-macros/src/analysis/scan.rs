@@ -23,10 +23,6 @@ fn writes(usage: &Usage) -> bool {
     usage.effect() == Level::Write || usage.effect() == Level::Maybe && usage.role == Role::Statement
 }
 
-fn is_element(usage: &Usage) -> bool {
-    usage.place.before_subscripts() != usage.place
-}
-
 fn meet(a: &Usage, b: &Usage) -> bool {
     !a.measures() && !b.measures() && a.place.before_subscripts().nests_with(&b.place.before_subscripts())
 }
@@ -43,7 +39,7 @@ impl Sides<'_> {
         }
         let is_lost = |later: &&Usage| {
             let is_first = !after.iter().take_while(|it| it.number < later.number).any(|it| meet(it, later));
-            before.iter().filter(|earlier| meet(earlier, later)).any(|earlier| match is_element(earlier) {
+            before.iter().filter(|earlier| meet(earlier, later)).any(|earlier| match earlier.is_element() {
                 true => !self.is_inclusive && (writes(earlier) || writes(later)),
                 false => {
                     let assigns = |it: &Usage| it.access == Access::Assign && it.constructs().next().is_none();
@@ -73,7 +69,7 @@ impl Sides<'_> {
                 false => other.number < own[0].number,
             };
             self.is_scanned(usage)
-                || !is_element(usage) && usage.effect() == Level::Write
+                || !usage.is_element() && usage.effect() == Level::Write
                 || before.iter().filter(comes_between).any(|other| writes(other) && meet(other, usage))
         };
         let pattern = local.pat.to_token_stream().to_string();

@@ -6,7 +6,7 @@ use syn::{Expr, Ident};
 
 use super::at;
 use crate::analysis::rights::Grant;
-use crate::analysis::uses::{Level, Usage};
+use crate::analysis::uses::Usage;
 use crate::analysis::{refusals, rights};
 use crate::context::Context;
 use crate::syntax::{Place, Step};
@@ -55,8 +55,7 @@ fn is_plain_data(cx: &Context, place: &Place) -> bool {
 
 /// Checks that what `uses` read is `Sync`.
 pub fn shared_by_threads(cx: &Context, uses: &[&Usage]) -> TokenStream {
-    let places =
-        rights::outermost_places(uses.iter().copied().filter(|it| it.effect() != Level::None && !it.is_unsafe));
+    let places = rights::outermost_places(uses.iter().copied().filter(|it| it.is_real() && !it.is_unsafe));
     let check = |place: &Place| {
         let place = place.prefix(place.steps.iter().take_while(|step| **step != Step::Deref).count());
         let name = cx.describe(&place);

@@ -37,7 +37,7 @@ pub fn by_handle<'u>(uses: impl Iterator<Item = &'u Usage>) -> Vec<(&'u Ident, V
 /// A guard that derefs to what `uses` need of their handle: the place, or only its lengths.
 pub fn guard(cx: &Context, handle: &Ident, uses: &[&Usage], site: &Ident, may_wait: bool) -> TokenStream {
     let (runtime, span) = (cx.runtime(), at(&uses[0].place));
-    if uses.iter().all(|usage| usage.effect() == Level::None || usage.measures() && usage.place.steps.is_empty()) {
+    if uses.iter().all(|usage| !usage.is_real() || usage.measures() && usage.place.steps.is_empty()) {
         quote!(({ #[allow(unused_imports)] use #runtime::sharing::Unmeasured as _; #handle.measure(#site, #may_wait) }))
     } else {
         quote::quote_spanned!(span=> #handle.read(#site, #may_wait))
@@ -46,7 +46,7 @@ pub fn guard(cx: &Context, handle: &Ident, uses: &[&Usage], site: &Ident, may_wa
 
 /// Shadows the handles among `uses` by shared references, until the end of the block.
 pub fn read(cx: &mut Context, uses: &[&Usage], site: &Ident, may_wait: bool) -> TokenStream {
-    let groups = by_handle(uses.iter().copied().filter(|usage| usage.effect() != Level::None));
+    let groups = by_handle(uses.iter().copied().filter(|usage| usage.is_real()));
     let shadow = |(handle, uses): (&Ident, Vec<&Usage>)| {
         let (guard, variable, name) = (guard(cx, handle, &uses, site, may_wait), cx.fresh("reading"), &uses[0].name);
         quote!(let #variable = #guard; let #name: &_ = &*#variable;)

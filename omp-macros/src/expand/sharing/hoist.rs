@@ -2,16 +2,18 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Expr, Ident, Stmt, parse_quote};
+use syn::{Expr, Ident, parse_quote};
 
 use super::relocated;
+use crate::analysis::expressions::unwrapped;
 use crate::analysis::polynomial::Symbol;
 use crate::analysis::reach::{self, Site};
-use crate::analysis::subscripts::{Owners, Reader, Symbols, unwrapped};
-use crate::analysis::uses::{self, Level, Role, Usage};
+use crate::analysis::search;
+use crate::analysis::subscripts::{Owners, Reader, Symbols};
+use crate::analysis::uses::{self, Level, Usage};
 use crate::context::Context;
-use crate::syntax::{ConstructId, Kind, Place, Step};
-use crate::walk::{Access, Flow, FrameKind, Scope, Visitor, Walker};
+use crate::syntax::{Kind, Place, Step};
+use crate::walk::{Access, FrameKind};
 
 /// What has been hoisted out of a loop.
 #[derive(Default)]
@@ -21,44 +23,11 @@ pub struct Hoisted {
     pub arrays: Vec<Ident>,
 }
 
-/// Whether `body` calls a macro that may use variables which the call does not name.
-fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
-    const KNOWN: &str = "assert assert_eq assert_ne eprintln format matches panic print println unreachable vec";
-    struct Search(bool);
-
-    impl Search {
-        fn note(&mut self, call: &syn::Macro) {
-            let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-            self.0 |= !KNOWN.split(' ').any(|known| known == name.trim_start_matches("debug_"));
-        }
-    }
-
-    impl Visitor for Search {
-        fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
-            if let (None, Expr::Macro(call)) = (ConstructId::of(expr), &*expr) {
-                self.note(&call.mac);
-            }
-            Flow::Descend
-        }
-
-        fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
-            if let Stmt::Macro(call) = statement {
-                self.note(&call.mac);
-            }
-            Flow::Descend
-        }
-    }
-
-    let mut search = Search(false);
-    Walker::new(cx, &mut search).expr(body);
-    search.0
-}
-
 /// Hoists what `body` reads. `kept` are variables that the loop's own expansion declares.
 pub fn hoist(cx: &mut Context, body: &mut Expr, kept: &[Ident]) -> Hoisted {
     let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
     let (mut hoisted, mut known) = (Hoisted::default(), Vec::<(Place, bool, Ident)>::new());
-    let (mut names, has_macros) = (Vec::new(), calls_unknown_macro(cx, body));
+    let (mut names, has_macros) = (Vec::new(), search::calls_unknown_macro(cx, body));
     for usage in &all {
         let place = usage.place.before_subscripts();
         let is_indexed = place != usage.place;
@@ -69,7 +38,7 @@ pub fn hoist(cx: &mut Context, body: &mut Expr, kept: &[Ident]) -> Hoisted {
         };
         let is_changed = all.iter().any(|other| may_change(other) && other.place.nests_with(&place))
             || has_macros && !is_indexed && (usage.binding.mutable || usage.written_steps(place.steps.len()) > 0);
-        let is_operand = usage.access == Access::Read && matches!(usage.role, Role::Operand | Role::Bound);
+        let is_operand = usage.is_operand();
         let is_plain =
             usage.constructs().all(|(_, directive)| directive.leaves == [Kind::Simd]) && usage.scope.clause.is_none();
         if is_changed

@@ -184,7 +184,7 @@ impl<'a> Emitter<'_, 'a> {
         let (runtime, digest) = (self.cx.runtime(), &self.stage.digest);
         let borrow = whole::Borrow::new(self.cx, &grant.uses, grant.place.steps.len());
         self.granted.invariants.extend(borrow.mode_declaration(self.cx));
-        for &usage in grant.uses.iter().filter(|usage| usage.effect() != Level::None || usage.is_privatised) {
+        for &usage in grant.uses.iter().filter(|usage| usage.is_real() || usage.is_privatised) {
             let guards = rights::guards(usage, &self.stage.setting);
             if let Some((_, construct)) = guards.into_iter().find(|(around, _)| around == guard) {
                 whole::bind_in_guard(self.cx, construct, &borrow, &loan);

@@ -7,7 +7,7 @@ use syn::{Expr, Ident, parse_quote};
 use super::{Emitter, Terms, at, blame, checks, described, handles};
 use crate::analysis::parts;
 use crate::analysis::rights::{self, Grant};
-use crate::analysis::uses::{self, Level, Usage};
+use crate::analysis::uses::{self, Usage};
 use crate::expand::atomic;
 use crate::syntax::{Place, Step};
 
@@ -38,7 +38,7 @@ impl<'a> Family<'a> {
     }
 
     fn read_places(&self) -> Vec<Place> {
-        rights::outermost_places(self.reads.iter().copied().filter(|usage| usage.effect() != Level::None))
+        rights::outermost_places(self.reads.iter().copied().filter(|usage| usage.is_real()))
     }
 
     /// The parts that are written, and then those that are read.

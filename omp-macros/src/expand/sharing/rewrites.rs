@@ -4,7 +4,7 @@ use quote::ToTokens;
 use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Ident, RangeLimits, parse_quote};
 
 use crate::analysis::bindings::mentions;
-use crate::analysis::subscripts::{as_call, unwrapped};
+use crate::analysis::expressions::{as_call, unwrapped};
 use crate::context::Context;
 use crate::syntax::{Place, Step};
 use crate::walk::{Scope, Visitor, Walker, assigns};

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{BinOp, Error, Expr, Ident, Result, parse_quote};
 
 use super::loops::replace_constructs;
-use crate::analysis::subscripts::unwrapped;
+use crate::analysis::expressions::unwrapped;
 use crate::context::Context;
 use crate::syntax::{Construct, Doacross, Kind};
 

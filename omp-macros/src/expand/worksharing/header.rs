@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Block, Error, Expr, ExprForLoop, Ident, Lifetime, Pat, Result, Stmt, parse_quote};
+use syn::{Block, Error, Expr, ExprForLoop, Ident, Lifetime, Pat, RangeLimits, Result, Stmt, parse_quote};
 
-use crate::analysis::bindings;
-use crate::analysis::subscripts::unwrapped;
+use crate::analysis::expressions::unwrapped;
 use crate::analysis::uses::normalised;
+use crate::analysis::{bindings, search};
 use crate::context::Context;
 use crate::expand::sharing::{self, handles};
 use crate::syntax::{Construct, Place, Step};
@@ -71,21 +71,10 @@ impl Nest {
 
     /// Whether the bounds of level `inner` depend on the loops around it.
     pub fn is_ragged(&self, cx: &mut Context, inner: usize) -> bool {
-        let iterable = &self.levels[inner].iterable;
-        let (patterns, lets) = (
-            self.levels[..inner].iter().map(|it| &it.pattern),
-            self.levels[..=inner].iter().flat_map(|it| &it.preamble),
-        );
-        let (mut bare, mut bound): (Expr, Expr) =
-            (iterable.clone(), parse_quote!({ #(let #patterns;)* #(#lets)* #iterable }));
-        let mut count = |expr: &mut Expr| {
-            let mut uses = 0;
-            crate::walk::outer_uses(cx, expr, |_, _, _| uses += 1);
-            uses
-        };
-        let lets = self.levels[..=inner].iter().flat_map(|it| &it.preamble);
-        let patterns = self.levels[..inner].iter().map(|it| &it.pattern);
-        count(&mut bound) - count(&mut parse_quote!({ #(let #patterns;)* #(#lets)* })) < count(&mut bare)
+        let patterns = self.levels[..inner].iter().map(|level| &level.pattern);
+        let lets = self.levels[..=inner].iter().flat_map(|level| &level.preamble);
+        let declarations: Block = parse_quote!({ #(let #patterns;)* #(#lets)* });
+        search::depends_on(cx, &[Stmt::Expr(self.levels[inner].iterable.clone(), None)], &declarations.stmts)
     }
 }
 
@@ -133,6 +122,18 @@ fn is_rayons(iterable: &Expr) -> bool {
 impl Translator<'_> {
     pub fn space(&mut self, cx: &mut Context, iterable: &Expr) -> Result<TokenStream> {
         self.translate(cx, iterable, &quote!(split))
+    }
+
+    /// The space of a loop inside `outer`. If that is empty, a bound such as `rows[0].len()` is not evaluated.
+    pub fn inner_space(&mut self, cx: &mut Context, iterable: &Expr, outer: &Ident) -> Result<TokenStream> {
+        let is_half_open = matches!(iterable, Expr::Range(range) if matches!(range.limits, RangeLimits::HalfOpen(_)));
+        if !is_half_open || !iterable.to_token_stream().to_string().contains('[') {
+            return self.space(cx, iterable);
+        }
+        let (runtime, site, range) = (cx.runtime(), self.site, handles::evaluate(cx, iterable, self.site)?);
+        let is_reached = quote!(#runtime::space::Source::iterations(&#outer) > 0);
+        let range = quote!(if #is_reached { #range } else { ::core::default::Default::default() });
+        Ok(quote!(#runtime::space::Header::new(#range).split(#site)))
     }
 
     fn translate(&mut self, cx: &mut Context, iterable: &Expr, leaf: &TokenStream) -> Result<TokenStream> {

@@ -6,12 +6,12 @@ use syn::{Block, Error, Expr, Result, Stmt, parse_quote};
 
 use super::{SiteConstant, Trailing, exits, outlived_variable, runner, site_of};
 use crate::analysis::rights::{is_borrowed_elsewhere, outermost_places};
+use crate::analysis::search;
 use crate::analysis::uses::{self, Level, Role, Usage};
 use crate::context::Context;
 use crate::expand::data;
 use crate::expand::sharing::{self, at, checks, handles, plain};
 use crate::syntax::{Construct, ConstructId, Directive, Kind, Place};
-use crate::walk::{Flow, Scope, Visitor, Walker};
 
 pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let (runtime, kind) = (cx.runtime(), construct.kind());
@@ -30,12 +30,13 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let request = runner::request(cx, &construct, kind, &site)?;
     let team_value = match kind {
         Kind::Teams => {
-            let forks = starts_threads(cx, &mut body);
+            let forks = search::has_construct(cx, &mut body, starts_threads, |_| false);
             quote!(#runtime::worksharing::Team::League(#request, #forks))
         }
         _ => quote!(#runtime::worksharing::Team::Threads(#request)),
     };
-    let copies = data::privatise(cx, &construct, &mut body, (&site, &state, &iteration), data::Manner::default())?;
+    let surround = data::Surround { site: &site, state: &state, iteration: &iteration };
+    let copies = data::privatise(cx, &construct, &mut body, surround, data::Manner::default())?;
     let prologue = &copies.prologue;
     let mut body: Expr = parse_quote!({ #prologue let () = #body; });
 
@@ -110,7 +111,7 @@ const GUARDS: [Kind; 6] = [Kind::Single, Kind::Masked, Kind::Master, Kind::Criti
 
 /// Whether the use may come with a mutable borrow of the whole place, under which its length can change.
 fn may_take_whole(usage: &Usage) -> bool {
-    let is_element = usage.place.before_subscripts() != usage.place || usage.measures();
+    let is_element = usage.is_element() || usage.measures();
     // What is not `mut` may be a `&mut` that its declaration does not show.
     let is_argument = usage.role == Role::Argument && (usage.level > Level::Read || !usage.binding.mutable);
     is_within(usage, &GUARDS)
@@ -122,7 +123,7 @@ fn may_take_whole(usage: &Usage) -> bool {
 /// The places that the region may write. One that is also used whole takes in the parts that are written.
 fn governed(all: &[Usage]) -> Vec<Place> {
     let may_have_right = |usage: &Usage| {
-        let is_element = usage.place.before_subscripts() != usage.place;
+        let is_element = usage.is_element();
         let by_loop = is_within(usage, &[Kind::For, Kind::Loop, Kind::Distribute, Kind::Sections]);
         let by_slot = usage.role == Role::Statement || usage.place.to_string().contains("thread_num");
         is_within(usage, &GUARDS) || usage.passes_reference() || is_element && (by_loop || by_slot)
@@ -133,8 +134,7 @@ fn governed(all: &[Usage]) -> Vec<Place> {
         _ => false,
     };
     let written = outermost_places(all.iter().filter(is_written));
-    let holds_written =
-        |usage: &&Usage| usage.effect() != Level::None && written.iter().any(|place| place.starts_with(&usage.place));
+    let holds_written = |usage: &&Usage| usage.is_real() && written.iter().any(|place| place.starts_with(&usage.place));
     outermost_places(all.iter().filter(is_written).chain(all.iter().filter(holds_written)))
 }
 
@@ -149,17 +149,6 @@ fn drop_last_barrier(cx: &mut Context, body: &Expr) {
     }
 }
 
-fn starts_threads(cx: &mut Context, body: &mut Expr) -> bool {
-    struct Search(bool);
-
-    impl Visitor for Search {
-        fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> Flow {
-            self.0 |= construct.directive.has(Kind::Parallel) || construct.directive.has(Kind::Loop);
-            Flow::Descend
-        }
-    }
-
-    let mut search = Search(false);
-    Walker::new(cx, &mut search).expr(body);
-    search.0
+fn starts_threads(construct: &Construct) -> bool {
+    construct.directive.has(Kind::Parallel) || construct.directive.has(Kind::Loop)
 }

@@ -5,6 +5,7 @@ use syn::{Error, Expr, Ident, Local, Result, Stmt, parse_quote};
 
 use super::Runner;
 use crate::analysis::scan::Sides;
+use crate::analysis::search;
 use crate::analysis::uses::{normalised, writable};
 use crate::context::Context;
 use crate::expand::data;
@@ -110,14 +111,8 @@ fn with_declarations(cx: &mut Context, before: &[Stmt], after: &[Stmt]) -> (Vec<
     let (mut statements, mut positions) = (after.to_vec(), Vec::new());
     let lets = before.iter().enumerate().filter(|it| matches!(it.1, Stmt::Local(Local { init: Some(_), .. })));
     for (position, statement) in lets.rev() {
-        let mut free = |statements: &[Stmt]| {
-            let mut count = 0;
-            walk::outer_uses(cx, &mut parse_quote!({ #(#statements)* }), |_, _, _| count += 1);
-            count
-        };
-        let extended = [std::slice::from_ref(statement), &statements].concat();
-        if free(&extended) < free(&extended[..1]) + free(&statements) {
-            statements = extended;
+        if search::depends_on(cx, &statements, std::slice::from_ref(statement)) {
+            statements.insert(0, statement.clone());
             positions.push(position);
         }
     }

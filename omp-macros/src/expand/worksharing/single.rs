@@ -29,7 +29,8 @@ impl Private {
         exits::refuse(cx, &mut body, &construct.directive.name, |_| true)?;
         let [clauses, state, borrowed, iteration, value] =
             ["clauses", "state", "state", "iteration", "value"].map(|name| cx.fresh(name));
-        let copies = data::privatise(cx, construct, &mut body, (site, &borrowed, &iteration), data::Manner::default())?;
+        let surround = data::Surround { site, state: &borrowed, iteration: &iteration };
+        let copies = data::privatise(cx, construct, &mut body, surround, data::Manner::default())?;
         let (runtime, prologue) = (cx.runtime(), &copies.prologue);
         let bindings = quote! {
             #[allow(unused_variables)]

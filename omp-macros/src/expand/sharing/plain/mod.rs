@@ -3,16 +3,18 @@
 //! A right is taken around the largest statement that needs only that one and holds no construct of the team. So all
 //! threads take it alike, whatever branches lie inside, and an inner loop takes it once.
 
+mod statements;
+
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::token::Brace;
 use syn::{Block, Expr, Ident, Local, Stmt, parse_quote};
 
-use super::{Stage, checks, handles, relocated};
-use crate::analysis::bindings;
-use crate::analysis::rights::{self, Grant};
+use super::{checks, handles};
 use crate::analysis::uses::{self, Level, Role, Surroundings, Usage, forks};
+use crate::analysis::{bindings, search};
 use crate::context::Context;
-use crate::expand::worksharing;
+use crate::expand::{scope_after, worksharing};
 use crate::syntax::{Construct, ConstructId, Directive, Kind, Step};
 use crate::walk::{Access, Binding, Flow, Scope, Use, Visitor, Walker};
 
@@ -35,18 +37,7 @@ fn is_the_teams(construct: &Construct) -> bool {
 }
 
 fn holds_construct_of_team(cx: &mut Context, expr: &mut Expr) -> bool {
-    struct Search(bool);
-
-    impl Visitor for Search {
-        fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> Flow {
-            self.0 |= is_the_teams(construct);
-            if forks(construct.kind()) { Flow::Skip } else { Flow::Descend }
-        }
-    }
-
-    let mut search = Search(false);
-    Walker::new(cx, &mut search).expr(expr);
-    search.0
+    search::has_construct(cx, expr, is_the_teams, |construct| forks(construct.kind()))
 }
 
 /// Whether the use hands the place to a function, which may take it as `omp::Shared`.
@@ -84,124 +75,6 @@ impl Plain<'_> {
         self.blocks.last_mut().and_then(|block| block.last_mut()).expect("the walk is in a statement")
     }
 
-    /// Takes the rights around `expr`, if they do not conflict.
-    fn wrap(&mut self, cx: &mut Context, expr: &mut Expr) -> syn::Result<()> {
-        let (runtime, site) = (cx.runtime(), self.site);
-        let (iteration, member) = (cx.fresh("iteration"), cx.fresh("member"));
-        let statement = worksharing::site_at(cx, "parallel", syn::spanned::Spanned::span(expr));
-        let (own_site, declaration) = (&statement.name, &statement.declaration);
-        let stage = Stage {
-            setting: worksharing::setting_of_team(cx, self.enclosing),
-            site,
-            forks: false,
-            may_wait: false,
-            iteration: &iteration,
-            space: None,
-            threads: quote!(#member.size()),
-            digest: quote!({ #declaration #runtime::team::Fingerprint::default().and_site(#own_site) }),
-            posting: None,
-        };
-        let mut body = expr.clone();
-        let super::Granted { invariants, setup, prologue, .. } = super::grant(cx, &stage, &mut [&mut body])?;
-        let thread = (!prologue.is_empty()).then(|| {
-            quote! {
-                let #member = unsafe { #runtime::team::context::current() };
-                let #iteration = #runtime::worksharing::Iteration::of_thread(#member.number());
-            }
-        });
-        *expr = handles::scoped(&quote!(#thread #invariants #setup #prologue), &body, &cx.fresh("value"));
-        Ok(())
-    }
-
-    /// Lends `omp::Shared` parameters whole to the region that `expr` is, if it needs that. Only one thread of a team
-    /// may then have made the call.
-    fn lend_to_region(&mut self, cx: &mut Context, expr: &mut Expr, all: &[Usage]) -> bool {
-        let construct = ConstructId::of(expr).and_then(|id| cx.construct(id));
-        let is_region = construct.is_some_and(|it| matches!(it.kind(), Kind::Parallel | Kind::Teams));
-        let are_parameters = all.iter().filter_map(Usage::handle).all(|handle| handles::is_parameter(cx, handle));
-        if !is_region || !are_parameters {
-            return false;
-        }
-        let is_passed_on = all.iter().any(|usage| usage.handle().is_some() && usage.passes_reference());
-        if !is_passed_on && self.rights(cx, all).is_ok() {
-            return false;
-        }
-        let (runtime, right) = (cx.runtime(), cx.fresh("right"));
-        let super::Lent { notes, bindings } = super::lend_whole(cx, &mut [expr], self.site, &right, false);
-        let thread = quote!(#runtime::routines::thread_num());
-        let before = quote!(let #right = #runtime::sharing::Right::Masked(#thread); #notes #bindings);
-        *expr = handles::scoped(&before, expr, &cx.fresh("value"));
-        true
-    }
-
-    /// Takes read guards before a `let`, whose variables may go on borrowing.
-    fn guard_initialiser(&mut self, cx: &mut Context, value: &mut Expr, all: &[Usage]) {
-        let is_borrow = bindings::is_borrow(value);
-        let mut names = Vec::new();
-        for (handle, uses) in handles::by_handle(all.iter().filter(|usage| usage.effect() != Level::None)) {
-            let (guard, name) = (cx.fresh("reading"), cx.alias(&uses[0].place.prefix(0)));
-            let reading = handles::guard(cx, handle, &uses, self.site, false);
-            self.facts().before.extend(quote!(let #guard = #reading; let #name: &_ = &*#guard;));
-            self.facts().guards.push((handle.clone(), guard, is_borrow));
-            names.push((handle, name));
-        }
-        uses::rewrite(cx, &mut [value], |number, found| {
-            if let Some((_, name)) = names.iter().find(|(handle, _)| all[number].handle() == Some(handle)) {
-                let name = relocated(name, &all[number]);
-                found.replace_prefix(0, parse_quote!(#name));
-            }
-        });
-    }
-
-    /// Deals with a statement's expression as a whole, if it can be.
-    fn statement(&mut self, cx: &mut Context, expr: &mut Expr, is_let: bool) -> Flow {
-        let all = uses::collect(cx, &mut [expr]);
-        let shared: Vec<_> = all.iter().filter(|it| it.handle().is_some() && it.effect() != Level::None).collect();
-        let writes = shared.iter().filter(|usage| usage.effect() > Level::Read || usage.is_atomic);
-        self.facts().writes = writes.filter_map(|usage| usage.handle().cloned()).collect();
-        self.facts().meets_team = holds_construct_of_team(cx, expr);
-        if shared.is_empty() {
-            return Flow::Skip;
-        }
-        if self.lend_to_region(cx, expr, &all) {
-            return Flow::Skip;
-        }
-        if self.facts().meets_team || shared.iter().any(|usage| is_passed(usage)) {
-            return Flow::Descend;
-        }
-        let may_borrow = |usage: &&Usage| {
-            usage.access != Access::Read && !usage.measures()
-                || usage.place == usage.prefix(0)
-                || usage.scope.in_closure()
-        };
-        let is_read = shared
-            .iter()
-            .all(|usage| usage.effect() < Level::Write && !usage.is_atomic && usage.constructs().next().is_none());
-        if is_let && is_read && shared.iter().any(may_borrow) && !self.is_by_owner(cx, &all) {
-            self.guard_initialiser(cx, expr, &all);
-            return Flow::Skip;
-        }
-        match self.wrap(cx, expr) {
-            Ok(()) => Flow::Skip,
-            // Its statements may each have one right, with a barrier in a called function between them.
-            Err(_) if ConstructId::of(expr).is_none() && has_statements(expr) => Flow::Descend,
-            Err(error) => {
-                cx.report(error);
-                Flow::Skip
-            }
-        }
-    }
-
-    /// Whether some of the uses are of a thread's slot, or of what the region lists in `disjoint`.
-    fn is_by_owner(&self, cx: &Context, all: &[Usage]) -> bool {
-        !self.rights(cx, all).is_ok_and(|grants| grants.is_empty())
-    }
-
-    fn rights<'u>(&self, cx: &Context, all: &'u [Usage]) -> syn::Result<Vec<Grant<'u>>> {
-        let setting = worksharing::setting_of_team(cx, self.enclosing);
-        rights::choose(cx, all, &setting, |usage| usage.handle().is_some())
-    }
-
     fn pass(&mut self, cx: &mut Context, usage: &Usage, handle: &Ident, found: &Use<'_>) -> Expr {
         let name = cx.describe(&usage.place.prefix(0));
         let message = format!(
@@ -222,12 +95,14 @@ impl Plain<'_> {
     }
 }
 
-fn has_statements(expr: &Expr) -> bool {
-    matches!(expr, Expr::Block(_) | Expr::ForLoop(_) | Expr::If(_) | Expr::Loop(_) | Expr::Match(_) | Expr::While(_))
-}
-
 impl Visitor for Plain<'_> {
-    fn enter_block(&mut self, _: &mut Context, _: &mut Vec<Stmt>, _: &Scope) {
+    fn enter_block(&mut self, cx: &mut Context, statements: &mut Vec<Stmt>, scope: &Scope) {
+        cx.outside = scope.clone();
+        if self.blocks.is_empty() {
+            // The outermost block may itself bind the handles.
+            cx.outside = scope_after(cx, Block { brace_token: Brace::default(), stmts: statements.clone() });
+        }
+        statements::join_writes(cx, statements);
         self.blocks.push(Vec::new());
     }
 

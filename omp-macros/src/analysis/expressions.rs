@@ -1,0 +1,44 @@
+//! Sees through the spelling of expressions.
+
+use quote::ToTokens;
+use syn::{Expr, Ident};
+
+/// `expr` without the parentheses and braces around it.
+pub fn unwrapped(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => unwrapped(&inner.expr),
+        Expr::Group(inner) => unwrapped(&inner.expr),
+        Expr::Block(it) if it.label.is_none() => match &it.block.stmts[..] {
+            [syn::Stmt::Expr(inner, None)] => unwrapped(inner),
+            _ => expr,
+        },
+        _ => expr,
+    }
+}
+
+/// The last name in the path of the function that `expr` calls, and the arguments.
+pub fn as_call(expr: &Expr) -> Option<(&Ident, Vec<&Expr>)> {
+    match unwrapped(expr) {
+        Expr::MethodCall(call) => Some((&call.method, [&*call.receiver].into_iter().chain(&call.args).collect())),
+        Expr::Call(call) => match &*call.func {
+            Expr::Path(function) => Some((&function.path.segments.last()?.ident, call.args.iter().collect())),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// The user's subscript, within the wrappers that outer constructs have put around it.
+pub fn bare_key(subscript: &Expr) -> &Expr {
+    match as_call(subscript) {
+        Some((name, arguments)) if name == "at" && arguments.len() == 3 && is_internal(arguments[0]) => {
+            bare_key(arguments[2])
+        }
+        _ => unwrapped(subscript),
+    }
+}
+
+/// Whether `expr` starts with a variable of an expansion.
+pub fn is_internal(expr: &Expr) -> bool {
+    expr.to_token_stream().to_string().starts_with(crate::context::INTERNAL_PREFIX)
+}

@@ -1,0 +1,95 @@
+//! Questions about what some code contains.
+
+use syn::{Expr, Macro, Stmt};
+
+use crate::context::Context;
+use crate::syntax::{Construct, ConstructId};
+use crate::walk::{Flow, FrameKind, Scope, Visitor, Walker};
+
+/// Whether `body` holds a construct that `is_wanted` picks, leaving out the insides of those that `is_opaque` picks.
+pub fn has_construct(
+    cx: &mut Context,
+    body: &mut Expr,
+    is_wanted: fn(&Construct) -> bool,
+    is_opaque: fn(&Construct) -> bool,
+) -> bool {
+    struct Search {
+        is_wanted: fn(&Construct) -> bool,
+        is_opaque: fn(&Construct) -> bool,
+        is_found: bool,
+    }
+
+    impl Visitor for Search {
+        fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> Flow {
+            self.is_found |= (self.is_wanted)(construct);
+            if (self.is_opaque)(construct) { Flow::Skip } else { Flow::Descend }
+        }
+    }
+
+    let mut search = Search { is_wanted, is_opaque, is_found: false };
+    Walker::new(cx, &mut search).expr(body);
+    search.is_found
+}
+
+/// Whether `body` holds no loop or construct, so that vector lanes can run through the loop around it.
+pub fn is_innermost(cx: &mut Context, body: &mut Expr) -> bool {
+    struct Search(bool);
+
+    impl Visitor for Search {
+        fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
+            let is_in_loop = scope.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Loop { .. }));
+            self.0 &= !is_in_loop && ConstructId::of(expr).is_none();
+            Flow::Descend
+        }
+    }
+
+    let mut search = Search(true);
+    Walker::new(cx, &mut search).expr(body);
+    search.0
+}
+
+/// How many uses `code` makes of names that it does not declare.
+fn free_uses(cx: &mut Context, mut code: Expr) -> usize {
+    let mut count = 0;
+    crate::walk::outer_uses(cx, &mut code, |_, _, _| count += 1);
+    count
+}
+
+/// Whether `code` uses a variable that `declarations` make.
+pub fn depends_on(cx: &mut Context, code: &[Stmt], declarations: &[Stmt]) -> bool {
+    let mut count = |statements: &[Stmt]| free_uses(cx, syn::parse_quote!({ #(#statements)* }));
+    count(&[declarations, code].concat()) < count(declarations) + count(code)
+}
+
+/// Whether `body` calls a macro that may use variables which the call does not name.
+pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
+    const KNOWN: &str = "assert assert_eq assert_ne eprintln format matches panic print println unreachable vec";
+    struct Search(bool);
+
+    impl Search {
+        fn note(&mut self, call: &Macro) {
+            let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+            self.0 |= !KNOWN.split(' ').any(|known| known == name.trim_start_matches("debug_"));
+        }
+    }
+
+    impl Visitor for Search {
+        fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+            if let (None, Expr::Macro(call)) = (ConstructId::of(expr), &*expr) {
+                self.note(&call.mac);
+            }
+            Flow::Descend
+        }
+
+        fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
+            if let Stmt::Macro(call) = statement {
+                self.note(&call.mac);
+            }
+            Flow::Descend
+        }
+    }
+
+    let mut search = Search(false);
+    Walker::new(cx, &mut search).expr(body);
+    search.0
+}

@@ -1,0 +1,109 @@
+//! The runtime's `Clause` for one variable, which makes its copies and gathers their results.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::Ident;
+
+use super::Manner;
+use super::reduction::{Reduction, Shape};
+use super::results::Target;
+use super::variables::{Last, Start, Variable};
+use crate::analysis::uses::{self, normalised, without_section};
+use crate::context::Context;
+use crate::expand::sharing::{self, at};
+use crate::expand::worksharing::ScanPhase;
+use crate::syntax::Place;
+
+/// One variable of a construct.
+pub(super) struct Listed<'a> {
+    variable: &'a Variable,
+    /// What is copied, without any section.
+    pub original: Place,
+    handle: Option<&'a Ident>,
+    scan: Option<&'a ScanPhase>,
+    manner: Manner,
+}
+
+impl<'a> Listed<'a> {
+    pub fn new(
+        cx: &Context,
+        variable: &'a Variable,
+        handle: Option<&'a Ident>,
+        scan: Option<&'a ScanPhase>,
+        manner: Manner,
+    ) -> Self {
+        let whole = without_section(&variable.place);
+        // A reference that is only copied is itself the variable. One that is written back stands for its target.
+        let original = if variable.is_only_copied() && handle.is_none() { whole } else { uses::writable(cx, &whole) };
+        Self { variable, original, handle, scan, manner }
+    }
+
+    /// Whether its copies are spread over vector lanes, if they are floats.
+    pub fn has_lanes(&self) -> bool {
+        let Start::Reduction(reduction) = &self.variable.start else { return false };
+        let is_plain = reduction.shape == Shape::Elements && !reduction.is_scanned && self.variable.section().is_none();
+        self.manner.in_lanes && is_plain
+    }
+
+    /// Where its result goes, if it has one.
+    pub fn target(&self, cx: &Context) -> Option<Target> {
+        match self.scan.and_then(|phase| phase.of(&self.variable.place)) {
+            Some((kept, None)) => Some(Target::kept(kept)),
+            _ if self.variable.is_only_copied() => None,
+            _ => Some(Target::new(cx, &self.original, self.variable.section().is_some(), self.handle)),
+        }
+    }
+
+    pub fn clause(&self, cx: &Context, site: &Ident) -> TokenStream {
+        let (runtime, original, span) = (cx.runtime(), &self.original, at(&self.original));
+        let (data, borrowed) = (quote!(#runtime::data), quote_spanned!(span=> &#original));
+        let clause = match &self.variable.start {
+            Start::Default => match self.handle.filter(|_| normalised(cx, original).steps.is_empty()) {
+                Some(handle) => quote_spanned!(span=> #data::Fresh::like(#handle.as_ptr())),
+                None => quote_spanned!(span=> #data::Fresh::like(#borrowed)),
+            },
+            Start::Clone => quote_spanned!(span=> #data::Cloned::of(#borrowed)),
+            Start::Linear(None) => quote_spanned!(span=> #data::Linear::new(#borrowed, 1)),
+            Start::Linear(Some(step)) => quote_spanned!(span=> #data::Linear::new(#borrowed, #step)),
+            Start::Reduction(reduction) if reduction.is_scanned => self.scanned(cx, reduction, &borrowed),
+            Start::Reduction(reduction) => self.reduced(cx, reduction, &borrowed, site),
+        };
+        match self.variable.last {
+            Some(Last::Assignment) => quote!(#data::Conditional(#clause)),
+            Some(Last::Iteration) => quote!(#data::Last(#clause)),
+            None => clause,
+        }
+    }
+
+    fn scanned(&self, cx: &Context, reduction: &Reduction, borrowed: &TokenStream) -> TokenStream {
+        let (runtime, reducer) = (cx.runtime(), reduction.reducer(cx, borrowed, &self.original));
+        let module = quote!(#runtime::data::reduction);
+        match self.scan.and_then(|phase| phase.of(&self.variable.place)) {
+            Some((_, None)) => quote!(#module::InOrder::<_, true>(#module::ScanInput(#reducer))),
+            Some((_, Some(prefixes))) => quote!(&#prefixes),
+            None => reducer,
+        }
+    }
+
+    fn reduced(&self, cx: &Context, reduction: &Reduction, borrowed: &TokenStream, site: &Ident) -> TokenStream {
+        let (runtime, original) = (cx.runtime(), &self.original);
+        let module = quote!(#runtime::data::reduction);
+        let clause = if let Some(range) = self.variable.section() {
+            let (part, blame) = (quote!(__omp_part), sharing::blame(cx, site, original));
+            let reducer = reduction.reducer(cx, &part, original);
+            quote!(#module::Section::new(&#original[..], #range, #blame, |#part| #reducer))
+        } else if self.has_lanes() {
+            let reducer = reduction.reducer(cx, borrowed, original);
+            quote!(({ #[allow(unused_imports)] use #module::Unlaned as _; #reducer.in_lanes() }))
+        } else {
+            reduction.reducer(cx, borrowed, original)
+        };
+        if self.manner.is_reproducible {
+            quote!(#module::InOrder::<_, false>(#clause))
+        } else if reduction.shape == Shape::Appended {
+            quote!(#module::InOrder::<_, true>(#clause))
+        } else {
+            clause
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Every loop directive: one job, whose body is a closure that the runtime copies into each form of the loop.
+
+mod body;
+mod offers;
+mod space;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, Ident, Result, parse_quote};
+
+use super::header::Nest;
+use super::{Runner, SiteConstant, current_member, runner, site_of};
+use crate::context::Context;
+use crate::expand::data::Ending;
+use crate::expand::sharing::{Granted, handles};
+use crate::syntax::{ClauseKind, Construct, ConstructId, Kind};
+use crate::walk::{Flow, Scope, Visitor, Walker};
+use body::Body;
+
+/// Marks a loop whose body has a construct that will return `Flow::Cancel`.
+pub struct Stops;
+
+/// The variables of one loop's expansion.
+struct Names {
+    site: Ident,
+    member: Ident,
+    team: Ident,
+    source: Ident,
+    axes: Ident,
+    iteration: Ident,
+    state: Ident,
+    wavefront: Ident,
+    posting: Ident,
+    /// For each loop of the nest, the value on its axis and its item.
+    point: Vec<Ident>,
+    items: Vec<Ident>,
+}
+
+struct Loop<'a> {
+    construct: &'a Construct,
+    runner: &'a Runner,
+    nest: Nest,
+    names: Names,
+    is_doacross: bool,
+    is_ordered: bool,
+}
+
+pub fn expand(cx: &mut Context, construct: Construct, runner: &Runner) -> Result<Expr> {
+    let clauses = construct.clauses();
+    let depth = clauses.ordered_depth().unwrap_or(0).max(clauses.collapse());
+    let nest = Nest::of(&construct, depth)?;
+    let SiteConstant { name: site, declaration } = site_of(cx, &construct);
+    let [member, team, source, axes, iteration, state, wavefront, posting] =
+        ["member", "team", "source", "axes", "iteration", "state", "wavefront", "posting"].map(|name| cx.fresh(name));
+    let (point, items) = (0..depth).map(|_| (cx.fresh("point"), cx.fresh("item"))).unzip();
+    let names = Names { site, member, team, source, axes, iteration, state, wavefront, posting, point, items };
+    let is_doacross = clauses.ordered_depth().is_some();
+    let is_ordered = clauses.has(ClauseKind::Ordered) && !is_doacross;
+    // The iterations are never seen out of order, so no `safelen` is too short, and `bind` has chosen the runner.
+    let _ = (clauses.has(ClauseKind::Safelen), clauses.has(ClauseKind::Bind));
+    let code = Loop { construct: &construct, runner, nest, names, is_doacross, is_ordered }.code(cx)?;
+    Ok(parse_quote!({ #declaration #code }))
+}
+
+/// Replaces the constructs that `is_wanted` picks in the code that an iteration of `body` runs itself.
+pub fn replace_constructs(
+    cx: &mut Context,
+    body: &mut Expr,
+    is_wanted: impl Fn(&Construct) -> bool,
+    replace: impl FnMut(&mut Context, Construct) -> Expr,
+) {
+    struct Replacer<W, R>(W, R);
+
+    impl<W: Fn(&Construct) -> bool, R: FnMut(&mut Context, Construct) -> Expr> Visitor for Replacer<W, R> {
+        fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
+            let id = ConstructId::of(expr).filter(|&id| !scope.in_closure() && cx.construct(id).is_some_and(&self.0));
+            let Some(construct) = id.and_then(|id| cx.take(id)) else { return Flow::Descend };
+            crate::expand::replace_marker(expr, (self.1)(cx, construct));
+            Flow::Skip
+        }
+
+        fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> Flow {
+            if matches!(construct.kind(), Kind::Critical | Kind::Ordered | Kind::Section) {
+                Flow::Descend
+            } else {
+                Flow::Skip
+            }
+        }
+    }
+
+    Walker::new(cx, &mut Replacer(is_wanted, replace)).expr(body);
+}
+
+impl Loop<'_> {
+    fn code(&self, cx: &mut Context) -> Result<TokenStream> {
+        let Names { site, member, team, source, iteration, state, wavefront, posting, point, items, .. } = &self.names;
+        let (runtime, construct) = (cx.runtime(), self.construct);
+        let [outcome, merge, clauses, driver] = ["outcome", "merge", "clauses", "driver"].map(|name| cx.fresh(name));
+        let space = self.space(cx)?;
+        let driver_value = runner::driver(cx, construct, self.runner, site, team)?;
+        let Body { statements, exits, stops, copies, granted, hoisted, cover } = self.body(cx)?;
+        let Granted { mut invariants, setup, plans, mut env, .. } = granted;
+        let [before, next, leave] = exits.code(cx, &outcome);
+        let (hoisting, preamble, clause_list) = (&hoisted.setup, &copies.preamble, &copies.clauses);
+        env.extend(hoisted.values.iter().chain(&hoisted.arrays).cloned());
+
+        let mut covered = cover.conditions;
+        if let Some(condition) = construct.leaf(Kind::Simd).value(ClauseKind::If) {
+            let (condition, value) = (handles::evaluate(cx, condition, site)?, cx.fresh("condition"));
+            invariants.extend(quote!(let #value = ::core::convert::identity::<bool>(#condition);));
+            covered.push(quote!(#value));
+        }
+        let grain = match () {
+            () if self.is_doacross => quote!(#wavefront.width()),
+            () if construct.clauses().reproducible() && copies.has_reduction => {
+                quote!(#runtime::worksharing::Manner::reproducible_grain(#runtime::space::Source::iterations(&#source)))
+            }
+            () => quote!(0),
+        };
+        let (is_ordered, waits) = (self.is_ordered, self.is_ordered || self.is_doacross);
+        let begin_posting = self.is_doacross.then(|| quote!(let #posting = #wavefront.begin(#iteration);));
+        let levels = point.iter().zip(items).map(|(value, item)| quote!((#value, #item)));
+        let item = levels.reduce(|outer, inner| quote!((#outer, #inner)));
+        let run = if self.runner.forks() { quote!(run_shared) } else { quote!(run_own) };
+        let span = proc_macro2::Span::mixed_site().located_at(construct.span());
+        let assumptions = &cover.assumptions;
+        let closure = quote::quote_spanned! {span=>
+            #[inline(always)]
+            |#[allow(unused_variables)] #iteration, #[allow(unused_variables)] #item, #[allow(unused_variables)] (#(#env,)*), #state| {
+                #begin_posting
+                #assumptions
+                #statements
+                #[allow(unreachable_code)]
+                #next
+            }
+        };
+        let job = quote::quote_spanned! {span=>
+            #runtime::worksharing::Job::<_, _, #stops> {
+                manner: #runtime::worksharing::Manner {
+                    site: #site,
+                    tracked: false #(|| #plans.is_tracked())*,
+                    covered: true #(&& #covered)*,
+                    ordered: #is_ordered,
+                    waits: #waits,
+                    grain: #grain,
+                },
+                env: (#(#env,)*),
+                clauses: #clauses,
+            }
+            .#run(#source, #driver, #closure)
+        };
+        let (begin, end) = if self.runner.is_shared() {
+            let (current, is_league) = (current_member(cx, member), !matches!(self.runner, Runner::Team));
+            let (outlived, waits) = (super::outlived(cx, construct), !is_league && super::waits(construct));
+            let ending = Ending { member, site, merge: &merge, outlived, waits, is_league };
+            (
+                quote!(#current #member.begin(#site, #is_league);),
+                copies.conclude(cx, &ending, &quote!(#outcome.partial)),
+            )
+        } else {
+            (quote!(), copies.commit(cx, &quote!(#outcome.partial), site))
+        };
+        let end = (self.runner.is_shared() || copies.has_results()).then_some(end);
+        Ok(quote! {
+            #preamble
+            #before
+            #begin
+            #[allow(unused_variables)]
+            let (#merge, #outcome);
+            {
+                #[allow(unused_imports)]
+                use #runtime::{sharing::Unhoisted as _, space::{Collected as _, Parallel as _}};
+                #space
+                let #driver = #driver_value;
+                #invariants
+                #setup
+                #hoisting
+                let #clauses = #clause_list;
+                #merge = #runtime::data::merger(&#clauses);
+                #outcome = #job;
+            }
+            #leave
+            #end
+        })
+    }
+}
