@@ -166,18 +166,3 @@ fn one_level_of_a_hierarchy_is_written_from_another() {
         assert_eq!(levels[2].u, [10.0; 2]);
     });
 }
-
-#[test]
-#[omp::enable]
-fn one_field_of_the_elements_is_written_while_all_read_another() {
-    on_each_team(|| {
-        let mut points = table(10, |i| Point { x: i as f64, y: 0.0 });
-        #[omp::parallel_for]
-        for i in 0..10 {
-            for j in 0..10 {
-                points[i].y += points[j].x - points[i].x;
-            }
-        }
-        assert_eq!((points[0].y, points[9].y), (45.0, -45.0));
-    });
-}

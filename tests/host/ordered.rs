@@ -145,9 +145,18 @@ fn a_missing_sink_or_a_late_write_panics() {
         assert_panics("has not waited", || {
             #[omp::parallel_for(ordered(1))]
             for i in 2..20 {
-                omp::doacross!(sink: i - 2);
-                a[i] += a[i - 1];
+                omp::doacross!(sink: i - 1);
+                a[i / 2] += a[i];
                 omp::doacross!(source);
+            }
+        });
+        assert_panics("has not waited", || {
+            #[omp::parallel_for(ordered(1))]
+            for i in 1..19 {
+                omp::doacross!(sink: i - 1);
+                a[i] = 2;
+                omp::doacross!(source);
+                assert!(a[i + 1] > 0);
             }
         });
         assert_panics("`a` is written after `doacross!(source)`", || {

@@ -167,7 +167,8 @@ fn a_shared_value_may_steer_the_constructs() {
                         a[i] += step;
                     }
                 }
-                match mode {
+                let current = mode;
+                match current {
                     Some(1) => {
                         #[omp::single]
                         {
@@ -238,7 +239,8 @@ fn slots_are_scanned_between_barriers() {
             {
                 offsets = vec![0; omp::num_threads() + 1];
             }
-            offsets[id + 1] = id + 1;
+            offsets[id + 1] = id;
+            offsets[id + 1] += 1;
             omp::barrier!();
             #[omp::single]
             for t in 1..offsets.len() {

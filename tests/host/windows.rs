@@ -322,7 +322,8 @@ fn each_thread_has_a_slot() {
         #[omp::parallel]
         {
             let id = omp::thread_num();
-            padded[8 * id] = sums[id];
+            padded[8 * id] = sums[id] / 2;
+            padded[8 * id + 1] = sums[id] - padded[8 * id];
             lists[id].push(id);
             #[omp::for_loop]
             for i in 0..100 {

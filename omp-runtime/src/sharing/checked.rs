@@ -1,5 +1,6 @@
 //! The rights that are checked element by element, and the one that is trusted.
 
+use super::awaited::AfterWriter;
 use super::grid::{Grid, Locate, Span};
 use super::inferred::outside_window;
 use super::loan::Loan;
@@ -121,28 +122,6 @@ fn note_stated<const D: usize>(
     }
 }
 
-/// The check of `ordered(n)`.
-#[derive(Clone, Copy)]
-pub struct AfterWriter<'s, const D: usize>(&'s Shadow<ByIteration, D>, &'s Posting<'s>);
-
-// SAFETY: rule 4.
-unsafe impl<const D: usize> Check<(), D> for AfterWriter<'_, D> {
-    #[inline(always)]
-    fn check(&self, (): (), span: Span<D>, writes: bool, blame: &Blame) {
-        let Self(shadow, posting) = *self;
-        if writes && !posting.may_write() {
-            blame.raise(Fault::WriteAfterSource);
-        }
-        for element in span.elements() {
-            if let Err(clash) = shadow.note(posting.index(), element, writes)
-                && (writes || !clash.writer.is_some_and(|writer| posting.follows(writer)))
-            {
-                blame.raise(Fault::MissingSink { index: clash.index });
-            }
-        }
-    }
-}
-
 impl<'s, G: Grid<D, Cell: Send>, const D: usize> Borrowed<'s, G, ByIteration, D> {
     /// Claims the elements that `key` names for `iteration`.
     ///
@@ -173,8 +152,8 @@ impl<'s, G: Grid<D, Cell: Send>, const D: usize> Borrowed<'s, G, ByIteration, D>
     }
 
     /// # Safety
-    /// The iteration has one view, whose borrows end before it posts. The loan of the grid lasts, and is used in no
-    /// other way.
+    /// The iteration has one view, whose borrows end before it posts. The shadow outlives the posting. The loan of the
+    /// grid lasts, and is used in no other way.
     #[inline(always)]
     pub unsafe fn view_after(
         self,

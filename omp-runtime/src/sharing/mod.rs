@@ -1,6 +1,7 @@
 //! The sharing rights: the wrappers through which a construct writes places from outside it.
 #![doc = include_str!("README.md")]
 
+mod awaited;
 mod checked;
 mod grid;
 mod handle;
@@ -20,6 +21,7 @@ mod solver;
 mod tests;
 mod view;
 
+pub(crate) use awaited::Reads;
 pub use checked::{Awaited, Checked, Stated, Trusted};
 pub use grid::{Foreign, Grid, Innermost, Rows, Storage};
 pub use handle::{Governed, Handle, Lease, Ledger, Reading, Right, Unmeasured};

@@ -51,8 +51,6 @@ words!(AtomicU32: u32, AtomicU64: u64);
 pub(super) struct Clash {
     /// The element's subscript on the last axis.
     pub(super) index: usize,
-    /// Who wrote it, if anyone did.
-    pub(super) writer: Option<u64>,
 }
 
 /// The words of a grid with `D` axes.
@@ -77,10 +75,15 @@ impl<W: Word, const D: usize> Shadow<W, D> {
     }
 
     #[inline(always)]
+    pub(super) fn words(&self, span: Span<D>) -> &[W] {
+        let first = span.index.iter().zip(&self.extents).fold(0, |first, (index, extent)| first * extent + index);
+        &self.words[first..][..span.len]
+    }
+
+    #[inline(always)]
     pub(super) fn note(&self, owner: u64, span: Span<D>, writes: bool) -> Result<(), Clash> {
         assert!(owner < W::OWNERS, "the loop has too many iterations for its elements to be checked");
-        let first = span.index.iter().zip(&self.extents).fold(0, |first, (index, extent)| first * extent + index);
-        for (offset, word) in self.words[first..][..span.len].iter().enumerate() {
+        for (offset, word) in self.words(span).iter().enumerate() {
             let (read, written, mut state) = (owner << 2 | READ, owner << 2 | WRITTEN, word.get());
             while state != written && (writes || (state != read && state != READ_BY_MANY)) {
                 let next = match state {
@@ -93,10 +96,7 @@ impl<W: Word, const D: usize> Shadow<W, D> {
                     }
                     _ if state & 3 == READ && !writes => READ_BY_MANY,
                     _ => {
-                        return Err(Clash {
-                            index: span.start() + offset,
-                            writer: (state & 3 == WRITTEN).then_some(state >> 2),
-                        });
+                        return Err(Clash { index: span.start() + offset });
                     }
                 };
                 match word.change(state, next) {

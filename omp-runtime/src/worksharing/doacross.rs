@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::Iteration;
 use crate::fault::{Fault, raise};
+use crate::sharing::Reads;
 use crate::site::Site;
 use crate::space::Axis;
 use crate::sync::atomic::{AtomicU64, Ordering};
@@ -49,7 +50,7 @@ impl Wavefront {
     /// Begins `iteration`, which posts at the latest when the result is dropped.
     #[inline]
     pub fn begin<'a>(&'a self, iteration: Iteration<'a>) -> Posting<'a> {
-        Posting { wavefront: self, iteration, has_posted: Cell::new(false) }
+        Posting { wavefront: self, iteration, has_posted: Cell::new(false), reads: Reads::default() }
     }
 }
 
@@ -58,6 +59,7 @@ pub struct Posting<'a> {
     wavefront: &'a Wavefront,
     iteration: Iteration<'a>,
     has_posted: Cell<bool>,
+    pub(crate) reads: Reads,
 }
 
 impl Posting<'_> {
@@ -81,6 +83,8 @@ impl Posting<'_> {
     #[inline]
     pub fn source(&self) {
         if !self.has_posted.replace(true) {
+            // SAFETY: reads are made only through views, which promise that.
+            unsafe { self.reads.close() };
             self.wavefront.row_of(self.iteration.index).store(self.iteration.index + 1, Ordering::Release);
         }
     }

@@ -1,0 +1,130 @@
+//! The check of `ordered(n)`. Earlier iterations may read an element, then one may write it, and then later ones may
+//! read it. Each step waits for those before it to post.
+
+use std::cell::RefCell;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::{AcqRel, Acquire};
+
+use super::grid::Span;
+use super::shadow::{ByIteration, Shadow};
+use super::view::Check;
+use crate::fault::{Blame, Fault};
+use crate::worksharing::Posting;
+
+const COUNT_BITS: u32 = 19;
+/// A count of reads that stays as it is, so that the element can never be written.
+const TOO_MANY: u64 = (1 << COUNT_BITS) - 1;
+const MOST_ITERATIONS: u64 = 1 << (63 - COUNT_BITS);
+
+/// What has been done with an element. Iterations are numbered from 1 here, so that a zeroed word is untouched.
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// `latest` is the highest reader, and `open` counts the reads whose borrows may still last.
+    Read {
+        latest: u64,
+        open: u64,
+    },
+    Written {
+        by: u64,
+    },
+}
+
+impl State {
+    #[inline(always)]
+    fn of(word: u64) -> Self {
+        let iteration = word >> (COUNT_BITS + 1);
+        if word & 1 == 1 {
+            Self::Written { by: iteration }
+        } else {
+            Self::Read { latest: iteration, open: word >> 1 & TOO_MANY }
+        }
+    }
+
+    #[inline(always)]
+    fn word(self) -> u64 {
+        match self {
+            Self::Read { latest, open } => latest << (COUNT_BITS + 1) | open << 1,
+            Self::Written { by } => by << (COUNT_BITS + 1) | 1,
+        }
+    }
+
+    /// Changes the state in `word` as `next` says, or returns the state that it leaves alone.
+    #[inline(always)]
+    fn update(word: &AtomicU64, next: impl Fn(Self) -> Option<Self>) -> Result<(), Self> {
+        word.fetch_update(AcqRel, Acquire, |seen| next(Self::of(seen)).map(Self::word)).map(drop).map_err(Self::of)
+    }
+}
+
+/// The words in which one iteration has open reads.
+#[derive(Default)]
+pub(crate) struct Reads(RefCell<Vec<*const AtomicU64>>);
+
+impl Reads {
+    /// Lets later iterations write the elements.
+    ///
+    /// # Safety
+    /// The shadows are alive, and the borrows of the elements have ended.
+    #[inline]
+    pub(crate) unsafe fn close(&self) {
+        for word in self.0.take() {
+            // SAFETY: the caller's promise.
+            let _ = State::update(unsafe { &*word }, |state| match state {
+                State::Read { latest, open } if open < TOO_MANY => Some(State::Read { latest, open: open - 1 }),
+                _ => None,
+            });
+        }
+    }
+}
+
+/// The check of one iteration.
+#[derive(Clone, Copy)]
+pub struct AfterWriter<'s, const D: usize>(pub(super) &'s Shadow<ByIteration, D>, pub(super) &'s Posting<'s>);
+
+impl<const D: usize> AfterWriter<'_, D> {
+    #[inline(always)]
+    fn may_read(&self, word: &AtomicU64, me: u64) -> bool {
+        let Self(_, posting) = *self;
+        // A read after `source` stays open, since no iteration can wait for its end.
+        let will_close = posting.may_write();
+        let opened = State::update(word, |state| match state {
+            State::Read { latest, open } if open < TOO_MANY && !(latest == me && will_close) => {
+                Some(State::Read { latest: latest.max(me), open: open + 1 })
+            }
+            _ => None,
+        });
+        match opened {
+            Ok(()) if will_close => posting.reads.0.borrow_mut().push(word),
+            Err(State::Written { by }) => return by == me || posting.follows(by - 1),
+            _ => {}
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn may_write(word: &AtomicU64, me: u64) -> bool {
+        // The latest reader has opened just one read, which may be this iteration's own.
+        let is_free =
+            |state| matches!(state, State::Read { latest, open } if latest <= me && open == u64::from(latest == me));
+        let mine = State::Written { by: me };
+        State::update(word, |state| is_free(state).then_some(mine)).err().is_none_or(|state| state == mine)
+    }
+}
+
+// SAFETY: rule 4.
+unsafe impl<const D: usize> Check<(), D> for AfterWriter<'_, D> {
+    #[inline(always)]
+    fn check(&self, (): (), span: Span<D>, writes: bool, blame: &Blame) {
+        let Self(shadow, posting) = *self;
+        if writes && !posting.may_write() {
+            blame.raise(Fault::WriteAfterSource);
+        }
+        let me = posting.index() + 1;
+        assert!(me < MOST_ITERATIONS, "the loop has too many iterations for its elements to be checked");
+        for (offset, word) in shadow.words(span).iter().enumerate() {
+            let is_allowed = if writes { Self::may_write(word, me) } else { self.may_read(word, me) };
+            if !is_allowed {
+                blame.raise(Fault::MissingSink { index: span.start() + offset });
+            }
+        }
+    }
+}
