@@ -31,7 +31,6 @@ fn compound_assignments() {
 
 #[test]
 #[omp::enable]
-#[expect(clippy::assign_op_pattern, reason = "the long form is under test")]
 fn assignments_that_use_the_target() {
     let (mut x, mut y, mut flag) = (10u32, 1.5f64, true);
     #[omp::atomic]
