@@ -6,6 +6,8 @@
 //!
 //! `UI=atomic/ cargo test --test ui` runs the cases whose path contains `atomic/`.
 
+mod locations;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};

@@ -7,6 +7,7 @@ mod allocate;
 pub mod atomic;
 mod data;
 pub mod globals;
+mod locations;
 pub mod offload;
 pub mod sharing;
 mod task;
@@ -35,6 +36,7 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
     }
 
     Walker::new(cx, &mut Driver).within(Scope::of_parameters(signature)).statements(&mut body.stmts);
+    Walker::new(cx, &mut locations::Operators).statements(&mut body.stmts);
     if !cx.has_errors() {
         directives.iter().for_each(|directive| refuse_ignored_clauses(cx, directive));
     }

@@ -15,10 +15,10 @@ mod tests;
 
 use std::rc::Rc;
 
-use syn::{Expr, Ident, Lifetime, Stmt};
+use syn::{Expr, ExprParen, Ident, Lifetime, Stmt, token};
 
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Construct, Place};
+use crate::syntax::{ClauseKind, Construct, Place, Step};
 pub use expressions::assigns;
 pub use scope::{Binding, Definition, Frame, FrameKind, Scope};
 
@@ -84,8 +84,15 @@ pub struct Use<'a> {
 }
 
 impl Use<'_> {
-    /// Replaces the root and the first `steps` steps. Parentheses are added in printing where they are needed.
-    pub fn replace_prefix(&mut self, steps: usize, replacement: Expr) {
+    /// Replaces the root and the first `steps` steps. Parentheses are added where they are needed.
+    pub fn replace_prefix(&mut self, steps: usize, mut replacement: Expr) {
+        // The printer would add them too, but with a span that moves a panic to the line of `#[omp::enable]`.
+        let is_followed = steps < self.place.steps.len() && self.place.steps[steps] != Step::Deref;
+        let is_receiver = steps == self.place.steps.len() && matches!(self.access, Access::Method(_) | Access::Call);
+        if matches!(replacement, Expr::Unary(_)) && (is_followed || is_receiver) {
+            let paren_token = token::Paren(self.name.span());
+            replacement = Expr::Paren(ExprParen { attrs: Vec::new(), paren_token, expr: Box::new(replacement) });
+        }
         let prefix = (steps..self.place.steps.len()).try_fold(&mut *self.expr, |expr, _| Place::base_of(expr));
         *prefix.expect("the expression has a base for each step of its place") = replacement;
     }
