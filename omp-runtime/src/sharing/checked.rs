@@ -4,7 +4,7 @@ use super::awaited::AfterWriter;
 use super::grid::{Grid, Locate, Span};
 use super::inferred::outside_window;
 use super::loan::Loan;
-use super::shadow::{ByIteration, ByWorker, Shadow, Table, Word};
+use super::shadow::{ByIteration, Shadow, Table, Word};
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
 use crate::worksharing::{Iteration, Posting};
@@ -15,9 +15,6 @@ pub struct Shadowed<G, W, const D: usize> {
     shadow: Table<Shadow<W, D>>,
 }
 
-/// `disjoint(a)`.
-pub type Checked<G, const D: usize> = Shadowed<G, ByWorker, D>;
-
 /// `disjoint(a[..])`, with the windows stated.
 pub type Stated<G, const D: usize> = Shadowed<G, ByIteration, D>;
 
@@ -25,7 +22,7 @@ pub type Stated<G, const D: usize> = Shadowed<G, ByIteration, D>;
 pub type Awaited<G, const D: usize> = Shadowed<G, ByIteration, D>;
 
 /// A [`Shadowed`] array, as a loop passes it to each iteration.
-pub struct Borrowed<'s, G, W, const D: usize>(G, &'s Shadow<W, D>);
+pub struct Borrowed<'s, G, W, const D: usize>(pub(super) G, pub(super) &'s Shadow<W, D>);
 
 impl<G: Copy, W, const D: usize> Clone for Borrowed<'_, G, W, D> {
     #[inline(always)]
@@ -49,34 +46,6 @@ impl<G: Grid<D, Cell: Send + Sync>, W: Word, const D: usize> Shadowed<G, W, D> {
     #[inline(always)]
     pub fn borrowed(&self) -> Borrowed<'_, G, W, D> {
         Borrowed(self.grid, &self.shadow)
-    }
-}
-
-/// The check of `disjoint(a)`.
-#[derive(Clone, Copy)]
-pub struct OneWorkerEach<'s, const D: usize>(&'s Shadow<ByWorker, D>, u32);
-
-// SAFETY: rule 4.
-unsafe impl<const D: usize> Check<(), D> for OneWorkerEach<'_, D> {
-    #[inline(always)]
-    fn check(&self, (): (), span: Span<D>, writes: bool, blame: &Blame) {
-        if let Err(clash) = self.0.note(self.1.into(), span, writes) {
-            blame.raise(Fault::ThreadsOverlap { index: clash.index });
-        }
-    }
-}
-
-impl<'s, G: Grid<D, Cell: Send>, const D: usize> Borrowed<'s, G, ByWorker, D> {
-    /// # Safety
-    /// Each worker has one view at a time. The loan of the grid lasts, and is used in no other way.
-    #[inline(always)]
-    pub unsafe fn view<'a>(
-        self,
-        iteration: &'a Iteration<'_>,
-        blame: &'static Blame,
-    ) -> View<'a, G::Cell, G, OneWorkerEach<'s, D>, D> {
-        // SAFETY: the caller's promise.
-        unsafe { View::new(self.0, OneWorkerEach(self.1, iteration.worker.id), blame) }
     }
 }
 

@@ -39,6 +39,12 @@ impl<const D: usize> Span<D> {
         self.index[D - 1]
     }
 
+    /// Where it starts among all the elements of a grid with these `extents`.
+    #[inline(always)]
+    pub(super) fn offset_in(&self, extents: &[usize; D]) -> usize {
+        self.index.iter().zip(extents).fold(0, |offset, (index, extent)| offset * extent + index)
+    }
+
     #[inline]
     pub(super) fn elements(self) -> impl Iterator<Item = Self> {
         (0..self.len).map(move |offset| {

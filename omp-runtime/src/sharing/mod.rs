@@ -2,6 +2,8 @@
 #![doc = include_str!("README.md")]
 
 mod awaited;
+#[cfg(not(omp_device))]
+mod biased;
 mod checked;
 mod grid;
 mod handle;
@@ -19,10 +21,14 @@ mod shadow;
 mod solver;
 #[cfg(all(test, not(loom)))]
 mod tests;
+#[cfg(omp_device)]
+mod unbiased;
 mod view;
 
 pub(crate) use awaited::Reads;
-pub use checked::{Awaited, Checked, Stated, Trusted};
+#[cfg(not(omp_device))]
+pub use biased::Checked;
+pub use checked::{Awaited, Stated, Trusted};
 pub use grid::{Foreign, Grid, Innermost, Rows, Storage};
 pub use handle::{Governed, Handle, Lease, Ledger, Reading, Right, Unmeasured};
 pub use hoist::{Hoist, Unhoisted};
@@ -32,4 +38,6 @@ pub use lend::{Lend, Lent, Passed, Shared};
 pub use loan::{Loan, NotStorage, keep_apart};
 pub use plan::Plan;
 pub use reach::{Line, Reach, Term, factor};
+#[cfg(omp_device)]
+pub use unbiased::Checked;
 pub use view::{View, at};

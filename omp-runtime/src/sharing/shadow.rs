@@ -25,6 +25,7 @@ pub trait Word: Zeroable + Send + Sync + 'static {
     fn change(&self, from: u64, to: u64) -> Result<(), u64>;
 }
 
+#[cfg(omp_device)]
 pub(super) type ByWorker = AtomicU32;
 pub(super) type ByIteration = AtomicU64;
 
@@ -76,35 +77,36 @@ impl<W: Word, const D: usize> Shadow<W, D> {
 
     #[inline(always)]
     pub(super) fn words(&self, span: Span<D>) -> &[W] {
-        let first = span.index.iter().zip(&self.extents).fold(0, |first, (index, extent)| first * extent + index);
-        &self.words[first..][..span.len]
+        &self.words[span.offset_in(&self.extents)..][..span.len]
     }
 
     #[inline(always)]
     pub(super) fn note(&self, owner: u64, span: Span<D>, writes: bool) -> Result<(), Clash> {
         assert!(owner < W::OWNERS, "the loop has too many iterations for its elements to be checked");
         for (offset, word) in self.words(span).iter().enumerate() {
-            let (read, written, mut state) = (owner << 2 | READ, owner << 2 | WRITTEN, word.get());
-            while state != written && (writes || (state != read && state != READ_BY_MANY)) {
-                let next = match state {
-                    _ if state == FREE || state == read => {
-                        if writes {
-                            written
-                        } else {
-                            read
-                        }
-                    }
-                    _ if state & 3 == READ && !writes => READ_BY_MANY,
-                    _ => {
-                        return Err(Clash { index: span.start() + offset });
-                    }
-                };
-                match word.change(state, next) {
-                    Ok(()) => break,
-                    Err(seen) => state = seen,
-                }
+            if !advance(word, owner, writes) {
+                return Err(Clash { index: span.start() + offset });
             }
         }
         Ok(())
     }
+}
+
+/// Notes an access of `owner` in `word`, and tells whether it may go ahead.
+#[inline(always)]
+pub(super) fn advance(word: &impl Word, owner: u64, writes: bool) -> bool {
+    let (read, written, mut state) = (owner << 2 | READ, owner << 2 | WRITTEN, word.get());
+    while state != written && (writes || (state != read && state != READ_BY_MANY)) {
+        let next = match (state == FREE || state == read, writes) {
+            (true, true) => written,
+            (true, false) => read,
+            (false, false) if state & 3 == READ => READ_BY_MANY,
+            (false, _) => return false,
+        };
+        match word.change(state, next) {
+            Ok(()) => break,
+            Err(seen) => state = seen,
+        }
+    }
+    true
 }
