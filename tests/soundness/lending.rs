@@ -228,3 +228,42 @@ fn a_read_after_masked_needs_a_barrier() {
         }
     });
 }
+
+#[omp::enable]
+fn add_one_in_a_region(a: &mut omp::Shared<[u32]>) {
+    #[omp::parallel(num_threads(1))]
+    {
+        #[omp::single]
+        a.iter_mut().for_each(|x| *x += 1);
+    }
+}
+
+#[test]
+#[omp::enable]
+fn only_one_team_can_lend_a_place_to_a_region_of_its_own() {
+    let mut a = vec![0; 4];
+    panics_with("`a`", || {
+        #[omp::teams(num_teams(2))]
+        {
+            add_one_in_a_region(&mut a);
+        }
+    });
+    assert!(a[0] <= 1);
+}
+
+struct Level {
+    u: Vec<u32>,
+}
+
+#[test]
+#[omp::enable]
+fn two_subscripts_that_name_one_level_panic() {
+    let mut levels = [Level { u: vec![1; 8] }, Level { u: vec![1; 8] }];
+    let (fine, coarse) = std::hint::black_box((1, 1));
+    panics_with("two subscripts of `levels` are both 1", || {
+        #[omp::parallel_for]
+        for i in 1..8 {
+            levels[fine].u[i] = levels[coarse].u[i - 1];
+        }
+    });
+}

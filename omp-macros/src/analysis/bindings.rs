@@ -2,7 +2,8 @@
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Expr, Ident, Type};
+use syn::visit::Visit;
+use syn::{Expr, Ident, Pat, PatIdent, Type};
 
 use super::methods;
 use crate::walk::{Binding, Definition};
@@ -83,6 +84,21 @@ pub fn may_borrow(binding: &Binding, name: &Ident) -> bool {
         value => !is_borrow(value) && !matches!(value, Expr::Call(_) | Expr::Struct(_)),
     };
     !is_owned && !binding.mutable && mentions(value, name)
+}
+
+/// The first variable that `pattern` declares as `mut`.
+pub fn mutable_in(pattern: &Pat) -> Option<&Ident> {
+    struct Search<'a>(Option<&'a Ident>);
+
+    impl<'a> Visit<'a> for Search<'a> {
+        fn visit_pat_ident(&mut self, it: &'a PatIdent) {
+            self.0 = self.0.or((it.mutability.is_some() && it.by_ref.is_none()).then_some(&it.ident));
+        }
+    }
+
+    let mut search = Search(None);
+    search.visit_pat(pattern);
+    search.0
 }
 
 pub fn mentions(tokens: &impl ToTokens, name: &Ident) -> bool {

@@ -2,8 +2,9 @@
 //! it needs.
 
 use quote::ToTokens;
-use syn::{Error, Result, Stmt, parse_quote};
+use syn::{Error, Pat, Result, Stmt, parse_quote};
 
+use super::bindings;
 use super::uses::{self, Level, Role, Usage};
 use crate::context::Context;
 use crate::syntax::Place;
@@ -72,16 +73,15 @@ impl Sides<'_> {
                 || !usage.is_element() && usage.effect() == Level::Write
                 || before.iter().filter(comes_between).any(|other| writes(other) && meet(other, usage))
         };
-        let pattern = local.pat.to_token_stream().to_string();
-        let binding = pattern.split(':').next().unwrap_or_default().trim();
-        let is_mutable = binding.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == "mut");
-        if !is_mutable && !own.iter().any(is_stale) {
-            return Ok(());
-        }
+        let name = match (bindings::mutable_in(&local.pat), &local.pat) {
+            (Some(name), _) => name.to_token_stream(),
+            _ if !own.iter().any(is_stale) => return Ok(()),
+            (_, Pat::Type(typed)) => typed.pat.to_token_stream(),
+            (_, pattern) => pattern.to_token_stream(),
+        };
         let message = format!(
-            "`{}` cannot be carried across `scan!`, since the second side computes it again and might get another \
-             value; make it immutable, and compute it from what the first side leaves unchanged",
-            binding.trim_start_matches("mut ")
+            "`{name}` cannot be carried across `scan!`, since the second side computes it again and might get another \
+             value; make it immutable, and compute it from what the first side leaves unchanged"
         );
         Err(Error::new_spanned(&local.pat, message))
     }

@@ -97,3 +97,15 @@ impl Solver {
         }
     }
 }
+
+#[omp::enable]
+fn running_total_between_collapsed_loops(a: &mut [[u32; 4]; 4]) {
+    #[omp::parallel_for(collapse(2))]
+    for i in 0..4 {
+        let mut total = 0; //~ `total` would start afresh in every iteration of the inner loop
+        for j in 0..4 {
+            total += a[i][j];
+            a[i][j] = total;
+        }
+    }
+}

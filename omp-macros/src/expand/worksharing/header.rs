@@ -45,6 +45,7 @@ impl Nest {
                 Some((Stmt::Expr(Expr::ForLoop(inner), _), lets))
                     if lets.iter().all(|it| matches!(it, Stmt::Local(_))) =>
                 {
+                    refuse_running_values(lets)?;
                     levels.push(level(inner, lets));
                     outer = inner;
                 }
@@ -76,6 +77,19 @@ impl Nest {
         let declarations: Block = parse_quote!({ #(let #patterns;)* #(#lets)* });
         search::depends_on(cx, &[Stmt::Expr(self.levels[inner].iterable.clone(), None)], &declarations.stmts)
     }
+}
+
+/// Refuses a `let` between two loops of a nest whose value could pass from one inner iteration to the next.
+fn refuse_running_values(lets: &[Stmt]) -> Result<()> {
+    let mutable = lets.iter().find_map(|statement| match statement {
+        Stmt::Local(local) if local.init.is_some() => bindings::mutable_in(&local.pat),
+        _ => None,
+    });
+    let Some(name) = mutable else { return Ok(()) };
+    let message = format!(
+        "`{name}` would start afresh in every iteration of the inner loop; declare it there, or join fewer loops"
+    );
+    Err(Error::new(name.span(), message))
 }
 
 /// The path through the loop's pattern to the integer on its axis, if there is one.

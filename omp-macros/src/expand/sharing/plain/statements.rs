@@ -58,7 +58,8 @@ impl Plain<'_> {
         }
         let (runtime, right) = (cx.runtime(), cx.fresh("right"));
         let Lent { notes, bindings } = sharing::lend_whole(cx, &mut [expr], self.site, &right, false);
-        let thread = quote!(#runtime::routines::thread_num());
+        // In `teams`, every leader is thread zero.
+        let thread = quote!(#runtime::team::context::with(#runtime::team::Member::number));
         let before = quote!(let #right = #runtime::sharing::Right::Masked(#thread); #notes #bindings);
         *expr = handles::scoped(&before, expr, &cx.fresh("value"));
         true
