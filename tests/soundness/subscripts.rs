@@ -98,13 +98,15 @@ fn a_doacross_write_after_source_panics() {
 
 #[test]
 #[omp::enable]
-fn a_doacross_read_of_a_later_iterations_element_panics() {
+fn a_doacross_read_after_source_keeps_a_later_iteration_from_writing() {
     let mut a = vec![1; 8];
     panics_with("of `a` is written by one iteration and reached by another", || {
-        #[omp::parallel_for(ordered(1))]
+        #[omp::parallel_for(ordered(1), num_threads(1))]
         for i in 1..7 {
             omp::doacross!(sink: i - 1);
-            a[i] = a[i - 1] + a[i + 1];
+            a[i] = a[i - 1];
+            omp::doacross!(source);
+            black_box(&a[i + 1]);
         }
     });
 }
