@@ -18,8 +18,10 @@ pub trait Clause {
     /// What a thread, or several, hand back.
     type Partial;
 
-    /// Whether the copy is spread over vector lanes.
-    const LANED: bool = false;
+    /// How many vector lanes the copy is spread over, if any.
+    const LANES: usize = 0;
+    /// Whether the loop asks for the widest vectors, as lanes do.
+    const WIDEST: bool = Self::LANES != 0;
     /// Whether each thread must run its chunks in increasing order.
     const MONOTONIC: bool = false;
 
@@ -76,7 +78,7 @@ impl<A: Clause, B: Clause> Clause for (A, B) {
     type State = (A::State, B::State);
     type Partial = (A::Partial, B::Partial);
 
-    const LANED: bool = A::LANED || B::LANED;
+    const LANES: usize = if A::LANES > B::LANES { A::LANES } else { B::LANES };
     const MONOTONIC: bool = A::MONOTONIC || B::MONOTONIC;
 
     #[inline(always)]
@@ -99,6 +101,38 @@ impl<A: Clause, B: Clause> Clause for (A, B) {
     fn merge(into: &mut Self::Partial, other: Self::Partial) {
         A::merge(&mut into.0, other.0);
         B::merge(&mut into.1, other.1);
+    }
+}
+
+/// The clauses of a loop that is or holds a `simd` loop.
+pub struct Vectorised<C>(pub C);
+
+impl<C: Clause> Clause for Vectorised<C> {
+    type State = C::State;
+    type Partial = C::Partial;
+
+    const LANES: usize = C::LANES;
+    const WIDEST: bool = true;
+    const MONOTONIC: bool = C::MONOTONIC;
+
+    #[inline(always)]
+    fn start(&self) -> C::State {
+        self.0.start()
+    }
+
+    #[inline(always)]
+    fn begin_chunk(&self, state: &mut C::State, chunk: &Range<u64>) {
+        self.0.begin_chunk(state, chunk);
+    }
+
+    #[inline(always)]
+    fn finish(&self, state: C::State, ran_last_iteration: bool) -> C::Partial {
+        self.0.finish(state, ran_last_iteration)
+    }
+
+    #[inline(always)]
+    fn merge(into: &mut C::Partial, other: C::Partial) {
+        C::merge(into, other);
     }
 }
 

@@ -20,8 +20,8 @@ pub use slices::{Chunked, Elements, Exclusive, Leased, Slice};
 use crate::data::Clause;
 use crate::team::Fingerprint;
 
-/// How many accumulators a float reduction keeps. It is the same on every CPU, and so are the bits of the result.
-pub const LANES: usize = 16;
+/// The lane of an iteration that is in none.
+pub const NO_LANE: usize = usize::MAX;
 
 /// The values of one loop variable: `first`, `first + step` and so on, modulo 2^64.
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq)]
@@ -90,7 +90,7 @@ pub unsafe trait Space {
     fn count(&self) -> u64;
 
     /// Calls `visit` with the number, the lane and the item of each iteration in `chunk`. Unless `C` has lanes, and where
-    /// too few iterations are left to fill the lanes, the lane is [`LANES`].
+    /// too few iterations are left to fill the lanes, the lane is [`NO_LANE`].
     ///
     /// # Safety
     /// `chunk` lies below the count, and overlaps no other chunk.
@@ -117,22 +117,22 @@ unsafe impl<I: Indexed> Space for I {
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (axis, mut next) = (self.axis(), chunk.start);
-        if C::LANED {
-            let mut groups = (chunk.end - next) / LANES as u64;
+        if C::LANES != 0 {
+            let mut groups = (chunk.end - next) / C::LANES.max(1) as u64;
             while groups != 0 {
                 let mut lane = 0;
-                while lane < LANES {
+                while lane < C::LANES {
                     let position = next + lane as u64;
                     // SAFETY: the position is in the chunk.
                     visit(position, lane, (axis.at(position), unsafe { self.get(position) }))?;
                     lane += 1;
                 }
-                (next, groups) = (next + LANES as u64, groups - 1);
+                (next, groups) = (next + C::LANES as u64, groups - 1);
             }
         }
         while next < chunk.end {
             // SAFETY: the position is in the chunk.
-            visit(next, LANES, (axis.at(next), unsafe { self.get(next) }))?;
+            visit(next, NO_LANE, (axis.at(next), unsafe { self.get(next) }))?;
             next += 1;
         }
         ControlFlow::Continue(())

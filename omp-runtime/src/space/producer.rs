@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use rayon::iter::IndexedParallelIterator;
 use rayon::iter::plumbing::{Producer, ProducerCallback};
 
-use super::{Axis, LANES, Source, Space, SpaceUser};
+use super::{Axis, NO_LANE, Source, Space, SpaceUser};
 use crate::data::Clause;
 use crate::team::Fingerprint;
 
@@ -96,7 +96,7 @@ unsafe impl<P: Producer> Space for Pieces<P> {
     ) -> ControlFlow<()> {
         let items = self.cut(&chunk).into_iter();
         for (position, item) in chunk.zip(items) {
-            visit(position, LANES, (position as i64, item))?;
+            visit(position, NO_LANE, (position as i64, item))?;
         }
         ControlFlow::Continue(())
     }

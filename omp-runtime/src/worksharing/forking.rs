@@ -34,8 +34,11 @@ pub struct TeamsLoop {
     pub team: ParallelFor,
 }
 
-/// `simd`.
-pub struct Simd;
+/// `simd`. With `NESTED` it lies in another loop, whose copies have chosen the vector instructions.
+pub struct Simd<const NESTED: bool>;
+
+/// A `simd` loop shorter than this loses more by a call than it gains from wider vectors.
+const SHORT: u64 = 192;
 
 /// A loop that several threads can run.
 struct Shared<'a, E, C, S, B, const STOPS: bool> {
@@ -174,7 +177,7 @@ forking_drivers! {
     };
 }
 
-impl<Item, E: Copy, C: Clause, B, X> Driver<Item, E, C, B, X> for Simd
+impl<Item, E: Copy, C: Clause, B, X, const NESTED: bool> Driver<Item, E, C, B, X> for Simd<NESTED>
 where
     B: FnMut(Iteration<'_>, Item, E, &mut C::State) -> Flow<X>,
 {
@@ -186,7 +189,14 @@ where
         body: B,
     ) -> Outcome<C::Partial, X> {
         let chunk = once(0..space.count()).filter(|chunk| !chunk.is_empty());
+        let (worker, progress) = (Worker::thread(0), &Progress::default());
         // SAFETY: there is one chunk.
-        unsafe { job.run_share(space, Worker::thread(0), &Progress::default(), chunk, body) }
+        unsafe {
+            if NESTED || cfg!(omp_device) || space.count() < SHORT {
+                job.run_in_place(space, worker, progress, chunk, body)
+            } else {
+                job.run_share(space, worker, progress, chunk, body)
+            }
+        }
     }
 }

@@ -3,9 +3,10 @@
 use std::ops::{ControlFlow, Range};
 
 use super::Flow;
+use super::width::Width;
 use crate::data::Clause;
 use crate::site::Site;
-use crate::space::{LANES, Source, Space, SpaceUser};
+use crate::space::{NO_LANE, Source, Space, SpaceUser};
 use crate::team::Progress;
 
 /// One of those that run the chunks of a loop.
@@ -45,7 +46,12 @@ impl Iteration<'_> {
     #[inline(always)]
     pub fn of_thread(number: usize) -> Self {
         let worker = Worker::thread(number);
-        Self { index: number as u64, worker, tracked: true, covered: false, lane: LANES, progress: None }
+        Self { index: number as u64, worker, tracked: true, covered: false, lane: NO_LANE, progress: None }
+    }
+
+    #[inline(always)]
+    fn proven(self) -> Self {
+        Self { tracked: false, covered: true, ..self }
     }
 
     /// Whether the loop was cancelled, or an earlier iteration has left it.
@@ -167,22 +173,86 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         chunks: impl Iterator<Item = Range<u64>>,
         body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
-        let Manner { tracked, covered, .. } = self.manner;
-        let first = Iteration { index: 0, worker, tracked, covered, lane: LANES, progress: STOPS.then_some(progress) };
-        // SAFETY: the caller's promise, and the CPU has the features of the fast copy.
+        let first = self.first(worker, progress);
+        // SAFETY: the caller's promise, and the CPU has the features of its copy.
         unsafe {
-            if !tracked && covered && has_fast_copy() {
+            // Arrays are seldom aligned to 64 bytes, so a loop that mostly moves data is faster with AVX2.
+            #[cfg(all(target_arch = "x86_64", not(omp_device)))]
+            if C::WIDEST && self.is_proven() && Width::best() == Width::Wide {
+                return self.run_wide(space, first, chunks, body);
+            }
+            if self.is_proven() && Width::best() != Width::Narrow {
                 self.run_fast(space, first, chunks, body)
             } else {
-                let body = &mut { body };
-                #[cfg(not(omp_device))]
-                let body: &mut dyn Body<S::Item, E, C::State, X> = body;
-                self.run_general(space, first, chunks, body)
+                self.run_called(space, first, chunks, body)
             }
         }
     }
 
-    /// AVX2 is the widest that every CPU runs well: AVX-512 lowers the clock of some, and helps few loops.
+    /// [`Self::run_share`] with the vector instructions of the caller, and no call.
+    ///
+    /// # Safety
+    /// As for [`Self::run_share`].
+    #[inline(always)]
+    pub(super) unsafe fn run_in_place<S: Space, X>(
+        &self,
+        space: &S,
+        worker: Worker,
+        progress: &Progress,
+        chunks: impl Iterator<Item = Range<u64>>,
+        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        let first = self.first(worker, progress);
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.is_proven() {
+                self.run_chunks(space, first.proven(), chunks, body)
+            } else {
+                self.run_called(space, first, chunks, body)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn is_proven(&self) -> bool {
+        !self.manner.tracked && self.manner.covered
+    }
+
+    #[inline(always)]
+    fn first<'a>(&self, worker: Worker, progress: &'a Progress) -> Iteration<'a> {
+        let Manner { tracked, covered, .. } = self.manner;
+        Iteration { index: 0, worker, tracked, covered, lane: NO_LANE, progress: STOPS.then_some(progress) }
+    }
+
+    #[inline(always)]
+    unsafe fn run_called<S: Space, X>(
+        &self,
+        space: &S,
+        first: Iteration<'_>,
+        chunks: impl Iterator<Item = Range<u64>>,
+        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        let body = &mut { body };
+        #[cfg(not(omp_device))]
+        let body: &mut dyn Body<S::Item, E, C::State, X> = body;
+        // SAFETY: the contract of `run_share`.
+        unsafe { self.run_general(space, first, chunks, body) }
+    }
+
+    #[cfg(all(target_arch = "x86_64", not(omp_device)))]
+    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+    #[inline(never)]
+    unsafe fn run_wide<S: Space, X>(
+        &self,
+        space: &S,
+        first: Iteration<'_>,
+        chunks: impl Iterator<Item = Range<u64>>,
+        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        // SAFETY: the contract of `run_share`.
+        unsafe { self.run_chunks(space, first.proven(), chunks, body) }
+    }
+
     #[cfg_attr(
         all(target_arch = "x86_64", not(omp_device)),
         target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")
@@ -197,7 +267,7 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
         // SAFETY: the contract of `run_share`.
-        unsafe { self.run_chunks(space, Iteration { tracked: false, covered: true, ..first }, chunks, body) }
+        unsafe { self.run_chunks(space, first.proven(), chunks, body) }
     }
 
     /// Few programs run this copy, so it calls the body, and loops of the same types share it. That halves a build.
@@ -286,17 +356,6 @@ impl<Item, E: Copy, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>> B
     fn run(&mut self, iteration: Iteration<'_>, item: Item, env: &E, state: &mut S) -> Flow<X> {
         self(iteration, item, *env, state)
     }
-}
-
-#[cfg_attr(omp_device, inline(always))]
-fn has_fast_copy() -> bool {
-    #[cfg(all(target_arch = "x86_64", not(omp_device)))]
-    {
-        use std::arch::is_x86_feature_detected as has;
-        has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt")
-    }
-    #[cfg(not(all(target_arch = "x86_64", not(omp_device))))]
-    true
 }
 
 struct Drive<'a, E, C, B, D, X, const STOPS: bool> {

@@ -18,6 +18,8 @@ mod region;
 mod schedule;
 mod single;
 mod team_loop;
+#[cfg_attr(any(omp_device, not(target_arch = "x86_64")), expect(dead_code))]
+mod width;
 
 pub use cancel::{cancel_region, cancellation_is_on};
 pub use doacross::{Posting, Wavefront};

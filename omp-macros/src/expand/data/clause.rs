@@ -42,7 +42,7 @@ impl<'a> Listed<'a> {
     pub fn has_lanes(&self) -> bool {
         let Start::Reduction(reduction) = &self.variable.start else { return false };
         let is_plain = reduction.shape == Shape::Elements && !reduction.is_scanned && self.variable.section().is_none();
-        self.manner.in_lanes && is_plain
+        self.manner.lanes.is_some() && is_plain
     }
 
     /// Where its result goes, if it has one.
@@ -94,7 +94,8 @@ impl<'a> Listed<'a> {
             quote!(#module::Section::new(&#original[..], #range, #blame, |#part| #reducer))
         } else if self.has_lanes() {
             let reducer = reduction.reducer(cx, borrowed, original);
-            quote!(({ #[allow(unused_imports)] use #module::Unlaned as _; #reducer.in_lanes() }))
+            let lanes = self.manner.lanes;
+            quote!(({ #[allow(unused_imports)] use #module::Unlaned as _; #reducer.in_lanes::<#lanes>() }))
         } else {
             reduction.reducer(cx, borrowed, original)
         };

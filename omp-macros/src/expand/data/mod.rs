@@ -26,8 +26,8 @@ use variables::{Last, Start, Variable};
 /// How the private copies are used.
 #[derive(Clone, Copy, Default)]
 pub struct Manner {
-    /// Whether float reductions go in vector lanes.
-    pub in_lanes: bool,
+    /// How many vector lanes float reductions go in.
+    pub lanes: Option<usize>,
     pub is_reproducible: bool,
 }
 

@@ -126,7 +126,11 @@ pub fn driver(
             let parallel = parallel(cx)?;
             quote!(#drivers::DistributeParallelFor(#team, #parallel))
         }
-        Runner::Simd => quote!(#drivers::Simd),
+        Runner::Simd => {
+            let is_loop = |kind: Kind| kind.association() == crate::syntax::Association::Loop;
+            let is_nested = construct.enclosing_kinds().any(is_loop);
+            quote!(#drivers::Simd::<#is_nested>)
+        }
         Runner::Tasks(driver) => quote!(#driver),
     })
 }

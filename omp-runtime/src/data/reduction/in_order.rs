@@ -34,7 +34,7 @@ impl<C: Clause, const JOINED: bool> Clause for InOrder<C, JOINED> {
     type State = Gathering<C>;
     type Partial = Pieces<C::Partial>;
 
-    const LANED: bool = C::LANED;
+    const LANES: usize = C::LANES;
 
     #[inline(always)]
     fn start(&self) -> Gathering<C> {

@@ -4,7 +4,6 @@ use std::marker::PhantomData;
 
 use super::{Operator, Reducer, Total, Whole};
 use crate::data::{Clause, Private};
-use crate::space::LANES;
 use crate::worksharing::Iteration;
 
 /// `f32` or `f64`.
@@ -13,15 +12,15 @@ pub trait Float: Copy {}
 impl Float for f32 {}
 impl Float for f64 {}
 
-/// The clause for a float that is reduced in lanes.
-pub struct Laned<T, Op>(T, PhantomData<fn(Op)>);
+/// The clause for a float that is reduced in lanes. Their number is the same on every CPU, and so are the bits.
+pub struct Laned<T, Op, const LANES: usize>(T, PhantomData<fn(Op)>);
 
 // The threads of a GPU are its lanes.
 #[cfg(not(omp_device))]
 impl<T: Float, Op> Reducer<'_, T, Op, Whole, T> {
     /// Spreads the variable over lanes. For any other type, [`Unlaned::in_lanes`] applies.
     #[inline(always)]
-    pub fn in_lanes(self) -> Laned<T, Op> {
+    pub fn in_lanes<const LANES: usize>(self) -> Laned<T, Op, LANES> {
         Laned(*self.original, PhantomData)
     }
 }
@@ -31,7 +30,7 @@ pub trait Unlaned: Sized {
     /// Leaves it as it is.
     #[inline(always)]
     #[must_use]
-    fn in_lanes(self) -> Self {
+    fn in_lanes<const LANES: usize>(self) -> Self {
         self
     }
 }
@@ -39,12 +38,12 @@ pub trait Unlaned: Sized {
 impl<T: ?Sized, Op, Depth, E: ?Sized> Unlaned for Reducer<'_, T, Op, Depth, E> {}
 
 /// A thread's accumulators. The odd iterations have one of their own, so that the rest stay in vector registers.
-pub struct Lanes<T> {
+pub struct Lanes<T, const LANES: usize> {
     lanes: [T; LANES],
     rest: T,
 }
 
-impl<T> Private for Lanes<T> {
+impl<T, const LANES: usize> Private for Lanes<T, LANES> {
     type Value = T;
 
     #[inline(always)]
@@ -53,21 +52,22 @@ impl<T> Private for Lanes<T> {
     }
 }
 
-impl<T: Float, Op: Operator<T>> Clause for Laned<T, Op> {
-    type State = Lanes<T>;
+impl<T: Float, Op: Operator<T>, const LANES: usize> Clause for Laned<T, Op, LANES> {
+    type State = Lanes<T, LANES>;
     type Partial = Total<T, Op, Whole>;
 
-    const LANED: bool = true;
+    const LANES: usize = LANES;
 
     #[inline(always)]
-    fn start(&self) -> Lanes<T> {
+    fn start(&self) -> Self::State {
         let identity = Op::identity(&self.0);
         Lanes { lanes: [identity; LANES], rest: identity }
     }
 
     #[inline(always)]
-    fn finish(&self, state: Lanes<T>, _: bool) -> Self::Partial {
-        let mut total = fold::<T, Op>(state.lanes);
+    fn finish(&self, state: Self::State, _: bool) -> Self::Partial {
+        let mut total =
+            if LANES <= 4 { fold::<T, Op, LANES>(state.lanes) } else { fold_apart::<T, Op, LANES>(state.lanes) };
         Op::combine(&mut total, state.rest);
         Total(total, PhantomData)
     }
@@ -80,12 +80,19 @@ impl<T: Float, Op: Operator<T>> Clause for Laned<T, Op> {
 
 /// Kept out of line: the stores that pass the lanes are what LLVM grows full-width vectors from.
 #[inline(never)]
-fn fold<T: Float, Op: Operator<T>>(mut lanes: [T; LANES]) -> T {
-    for half in [LANES / 2, LANES / 4, LANES / 8, LANES / 16] {
+fn fold_apart<T: Float, Op: Operator<T>, const LANES: usize>(lanes: [T; LANES]) -> T {
+    fold::<T, Op, LANES>(lanes)
+}
+
+#[inline(always)]
+fn fold<T: Float, Op: Operator<T>, const LANES: usize>(mut lanes: [T; LANES]) -> T {
+    let mut half = LANES / 2;
+    while half != 0 {
         for lane in 0..half {
             let other = lanes[lane + half];
             Op::combine(&mut lanes[lane], other);
         }
+        half /= 2;
     }
     lanes[0]
 }

@@ -12,7 +12,7 @@ use crate::expand::sharing::hoist::{self, Cover, Hoisted};
 use crate::expand::sharing::{self, Granted, Stage};
 use crate::expand::worksharing::exits::Exits;
 use crate::expand::worksharing::{Runner, cancel, doacross};
-use crate::syntax::Kind;
+use crate::syntax::{Construct, Kind};
 
 /// A loop's body with all its uses rewritten, and the code that they need.
 pub(super) struct Body {
@@ -73,12 +73,17 @@ impl Loop<'_> {
         }
         let stops = cancels || exits.leaves.is_some() || construct.mark::<Stops>().is_some();
         let in_lanes = !stops && !self.is_doacross && search::is_innermost(cx, &mut body);
+        let is_simd = |it: &Construct| it.directive.has(Kind::Simd);
+        let is_vectorised = is_simd(construct) || search::has_construct(cx, &mut body, is_simd, |_| false);
         sharing::expose_subscripts(cx, &mut body);
 
         // The first part evaluates the stated windows, before the views exist.
         let (setting, windows) = self.setting(cx)?;
         let mut nest = self.in_patterns(parse_quote!(({ #(#windows)* }, #body)));
-        let manner = data::Manner { in_lanes, is_reproducible: construct.clauses().reproducible() };
+        let manner = data::Manner {
+            lanes: in_lanes.then(|| lane_count(construct)),
+            is_reproducible: construct.clauses().reproducible(),
+        };
         let mut copies = data::privatise(cx, construct, &mut nest, data::Surround { site, state, iteration }, manner)?;
         let prologue = &copies.prologue;
         let mut whole: syn::ExprBlock = parse_quote!({ #prologue });
@@ -97,6 +102,10 @@ impl Loop<'_> {
             posting: Some(posting),
         };
         let granted = sharing::grant(cx, &stage, &mut [&mut copies.clauses, &mut whole])?;
+        if is_vectorised {
+            let clauses = &copies.clauses;
+            copies.clauses = parse_quote!(#runtime::data::Vectorised(#clauses));
+        }
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
         }
@@ -136,4 +145,15 @@ impl Loop<'_> {
         cx.outside = outside;
         (hoisted, cover)
     }
+}
+
+/// The lanes of each float reduction: what `simdlen` says, or else as many as hide the latency and fit in registers.
+fn lane_count(construct: &Construct) -> usize {
+    use crate::syntax::ClauseKind::{Reduction, Simdlen};
+    let stated = construct.clauses().value(Simdlen).and_then(|value| match value {
+        Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(count), .. }) => count.base10_parse::<usize>().ok(),
+        _ => None,
+    });
+    let usual = if construct.clauses().reductions(Reduction).count() > 2 { 8 } else { 16 };
+    stated.map_or(usual, |count| count.clamp(1, 64).next_power_of_two())
 }

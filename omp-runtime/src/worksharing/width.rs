@@ -1,0 +1,38 @@
+//! Which copy of a loop this CPU runs best.
+
+/// The vector instructions that a copy of a loop is built with.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Width {
+    /// Too narrow to be worth a copy of its own.
+    Narrow,
+    /// AVX2 on x86-64, and those of the build's target elsewhere.
+    Usual,
+    /// AVX-512.
+    Wide,
+}
+
+impl Width {
+    #[cfg(all(target_arch = "x86_64", not(omp_device)))]
+    #[inline]
+    pub(super) fn best() -> Self {
+        use std::arch::is_x86_feature_detected as has;
+        static BEST: std::sync::LazyLock<Width> = std::sync::LazyLock::new(|| {
+            let has_avx2 =
+                has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("popcnt");
+            let has_avx512 = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+            // VBMI2 came with Ice Lake and Zen 4. Before those, wide vectors lower the clock of the whole chip.
+            match (has_avx2, has_avx512 && has!("avx512vbmi2")) {
+                (true, true) => Width::Wide,
+                (true, false) => Width::Usual,
+                (false, _) => Width::Narrow,
+            }
+        });
+        *BEST
+    }
+
+    #[cfg(not(all(target_arch = "x86_64", not(omp_device))))]
+    #[inline(always)]
+    pub(super) fn best() -> Self {
+        Self::Usual
+    }
+}
