@@ -93,3 +93,25 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
     Walker::new(cx, &mut search).expr(body);
     search.0
 }
+
+/// Whether `body` calls a function by its path, which suggests that it computes more than it moves data.
+pub fn calls_function(cx: &mut Context, body: &mut Expr) -> bool {
+    struct Search(bool);
+
+    impl Visitor for Search {
+        fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+            if let Expr::Call(call) = expr
+                && let Expr::Path(function) = &*call.func
+            {
+                let is_plain = |name: String| name.starts_with(char::is_lowercase) && name != "from";
+                self.0 |= function.path.leading_colon.is_none()
+                    && function.path.segments.last().is_some_and(|last| is_plain(last.ident.to_string()));
+            }
+            Flow::Descend
+        }
+    }
+
+    let mut search = Search(false);
+    Walker::new(cx, &mut search).expr(body);
+    search.0
+}

@@ -104,7 +104,7 @@ impl<A: Clause, B: Clause> Clause for (A, B) {
     }
 }
 
-/// The clauses of a loop that is or holds a `simd` loop.
+/// The clauses of a loop that computes enough for the widest vectors to pay.
 pub struct Vectorised<C>(pub C);
 
 impl<C: Clause> Clause for Vectorised<C> {

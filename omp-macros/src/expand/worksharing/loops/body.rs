@@ -74,7 +74,9 @@ impl Loop<'_> {
         let stops = cancels || exits.leaves.is_some() || construct.mark::<Stops>().is_some();
         let in_lanes = !stops && !self.is_doacross && search::is_innermost(cx, &mut body);
         let is_simd = |it: &Construct| it.directive.has(Kind::Simd);
-        let is_vectorised = is_simd(construct) || search::has_construct(cx, &mut body, is_simd, |_| false);
+        let is_vectorised = is_simd(construct)
+            || search::calls_function(cx, &mut body)
+            || search::has_construct(cx, &mut body, is_simd, |_| false);
         sharing::expose_subscripts(cx, &mut body);
 
         // The first part evaluates the stated windows, before the views exist.
