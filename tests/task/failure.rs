@@ -160,3 +160,18 @@ fn a_running_task_leaves_at_its_next_cancellation_point() {
         assert!(rounds > 0);
     });
 }
+
+#[omp::enable]
+fn fail_everywhere(depth: u32) {
+    if depth > 0 {
+        #[omp::task]
+        fail_everywhere(depth - 1);
+        fail_everywhere(depth - 1);
+    }
+    fail("everywhere");
+}
+
+#[test]
+fn tasks_may_panic_while_their_creator_unwinds() {
+    everywhere(|| assert_eq!(panic_message(|| fail_everywhere(5)), "everywhere"));
+}

@@ -130,3 +130,29 @@ fn the_variable_keeps_its_value_after_a_panic() {
         assert_eq!(sum, 7);
     });
 }
+
+#[test]
+fn tasks_reduce_in_a_destructor_that_a_panic_runs() {
+    struct Summing<'a>(&'a mut u32);
+
+    #[omp::enable]
+    impl Drop for Summing<'_> {
+        fn drop(&mut self) {
+            let mut sum = 0;
+            #[omp::taskgroup]
+            if *self.0 == 0 {
+                #[omp::task(in_reduction(+: sum))]
+                {
+                    sum += 5;
+                }
+            }
+            *self.0 = sum;
+        }
+    }
+    let mut sum = 0;
+    panic_message(|| {
+        let _summing = Summing(&mut sum);
+        std::panic::resume_unwind(Box::new("outer"));
+    });
+    assert_eq!(sum, 5);
+}

@@ -42,7 +42,7 @@ impl<T: Reduce<Op, Depth> + ?Sized, Op, Depth> Accumulator<T, Op, Depth> {
 
     /// Has the copies added to `original` when the result is finished or dropped.
     pub fn fold_into<'f>(&'f self, original: &'f mut T) -> Folding<'f, T, Op, Depth> {
-        Folding { accumulator: self, original }
+        Folding { accumulator: self, original, began_unwinding: !cfg!(omp_device) && std::thread::panicking() }
     }
 }
 
@@ -75,6 +75,7 @@ impl<T: Reduce<Op, Depth> + ?Sized, Op, Depth> Drop for Lease<'_, T, Op, Depth> 
 pub struct Folding<'f, T: Reduce<Op, Depth> + ?Sized, Op, Depth> {
     accumulator: &'f Accumulator<T, Op, Depth>,
     original: &'f mut T,
+    began_unwinding: bool,
 }
 
 impl<T: Reduce<Op, Depth> + ?Sized, Op, Depth> Folding<'_, T, Op, Depth> {
@@ -98,7 +99,7 @@ impl<T: Reduce<Op, Depth> + ?Sized, Op, Depth> Folding<'_, T, Op, Depth> {
 impl<T: Reduce<Op, Depth> + ?Sized, Op, Depth> Drop for Folding<'_, T, Op, Depth> {
     /// After a panic the variable keeps the value that it had, as in a loop.
     fn drop(&mut self) {
-        if cfg!(omp_device) || !std::thread::panicking() {
+        if cfg!(omp_device) || self.began_unwinding || !std::thread::panicking() {
             self.fold();
         }
     }

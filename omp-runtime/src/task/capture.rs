@@ -11,6 +11,21 @@ impl<T> Carried<T> {
     }
 }
 
+/// What a body yields, so that a `return` that a macro hides in it does not compile.
+pub struct Ended;
+
+/// Runs a body.
+#[inline(always)]
+pub fn run_to_end(body: impl FnOnce() -> Ended) {
+    body();
+}
+
+/// Tells rustc that `task` runs once, so that it may pass on what it borrows.
+#[inline(always)]
+pub fn once<F: FnOnce()>(task: F) -> F {
+    task
+}
+
 /// A `firstprivate` copy.
 #[inline]
 pub fn clone_of<T: Clone>(original: &T) -> T {

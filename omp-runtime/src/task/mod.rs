@@ -22,7 +22,7 @@ mod slot;
 mod taskloop;
 
 pub use accumulator::Accumulator;
-pub use capture::{Carried, Length, clone_of, default_like, start_of, token};
+pub use capture::{Carried, Ended, Length, clone_of, default_like, once, run_to_end, start_of, token};
 pub use clauses::Clauses;
 pub use depend::{Container, Holding, Ledger, Lend, Loan, Loans, Measure, Part, Project, Split, View, wait_for};
 pub use event::Event;

@@ -2,6 +2,7 @@
 
 use std::iter::once;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::clauses::Clauses;
 use super::group::Group;
@@ -75,13 +76,29 @@ struct Splitter<'a, R> {
     clauses: Clauses,
     task: &'a (dyn Fn(u64) -> Option<R> + Sync),
     merge: fn(&mut R, R),
+    /// Spares the tasks that have not started, since the panic will leave the loop.
+    has_panicked: AtomicBool,
+}
+
+struct SetOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for SetOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
 }
 
 impl<R: Send> Splitter<'_, R> {
     /// Runs `tasks`, and merges the results of those that were not cancelled, in order.
     fn run(&self, tasks: Range<u64>) -> Option<R> {
+        if self.has_panicked.load(Ordering::Relaxed) {
+            return None;
+        }
         if tasks.end - tasks.start == 1 {
-            return (self.task)(tasks.start);
+            let unfinished = SetOnDrop(&self.has_panicked);
+            let result = (self.task)(tasks.start);
+            std::mem::forget(unfinished);
+            return result;
         }
         let (middle, mut low, mut high) = (tasks.start.midpoint(tasks.end), None, None);
         let (run_low, mut run_high) = (|| low = self.run(tasks.start..middle), || high = self.run(middle..tasks.end));
@@ -148,7 +165,7 @@ where
         // SAFETY: the guard ends with this call, after the tasks.
         let _guard = self.grouped.then(|| unsafe { group.enter() });
         let clauses = Clauses { is_final: false, ..self.clauses };
-        let splitter = Splitter { site, clauses, task: &task, merge: Outcome::merge::<C> };
+        let splitter = Splitter { site, clauses, task: &task, merge: Outcome::merge::<C>, has_panicked: false.into() };
         let outcome = if iterations == 0 { None } else { splitter.run(0..partition.tasks) };
         outcome.unwrap_or_else(|| Outcome { partial: job.clauses.finish(job.clauses.start(), false), exit: None })
     }

@@ -64,3 +64,11 @@ fn reductions(mut sum: u32, mut list: Vec<u32>) {
     #[omp::task(in_reduction(append: list))] //~ tasks have no order to `append` in
     list.push(1);
 }
+
+#[omp::enable]
+fn hidden_subscript(a: &[u32], k: usize) {
+    #[omp::task(firstprivate(a[k]))]
+    for k in 0..2 {
+        println!("{}", a[k]); //~ `k` is not the variable of `a[k]` in the clause
+    }
+}

@@ -18,6 +18,7 @@ mod taskloop;
 mod variable;
 
 use proc_macro2::{Span, TokenStream};
+use quote::quote;
 use syn::{Block, Error, Expr, ExprBlock, Ident, Result, Stmt, parse_quote};
 
 pub use plan::plan;
@@ -101,8 +102,8 @@ pub fn cancel(cx: &mut Context, construct: &Construct) -> Result<Expr> {
         let message = format!("`{}!(taskgroup)` must be directly in a `task` or `taskloop`", construct.kind());
         return Err(Error::new(construct.span(), message));
     };
-    let flow = (*kind == Kind::Taskloop).then(|| quote::quote!(#runtime::worksharing::Flow::Cancel));
-    Ok(parse_quote!(if #runtime::task::cancel(#site, #condition) { return #flow; }))
+    let flow = if *kind == Kind::Task { quote!(task::Ended) } else { quote!(worksharing::Flow::Cancel) };
+    Ok(parse_quote!(if #runtime::task::cancel(#site, #condition) { return #runtime::#flow; }))
 }
 
 /// Whether the construct waits for all tasks of the code that it is in.

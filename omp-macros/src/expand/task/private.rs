@@ -5,8 +5,9 @@ use quote::{quote, quote_spanned};
 use syn::{Ident, Stmt, parse_quote};
 
 use super::{Notes, prepend};
+use crate::analysis::bindings;
 use crate::context::Context;
-use crate::syntax::{Clause, ClauseKind, Construct, DefaultSharing, Kind, Place};
+use crate::syntax::{Clause, ClauseKind, Construct, DefaultSharing, Kind, Place, Step};
 use crate::walk::{self, Access, Definition, Scope};
 
 const PRIVATE: [ClauseKind; 2] = [ClauseKind::Private, ClauseKind::Firstprivate];
@@ -27,8 +28,13 @@ pub fn privatise(cx: &mut Context, task: &mut Construct, scope: &Scope) {
                 return false;
             }
             let name = item.as_variable().filter(|name| *name != "self").cloned().unwrap_or_else(|| cx.alias(item));
-            walk::outer_uses(cx, &mut task.body, |_, mut found, _| {
+            walk::outer_uses(cx, &mut task.body, |cx, mut found, inside| {
                 if found.place.starts_with(item) && found.name != name {
+                    if let Some(hiding) = inside.bindings.iter().find(|it| in_subscript(item, &it.name)) {
+                        let message =
+                            format!("`{}` is not the variable of `{item}` in the clause; rename one", hiding.name);
+                        cx.error(found.name.span(), message);
+                    }
                     found.replace_prefix(item.steps.len(), parse_quote!(#name));
                 }
             });
@@ -45,6 +51,10 @@ pub fn privatise(cx: &mut Context, task: &mut Construct, scope: &Scope) {
     }
     task.set_mark(notes);
     prepend(task, declarations);
+}
+
+fn in_subscript(item: &Place, name: &Ident) -> bool {
+    item.steps.iter().any(|step| matches!(step, Step::Index(index) if bindings::mentions(index, name)))
 }
 
 /// The statements by which the creator makes the copies.

@@ -50,7 +50,7 @@ pub fn in_slot(cx: &mut Context, task: &Task, is_last: bool, code: &mut Code) {
         ["site", "clauses", "body", "slot", "task"].map(|it| located(&cx.fresh(it), span));
     let (inner_site, inner_clauses) = (depend::site(), clauses_name());
     code.extend(parse_quote_spanned! {span=>
-        let (#site, #clauses, #closure) = { #setup (#inner_site, #inner_clauses, || #body) };
+        let (#site, #clauses, #closure) = { #setup (#inner_site, #inner_clauses, #runtime::task::once(|| #body)) };
     });
     if is_last {
         code.extend(parse_quote_spanned!(span=> #runtime::task::undeferred(#site, #clauses.is_final, #closure);));
@@ -148,7 +148,8 @@ impl Parts {
             unpack = quote!(#[allow(unused_mut)] let (#(#mutability #names,)*) = #carried.into_inner(););
         }
         let body = &construct.body;
-        Parts { setup, body: quote!({ #unpack #body; }), notes }
+        let body = quote!({ #runtime::task::run_to_end(|| { #unpack #body; #[allow(unreachable_code)] #runtime::task::Ended }) });
+        Parts { setup, body, notes }
     }
 }
 

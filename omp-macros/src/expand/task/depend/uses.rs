@@ -2,9 +2,11 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
+use syn::visit::{self, Visit};
 use syn::{Expr, Ident};
 
 use super::path;
+use crate::analysis::methods;
 use crate::context::Context;
 use crate::expand::task::Notes;
 use crate::expand::task::variable::{self, Variable};
@@ -37,6 +39,27 @@ pub struct Sighting {
     /// Whether it is in a construct that shares it with other threads, and so needs a reference.
     pub is_shared_on: bool,
     pub is_critical: bool,
+}
+
+/// Whether a subscript has a call that is unlikely to be a function of its arguments alone, such as `next()`.
+fn may_vary(subscript: &Expr) -> bool {
+    struct Calls(bool);
+
+    impl Visit<'_> for Calls {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |= match expr {
+                Expr::Call(call) => call.args.is_empty(),
+                Expr::MethodCall(call) => call.method == "load" || !methods::gives_value(&call.method),
+                Expr::Reference(reference) => reference.mutability.is_some(),
+                _ => false,
+            };
+            visit::visit_expr(self, expr);
+        }
+    }
+
+    let mut calls = Calls(false);
+    calls.visit_expr(subscript);
+    calls.0
 }
 
 /// Finds the uses of a variable in a task's body.
@@ -121,7 +144,10 @@ impl Visitor for Search<'_> {
             |kind| matches!(kind, Kind::Critical | Kind::Atomic | Kind::Taskgroup | Kind::Task | Kind::Taskwait);
         self.uses.push(Sighting {
             span: found.name.span(),
-            stable: subscripts.iter().take_while(|it| self.is_stable(it.to_token_stream(), scope)).count(),
+            stable: subscripts
+                .iter()
+                .take_while(|it| !may_vary(it) && self.is_stable(it.to_token_stream(), scope))
+                .count(),
             subscripts,
             may_write: may_write(self.variable, &found),
             borrows: match found.access {
