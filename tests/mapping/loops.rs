@@ -28,7 +28,7 @@ fn a_loop_works_through_an_array_a_section_at_a_time() {
 #[omp::enable]
 fn a_loop_cannot_leave_its_section() {
     everywhere(|| {
-        let mut y = vec![0; 30];
+        let mut y = [0; 30];
         let mut fill = #[omp::target_teams_loop(map(y[10..20]))]
         |i: usize| y[i] = 1;
         assert_panics(&["`y`"], || fill(9..20));
@@ -142,5 +142,30 @@ fn every_thread_reads_a_static() {
             y[i] = COEFFICIENTS[i % 3];
         }
         assert_eq!(y[197..], [3, 1, 2]);
+    });
+}
+
+#[omp::declare_target]
+static SQUARES: [usize; 100] = [0; 100];
+
+#[omp::declare_target]
+static VISITS: u32 = 0;
+
+#[test]
+#[omp::enable]
+fn threads_write_a_static_under_the_sharing_rights() {
+    everywhere(|| {
+        VISITS = 0;
+        #[omp::target_teams_loop]
+        for i in 0..SQUARES.len() {
+            SQUARES[i] = i * i;
+            #[omp::atomic]
+            VISITS += 1;
+        }
+        #[omp::target_teams_distribute_parallel_for(map(always, from: VISITS), reduction(+: VISITS))]
+        for i in 0..100 {
+            VISITS += u32::from(SQUARES[i] == i * i);
+        }
+        assert_eq!(VISITS, 200);
     });
 }

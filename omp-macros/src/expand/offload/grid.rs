@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Error, Expr, Ident, Result, Stmt, parse_quote};
 
-use super::{Destination, header, option};
+use super::{Destination, header, option, statics};
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place, Root};
 use crate::walk::{Flow, Scope, Visitor, Walker};
@@ -25,7 +25,6 @@ pub(super) struct Grid {
 }
 
 /// Statements for the host.
-#[derive(Default)]
 pub(super) struct Hoisted {
     statements: TokenStream,
     variables: Vec<Ident>,
@@ -57,8 +56,11 @@ impl Hoisted {
 #[derive(Default)]
 struct Regions(usize);
 
-pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
-    let mut hoisted = Hoisted::default();
+pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
+    let mut marker = cx.defer(construct);
+    let (variables, statements) = statics::borrow_written(cx, &mut marker).into_iter().unzip();
+    let mut hoisted = Hoisted { statements, variables };
+    let mut construct = ConstructId::of(&marker).and_then(|id| cx.take(id)).expect("the construct is pending");
     if construct.directive.leaves.len() > 1 {
         hoisted.clause(cx, &mut construct, ClauseKind::If);
     }

@@ -21,6 +21,7 @@ mod parts;
 mod prepare;
 mod region;
 mod sections;
+mod statics;
 mod update;
 mod uses;
 
