@@ -63,6 +63,8 @@ pub fn optimise<'ctx>(
     let has_workers = requests::jobs(context, module)? && !region.is_combined;
     requests::reads_member(module);
     spare_cold_code(module, &graph);
+    gpu.run(module, "always-inline,globaldce")?;
+    requests::local_words(module);
     gpu.run(module, SIMPLIFY)?;
     if requests::reads_member(module) {
         requests::place_member(context, module, &[MAIN, team_memory::SERIAL_CODE])?;

@@ -61,6 +61,13 @@ pub fn jobs<'ctx>(context: &'ctx Context, module: &Module<'ctx>) -> Result<bool>
     Ok(!jobs.is_empty())
 }
 
+/// Gives each request for a local its own slot in the function that it has been inlined into.
+pub fn local_words(module: &Module<'_>) {
+    for call in value::calls_of(module, "__omp_pass_local_word") {
+        call.replace_with(call.parent().instructions()[0].before().slot(call.ty()));
+    }
+}
+
 /// Erases the writes of the thread's pointer to its member if nothing reads it, and says whether something does.
 pub fn reads_member(module: &Module<'_>) -> bool {
     let is_read = !value::calls_of(module, GET_MEMBER).is_empty();

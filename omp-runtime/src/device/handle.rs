@@ -28,6 +28,8 @@ pub struct Device {
     idle: Mutex<Vec<Box<Lane>>>,
     /// The lean and the full form, by the entry's number. Each is loaded when it is first used.
     code: Box<[[OnceLock<Code>; 2]]>,
+    /// Whether the device can run the program's kernels.
+    verdict: OnceLock<Result<()>>,
     statics: Mutex<BTreeMap<&'static str, u64>>,
 }
 
@@ -48,6 +50,7 @@ impl Device {
                 .iter()
                 .map(|_| Default::default())
                 .collect(),
+            verdict: OnceLock::new(),
             statics: Mutex::default(),
         }
     }
@@ -94,7 +97,7 @@ impl Device {
 
     /// Whether the program has kernels that this device can run.
     pub fn check_code(&self) -> Result<()> {
-        self.backend.accepts(image::get()?)
+        self.verdict.get_or_init(|| self.backend.accepts(image::get()?)).clone()
     }
 
     /// The kernel's full form if that is asked for, or ever was, and else its lean one.

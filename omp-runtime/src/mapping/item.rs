@@ -113,8 +113,13 @@ macro_rules! reference {
             unsafe fn wrap(value: *mut T::Value, room: *mut Self::References) -> *mut Self {
                 // SAFETY: the caller's promise.
                 unsafe {
-                    (&raw mut (*room).0).write(T::wrap(value, &raw mut (*room).1));
-                    (&raw mut (*room).0).cast()
+                    #[cfg(not(omp_device))]
+                    let word = &raw mut (*room).0;
+                    // LLVM cannot take apart a local that points into itself.
+                    #[cfg(omp_device)]
+                    let word = crate::device::inside::gpu::local_word().cast::<*mut T>();
+                    word.write(T::wrap(value, &raw mut (*room).1));
+                    word.cast()
                 }
             }
         }

@@ -54,6 +54,9 @@ unsafe extern "C" {
     /// Whether anything in the kernel allocates. It is a constant in each kernel.
     #[link_name = "__omp_pass_has_heap"]
     pub safe fn has_heap() -> bool;
+    /// A new local of the nearest caller that is not `#[inline(always)]`.
+    #[link_name = "__omp_pass_local_word"]
+    pub safe fn local_word() -> *mut usize;
     /// The calling thread's own pointer, which stands in for thread-local storage.
     #[link_name = "__omp_pass_member"]
     pub safe fn member() -> *const ();

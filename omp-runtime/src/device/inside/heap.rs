@@ -1,6 +1,6 @@
 //! A heap for the runtime's own tables and private copies. The pass sends Rust's allocator here.
 //!
-//! Blocks are powers of two. A freed one joins a lock-free list, whose head holds a block's offset plus one in its low
+//! Blocks are powers of two. A freed one joins a lock-free list, whose head holds a block's offset in its low
 //! half, and in its high half a count that tells a head which has come back from one that never left.
 
 use std::sync::atomic::AtomicU64;
@@ -33,11 +33,11 @@ fn class(bytes: usize) -> (usize, &'static AtomicU64) {
     (size, unsafe { AtomicU64::from_ptr(&raw mut (*gpu::control()).heap_free[size.ilog2() as usize]) })
 }
 
-/// The first word of a free block, which links to the next.
+/// The word before a block, which links a free one to the next.
 #[inline(always)]
 fn link(block: *mut u8) -> &'static AtomicU64 {
-    // SAFETY: the block lies in the heap. If another thread has taken it meanwhile, the value is read and not used.
-    unsafe { AtomicU64::from_ptr(block.cast()) }
+    // SAFETY: every block of the heap has this word, and it is only ever used atomically.
+    unsafe { AtomicU64::from_ptr(block.cast::<u64>().sub(1)) }
 }
 
 /// How many bytes have been handed out.
@@ -51,7 +51,7 @@ extern "C" fn __omp_alloc(bytes: usize, alignment: usize) -> *mut u8 {
     let (size, list) = class(bytes);
     let mut head = list.load(Acquire);
     while head & LINK != 0 && bytes <= size {
-        let block = start().wrapping_add((head & LINK) as usize - 1);
+        let block = start().wrapping_add((head & LINK) as usize);
         match list.compare_exchange(head, head & !LINK | link(block).load(Relaxed) & LINK, Acquire, Acquire) {
             Ok(_) => return block,
             Err(seen) => head = seen,
@@ -59,7 +59,8 @@ extern "C" fn __omp_alloc(bytes: usize, alignment: usize) -> *mut u8 {
     }
     // A value's alignment is no more than its size.
     let aligned = size.min(ALIGNMENT);
-    let offset = (top().fetch_add((size + aligned - SMALLEST) as u64, Relaxed) as usize).next_multiple_of(aligned);
+    let start_of_room = top().fetch_add((size + aligned) as u64, Relaxed) as usize;
+    let offset = (start_of_room + size_of::<u64>()).next_multiple_of(aligned);
     if bytes > size || alignment > aligned || offset + size > HEAP_BYTES {
         __omp_alloc_error_handler(bytes, alignment);
     }
@@ -92,7 +93,7 @@ unsafe extern "C" fn __omp_dealloc(block: *mut u8, bytes: usize, _alignment: usi
     if gpu::has_heap() && offset < HEAP_BYTES {
         let _ = class(bytes).1.fetch_update(Release, Relaxed, |head| {
             link(block).store(head & LINK, Relaxed);
-            Some((head | LINK).wrapping_add(1) | (offset as u64 + 1))
+            Some((head | LINK).wrapping_add(1) | offset as u64)
         });
     }
 }

@@ -45,7 +45,7 @@ fn claim<'a>(control: *mut Control, cause: Cause, location: Option<&Location<'_>
 fn fail(control: *mut Control, cause: Cause, location: Option<&Location<'_>>, a: u64, b: u64, c: u64) -> ! {
     let report = claim(control, cause, location);
     report.text = Text { address: a, bytes: b };
-    report.numbers = [a, b, c, 0].map(Word::new);
+    report.numbers = [Word::new(a), Word::new(b), Word::new(c), Word::new(0)];
     gpu::exit()
 }
 
