@@ -1,0 +1,5 @@
+//! Builds the kernels.
+
+fn main() {
+    omp_codegen::build();
+}
