@@ -10,7 +10,7 @@ use quote::{format_ident, quote_spanned};
 use syn::{Error, Expr, Ident, Path, Signature, parse_quote, parse_quote_spanned};
 
 use crate::syntax::{Construct, ConstructId, Place, Root};
-use crate::walk::{Binding, Scope};
+use crate::walk::{Binding, FrameKind, Scope};
 
 /// The start of every identifier that belongs to an expansion alone. The walker does not report these.
 pub const INTERNAL_PREFIX: &str = "__omp";
@@ -126,6 +126,16 @@ impl Context {
         };
         let steps = original.steps.iter().chain(&place.steps).cloned().collect();
         self.describe(&Place { root: Root::clone(&original.root), steps })
+    }
+
+    /// Whether the construct being expanded stands where `.await` may.
+    pub fn is_async(&self) -> bool {
+        let innermost = self.outside.frames.iter().rev().find_map(|frame| match frame.kind {
+            FrameKind::Async => Some(true),
+            FrameKind::Closure => Some(false),
+            _ => None,
+        });
+        innermost.unwrap_or(self.function.asyncness.is_some())
     }
 
     /// The local variable or parameter `name` outside the construct being expanded. `None` means an item.

@@ -25,6 +25,7 @@ pub struct Device {
     shares_host_memory: bool,
     pub(super) backend: &'static dyn Backend,
     pool: Pool,
+    #[expect(clippy::vec_box, reason = "a queue takes its lane out, and moves only the pointer")]
     idle: Mutex<Vec<Box<Lane>>>,
     /// The lean and the full form, by the entry's number. Each is loaded when it is first used.
     code: Box<[[OnceLock<Code>; 2]]>,

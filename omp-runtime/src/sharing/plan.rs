@@ -208,8 +208,8 @@ fn tells_iterations_apart<const D: usize, const P: usize, const T: usize>(
             let wraps = factor.saturating_mul(span).checked_add(smaller).is_none_or(|travel| travel == u64::MAX);
             is_one_to_one &= factor == 0 || span == 0 || (factor > smaller && !wraps);
         }
-        for k in 0..P {
-            is_pinned[k] |= is_one_to_one && step(k).0 != 0;
+        for (k, is_pinned) in is_pinned.iter_mut().enumerate() {
+            *is_pinned |= is_one_to_one && step(k).0 != 0;
         }
     }
     is_pinned.iter().all(|&is_pinned| is_pinned)

@@ -104,7 +104,7 @@ unsafe impl<A: Indexed, B: Indexed> Indexed for Zip<A, B> {
 }
 
 /// Another loop, with each item passed through a function that is also given its position.
-pub struct Mapped<I, F>(I, F);
+struct Mapped<I, F>(I, F);
 
 // SAFETY: each item is made from that of `inner` at the same position.
 unsafe impl<I: Indexed, T, F: Fn(u64, I::Item) -> T> Indexed for Mapped<I, F> {
@@ -129,18 +129,18 @@ unsafe impl<I: Indexed, T, F: Fn(u64, I::Item) -> T> Indexed for Mapped<I, F> {
 
 /// `Iterator::enumerate`.
 #[inline(always)]
-pub fn enumerate<I: Indexed>(inner: I) -> Mapped<I, impl Fn(u64, I::Item) -> (usize, I::Item)> {
+pub fn enumerate<I: Indexed>(inner: I) -> impl Indexed<Item = (usize, I::Item)> {
     Mapped(inner, |position, item| (position as usize, item))
 }
 
 /// `Iterator::copied`.
 #[inline(always)]
-pub fn copied<'a, T: Copy + 'a, I: Indexed<Item = &'a T>>(inner: I) -> Mapped<I, impl Fn(u64, &'a T) -> T> {
+pub fn copied<'a, T: Copy + 'a, I: Indexed<Item = &'a T>>(inner: I) -> impl Indexed<Item = T> {
     cloned(inner)
 }
 
 /// `Iterator::cloned`.
 #[inline(always)]
-pub fn cloned<'a, T: Clone + 'a, I: Indexed<Item = &'a T>>(inner: I) -> Mapped<I, impl Fn(u64, &'a T) -> T> {
+pub fn cloned<'a, T: Clone + 'a, I: Indexed<Item = &'a T>>(inner: I) -> impl Indexed<Item = T> {
     Mapped(inner, |_, item: &T| item.clone())
 }

@@ -4,12 +4,14 @@
 //! decides who runs which chunk.
 
 mod cancel;
+mod copies;
 #[cfg(omp_device)]
 mod device;
 mod dispatch;
 mod doacross;
 mod exit;
 mod forking;
+mod iteration;
 mod job;
 #[cfg(all(test, loom))]
 mod models;
@@ -22,11 +24,12 @@ mod team_loop;
 mod width;
 
 pub use cancel::{cancel_region, cancellation_is_on};
+pub(crate) use copies::inlined;
 pub use doacross::{Posting, Wavefront};
 pub use exit::{Flow, FromResidual, Try};
 pub use forking::{DistributeParallelFor, ParallelFor, Simd, TeamsLoop};
-pub(crate) use job::inlined;
-pub use job::{Driver, Iteration, Job, Manner, Outcome, Worker};
+pub use iteration::{Iteration, Worker};
+pub use job::{Driver, Job, Manner, Outcome};
 pub use ordered::Turn;
 pub use region::{Outlived, Region, Team, region};
 pub use schedule::{Policy, positive};

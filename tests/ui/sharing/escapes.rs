@@ -69,3 +69,16 @@ fn return_hidden_in_a_macro() {
         give_up!();
     }
 }
+
+#[omp::enable]
+async fn await_behind_a_macro() {
+    macro_rules! pause {
+        () => {
+            std::future::ready(()).await
+        };
+    }
+    #[omp::critical] //~ could hide an `.await`
+    {
+        pause!();
+    }
+}

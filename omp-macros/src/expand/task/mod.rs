@@ -26,7 +26,6 @@ pub use prepare::prepare;
 
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, Kind};
-use crate::walk::FrameKind;
 
 /// What has been settled about a task, or a wait for dependences, before it is expanded.
 #[derive(Clone, Default)]
@@ -115,12 +114,7 @@ fn is_full_wait(construct: &Construct) -> bool {
 
 /// A future can be forgotten, which would free what its tasks borrow without waiting for them.
 fn refuse_async(cx: &Context, construct: &Construct) -> Result<()> {
-    let innermost = cx.outside.frames.iter().rev().find_map(|frame| match frame.kind {
-        FrameKind::Async => Some(true),
-        FrameKind::Closure => Some(false),
-        _ => None,
-    });
-    if innermost.unwrap_or(cx.function.asyncness.is_some()) { Err(async_error(construct)) } else { Ok(()) }
+    if cx.is_async() { Err(async_error(construct)) } else { Ok(()) }
 }
 
 fn async_error(construct: &Construct) -> Error {

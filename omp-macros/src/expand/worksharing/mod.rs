@@ -43,6 +43,9 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
         [first, ..] => {
             let first = *first;
             cx.peel(&mut construct, 1);
+            if !forks(first) {
+                refuse_hidden_await(cx, &mut construct)?;
+            }
             return match first {
                 Parallel | Teams => region::expand(cx, construct),
                 Single => single::single(cx, construct),
@@ -64,6 +67,16 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
         return Ok(expansion);
     }
     loops::expand(cx, construct, &runner)
+}
+
+/// A block that runs in place borrows its thread's place in the team, which a suspended future would outlive.
+fn refuse_hidden_await(cx: &mut Context, construct: &mut Construct) -> Result<()> {
+    if cx.is_async() && crate::analysis::search::calls_unknown_macro(cx, &mut construct.body) {
+        let name = &construct.directive.name;
+        let message = format!("a macro in this `{name}` could hide an `.await`; move the block to a plain function");
+        return Err(Error::new(construct.span(), message));
+    }
+    Ok(())
 }
 
 /// The error for a construct that the one it belongs to would have replaced.

@@ -64,7 +64,7 @@ pub fn split(cx: &mut Context, construct: &mut Construct, runner: &Runner) -> Re
         half
     };
     if matches!(runner, Runner::Simd) {
-        let _ = construct.clauses().peek().map(|clause| clause.consume()).count();
+        construct.clauses().peek().for_each(|clause| _ = clause.consume());
         return Ok(Some(with_body([before, after].concat()).body));
     }
     let (whole_after, repeated) = with_declarations(cx, before, after);

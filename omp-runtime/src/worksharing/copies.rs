@@ -1,0 +1,208 @@
+//! One thread's share of a loop, and the copies of the loop that are built to run it.
+
+use std::ops::{ControlFlow, Range};
+
+use super::width::Width;
+use super::{Flow, Iteration, Job, Manner, Outcome, Worker};
+use crate::data::Clause;
+use crate::space::{NO_LANE, Space};
+use crate::team::Progress;
+
+impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
+    /// Runs `chunks` on the calling thread, with private copies of their own, in the best copy of the loop.
+    ///
+    /// # Safety
+    /// The chunks lie in `space` and overlap no others, and no other thread runs the loop as the same `worker`.
+    #[inline(always)]
+    pub unsafe fn run_share<S: Space, X>(
+        &self,
+        space: &S,
+        worker: Worker,
+        progress: &Progress,
+        chunks: impl Iterator<Item = Range<u64>>,
+        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        let first = self.first(worker, progress);
+        // SAFETY: the caller's promise, and the CPU has the features of its copy.
+        unsafe {
+            // Arrays are seldom aligned to 64 bytes, so a loop that mostly moves data is faster with AVX2.
+            #[cfg(all(target_arch = "x86_64", not(omp_device)))]
+            if C::WIDEST && self.is_proven() && Width::best() == Width::Wide {
+                return self.run_wide(space, first, chunks, body);
+            }
+            if self.is_proven() && Width::best() != Width::Narrow {
+                self.run_fast(space, first, chunks, body)
+            } else {
+                self.run_called(space, first, chunks, body)
+            }
+        }
+    }
+
+    /// [`Self::run_share`] with the vector instructions of the caller, and no call.
+    ///
+    /// # Safety
+    /// As for [`Self::run_share`].
+    #[inline(always)]
+    pub(super) unsafe fn run_in_place<S: Space, X>(
+        &self,
+        space: &S,
+        worker: Worker,
+        progress: &Progress,
+        chunks: impl Iterator<Item = Range<u64>>,
+        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        let first = self.first(worker, progress);
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.is_proven() {
+                self.run_chunks(space, first.proven(), chunks, body)
+            } else {
+                self.run_called(space, first, chunks, body)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn is_proven(&self) -> bool {
+        !self.manner.tracked && self.manner.covered
+    }
+
+    #[inline(always)]
+    fn first<'a>(&self, worker: Worker, progress: &'a Progress) -> Iteration<'a> {
+        let Manner { tracked, covered, .. } = self.manner;
+        Iteration { index: 0, worker, tracked, covered, lane: NO_LANE, progress: STOPS.then_some(progress) }
+    }
+
+    #[inline(always)]
+    unsafe fn run_called<S: Space, X>(
+        &self,
+        space: &S,
+        first: Iteration<'_>,
+        chunks: impl Iterator<Item = Range<u64>>,
+        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        let body = &mut { body };
+        #[cfg(not(omp_device))]
+        let body: &mut dyn Body<S::Item, E, C::State, X> = body;
+        // SAFETY: the contract of `run_share`.
+        unsafe { self.run_general(space, first, chunks, body) }
+    }
+
+    #[cfg(all(target_arch = "x86_64", not(omp_device)))]
+    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+    #[inline(never)]
+    unsafe fn run_wide<S: Space, X>(
+        &self,
+        space: &S,
+        first: Iteration<'_>,
+        chunks: impl Iterator<Item = Range<u64>>,
+        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        // SAFETY: the contract of `run_share`.
+        unsafe { self.run_chunks(space, first.proven(), chunks, body) }
+    }
+
+    #[cfg_attr(
+        all(target_arch = "x86_64", not(omp_device)),
+        target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")
+    )]
+    #[cfg_attr(omp_device, inline(always))]
+    #[cfg_attr(not(omp_device), inline(never))]
+    unsafe fn run_fast<S: Space, X>(
+        &self,
+        space: &S,
+        first: Iteration<'_>,
+        chunks: impl Iterator<Item = Range<u64>>,
+        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        // SAFETY: the contract of `run_share`.
+        unsafe { self.run_chunks(space, first.proven(), chunks, body) }
+    }
+
+    /// Few programs run this copy, so it calls the body, and loops of the same types share it. That halves a build.
+    #[cfg_attr(omp_device, inline(always))]
+    #[cfg_attr(not(omp_device), inline(never))]
+    unsafe fn run_general<S: Space, X>(
+        &self,
+        space: &S,
+        first: Iteration<'_>,
+        chunks: impl Iterator<Item = Range<u64>>,
+        body: &mut (impl Body<S::Item, E, C::State, X> + ?Sized),
+    ) -> Outcome<C::Partial, X> {
+        let body = as_body(
+            #[inline(always)]
+            |iteration, item, _, state| body.run(iteration, item, &self.env, state),
+        );
+        // SAFETY: the contract of `run_share`.
+        unsafe { self.run_chunks(space, Iteration { covered: false, ..first }, chunks, body) }
+    }
+
+    #[inline(always)]
+    unsafe fn run_chunks<S: Space, X>(
+        &self,
+        space: &S,
+        first: Iteration<'_>,
+        chunks: impl Iterator<Item = Range<u64>>,
+        mut body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        let (env, mut state) = (self.env, self.clauses.start());
+        let (mut stop, mut ran_last) = (Outcome { partial: (), exit: None }, false);
+        for chunk in chunks {
+            self.clauses.begin_chunk(&mut state, &chunk);
+            let end = chunk.end;
+            // SAFETY: the contract of `run_share`.
+            let flow = unsafe {
+                space.each::<C>(
+                    chunk,
+                    #[inline(always)]
+                    |index, lane, item| {
+                        let iteration = Iteration { index, lane, ..first };
+                        if STOPS && iteration.is_cut_off() {
+                            return ControlFlow::Break(());
+                        }
+                        let spared = match body(iteration, item, env, &mut state) {
+                            Flow::Cancel if STOPS => 0,
+                            Flow::Exit(value) if STOPS => {
+                                stop.leave((index, value));
+                                index
+                            }
+                            _ => return ControlFlow::Continue(()),
+                        };
+                        first.progress.inspect(|progress| progress.cut_off(spared));
+                        ControlFlow::Break(())
+                    },
+                )
+            };
+            ran_last |= flow.is_continue() && end == space.count();
+        }
+        Outcome { partial: self.clauses.finish(state, ran_last), exit: stop.exit }
+    }
+}
+
+/// `body` as a closure of its own. The standard `FnMut` for `&F` is not always inlined, and a body that is called stays
+/// scalar.
+#[inline(always)]
+pub(crate) fn inlined<Item, E, S, X>(
+    body: &impl Fn(Iteration<'_>, Item, E, &mut S) -> Flow<X>,
+) -> impl Fn(Iteration<'_>, Item, E, &mut S) -> Flow<X> {
+    #[inline(always)]
+    move |iteration, item, env, state| (*body)(iteration, item, env, state)
+}
+
+/// Tells rustc that `body` takes any lifetimes.
+#[inline(always)]
+fn as_body<Item, E, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>>(body: B) -> B {
+    body
+}
+
+/// A loop's body behind a pointer. Unlike `dyn FnMut`, it needs no shim, which would be one more copy of the body.
+trait Body<Item, E, S, X> {
+    fn run(&mut self, iteration: Iteration<'_>, item: Item, env: &E, state: &mut S) -> Flow<X>;
+}
+
+impl<Item, E: Copy, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>> Body<Item, E, S, X> for B {
+    #[cfg_attr(omp_device, inline(always))]
+    fn run(&mut self, iteration: Iteration<'_>, item: Item, env: &E, state: &mut S) -> Flow<X> {
+        self(iteration, item, *env, state)
+    }
+}

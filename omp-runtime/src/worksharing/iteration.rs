@@ -1,0 +1,56 @@
+//! What a loop's body is told about the iteration that it runs.
+
+use crate::space::NO_LANE;
+use crate::team::Progress;
+
+/// One of those that run the chunks of a loop.
+#[derive(Clone, Copy)]
+pub struct Worker {
+    /// A number that no other has, among those that run the loop at the same time.
+    pub id: u32,
+    /// The thread's number in its team.
+    pub thread: u32,
+}
+
+impl Worker {
+    /// Thread `number` of a team.
+    #[inline(always)]
+    pub fn thread(number: usize) -> Self {
+        Self { id: number as u32, thread: number as u32 }
+    }
+}
+
+/// What a loop's body is told about the iteration. In the fast copy of the loop the two flags are constants.
+#[derive(Clone, Copy)]
+pub struct Iteration<'a> {
+    /// The iteration's number, from zero.
+    pub index: u64,
+    /// Who runs it.
+    pub worker: Worker,
+    /// See [`Manner::tracked`].
+    pub tracked: bool,
+    /// See [`Manner::covered`].
+    pub covered: bool,
+    pub(crate) lane: usize,
+    pub(super) progress: Option<&'a Progress>,
+}
+
+impl Iteration<'_> {
+    /// Stands for an iteration in the block that thread `number` runs.
+    #[inline(always)]
+    pub fn of_thread(number: usize) -> Self {
+        let worker = Worker::thread(number);
+        Self { index: number as u64, worker, tracked: true, covered: false, lane: NO_LANE, progress: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn proven(self) -> Self {
+        Self { tracked: false, covered: true, ..self }
+    }
+
+    /// Whether the loop was cancelled, or an earlier iteration has left it.
+    #[inline(always)]
+    pub fn is_cut_off(self) -> bool {
+        self.progress.is_some_and(|progress| progress.is_cut_off(self.index))
+    }
+}
