@@ -1,8 +1,7 @@
 //! A million mixed regions on teams of up to 64 threads, with panics and cancellation. It takes minutes, so only this
 //! command runs it: `cargo test --release --test soak [-- REGIONS [SEED]]`.
 //!
-//! It fails on a wrong result, on a region that hangs, and if the heap has grown once the workers are dismissed or
-//! keeps growing while they live.
+//! It fails on a wrong result, on a region that hangs, and if the heap keeps growing.
 
 mod heap;
 mod regions;

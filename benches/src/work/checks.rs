@@ -38,6 +38,7 @@ twice!(gather, ours: [#[omp::parallel_for]], baseline: [], fn(order: &[usize], x
 twice!(
     scatter,
     ours: [#[omp::parallel_for(disjoint(y))]],
+    // SAFETY: `time_shuffle` passes a permutation.
     baseline: [#[omp::parallel_for(unsafe(disjoint(y)))]],
     fn(order: &[usize], x: &[f64], y: &mut [f64]) {
         for i in 0..x.len() {
@@ -49,6 +50,7 @@ twice!(
 twice!(
     red_sweep,
     ours: [#[omp::parallel_for(disjoint(u))]],
+    // SAFETY: it writes red points, each in one iteration, and reads only black ones.
     baseline: [#[omp::parallel_for(unsafe(disjoint(u)))]],
     fn(n: usize, source: &[f64], u: &mut [f64]) {
         for i in 1..n - 1 {
