@@ -87,19 +87,16 @@ fn a_cancelled_barrier_leaves_the_region() {
 #[omp::enable]
 fn a_thread_may_reach_the_end_with_no_cancellation_point() {
     with_cancellation(|| {
-        let (value, mut finished) = (Arc::new(()), 0);
+        let (value, finished) = (Arc::new(()), AtomicUsize::new(0));
         #[omp::parallel(firstprivate(value))]
         {
             let _mine = Arc::clone(&value);
             if omp::thread_num() == 0 {
                 omp::cancel!(parallel);
             }
-            #[omp::atomic]
-            {
-                finished += 1;
-            }
+            finished.fetch_add(1, Ordering::Relaxed);
         }
-        assert_eq!((Arc::strong_count(&value), finished), (1, omp::max_threads() - 1));
+        assert_eq!((Arc::strong_count(&value), finished.into_inner()), (1, omp::max_threads() - 1));
     });
 }
 

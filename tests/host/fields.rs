@@ -166,3 +166,71 @@ fn one_level_of_a_hierarchy_is_written_from_another() {
         assert_eq!(levels[2].u, [10.0; 2]);
     });
 }
+
+#[derive(Default)]
+struct Mesh {
+    offsets: Vec<usize>,
+    values: Vec<usize>,
+    scratch: Vec<usize>,
+    log: Vec<usize>,
+    last: usize,
+    visits: usize,
+    sum: usize,
+    grid: ndarray::Array2<usize>,
+}
+
+#[omp::enable]
+impl Mesh {
+    fn with_every_right(&mut self) {
+        #[omp::parallel_for(disjoint(self.values[self.offsets[i]..self.offsets[i + 1]]), private(self.scratch), lastprivate(self.last))]
+        for i in 0..self.offsets.len() - 1 {
+            self.scratch.push(i);
+            for k in self.offsets[i]..self.offsets[i + 1] {
+                self.values[k] = i;
+            }
+            self.last = i;
+            #[omp::critical]
+            self.log.push(i);
+            #[omp::atomic]
+            {
+                self.visits += 1;
+            }
+        }
+        #[omp::parallel(firstprivate(self.scratch))]
+        {
+            self.scratch.push(1);
+            #[omp::for_loop(reduction(inscan, +: self.sum))]
+            for k in 0..self.values.len() {
+                self.sum += self.values[k];
+                omp::scan!(inclusive(self.sum));
+                self.values[k] = self.sum;
+            }
+            #[omp::for_loop(disjoint(self.grid))]
+            for k in 0..self.grid.len() {
+                self.grid[[k / 2, k % 2]] = self.values[k];
+            }
+            #[omp::sections]
+            {
+                #[omp::section]
+                self.log.sort_unstable();
+                #[omp::section]
+                self.values.reverse();
+            }
+            #[omp::for_loop]
+            for offset in &mut self.offsets {
+                *offset += self.last;
+            }
+        }
+    }
+}
+
+#[test]
+fn fields_take_every_clause_and_right() {
+    on_each_team(|| {
+        let (offsets, grid) = (vec![0, 1, 4, 6], ndarray::Array2::zeros((3, 2)));
+        let mut mesh = Mesh { offsets, values: vec![0; 6], grid, ..Mesh::default() };
+        mesh.with_every_right();
+        assert_eq!((mesh.values, mesh.log, mesh.offsets), (vec![7, 5, 3, 2, 1, 0], vec![0, 1, 2], vec![2, 3, 6, 8]));
+        assert_eq!((mesh.scratch.len(), mesh.last, mesh.visits, mesh.sum, mesh.grid[[2, 0]]), (0, 2, 3, 7, 5));
+    });
+}

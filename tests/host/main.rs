@@ -9,6 +9,7 @@ mod critical;
 mod disjoint;
 mod exits;
 mod fields;
+mod idioms;
 mod iterators;
 mod ordered;
 mod orphans;

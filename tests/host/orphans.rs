@@ -258,3 +258,115 @@ fn a_loop_that_only_part_of_the_team_can_reach_panics() {
         }
     });
 }
+
+trait Smoother: Sync {
+    #[omp::enable]
+    fn smooth(&self, rows: &mut omp::Shared<[Vec<usize>]>, grid: &mut omp::Shared<ndarray::Array2<usize>>);
+}
+
+#[omp::enable]
+impl Smoother for usize {
+    fn smooth(&self, rows: &mut omp::Shared<[Vec<usize>]>, grid: &mut omp::Shared<ndarray::Array2<usize>>) {
+        let (m, n) = (rows.len(), rows[0].len());
+        #[omp::for_loop(ordered(2))]
+        for i in 1..m {
+            for j in 1..n {
+                omp::doacross!(sink: i - 1, j);
+                rows[i][j] = rows[i - 1][j] + rows[i][j - 1];
+                omp::doacross!(source);
+            }
+        }
+        #[omp::for_loop(collapse(2))]
+        for i in 0..grid.nrows() {
+            for j in 0..grid.ncols() {
+                grid[[i, j]] = self * rows[i][j];
+            }
+        }
+    }
+}
+
+#[omp::enable]
+fn rank(keys: &[usize], ranks: &mut omp::Shared<[usize]>, counts: &mut omp::Shared<[usize]>) -> Result<Vec<usize>, ()> {
+    keys.first().ok_or(())?;
+    #[omp::single]
+    counts.fill(0);
+    #[omp::for_loop(reduction(+: counts))]
+    for &key in keys {
+        counts[key] += 1;
+    }
+    let mut sum = 0;
+    #[omp::for_loop(reduction(inscan, +: sum))]
+    for k in 0..counts.len() {
+        sum += counts[k];
+        omp::scan!(inclusive(sum));
+        counts[k] = sum;
+    }
+    #[omp::for_loop(disjoint(ranks[keys[i]]))]
+    for i in 0..keys.len() {
+        ranks[keys[i]] = i;
+    }
+    #[omp::for_loop]
+    for pair in ranks.chunks_mut(2) {
+        pair[0] += sum;
+    }
+    let mut largest = 0;
+    #[omp::for_loop(reduction(max: largest))]
+    for &rank in ranks.iter() {
+        largest = largest.max(rank);
+    }
+    #[omp::masked]
+    {
+        counts[0] = largest;
+    }
+    omp::barrier!();
+    Ok(ranks.to_vec())
+}
+
+#[test]
+#[omp::enable]
+fn every_construct_works_on_a_parameter() {
+    on_each_team(|| {
+        let (mut rows, mut grid) = (vec![vec![1; 4]; 4], ndarray::Array2::zeros((4, 4)));
+        let (mut ranks, mut counts) = (vec![0; 4], [9; 4]);
+        #[omp::parallel]
+        {
+            2.smooth(&mut rows, &mut grid);
+            assert_eq!(rank(&[2, 0, 3, 1], &mut ranks, &mut counts), Ok(vec![5, 3, 4, 2]));
+        }
+        assert_eq!((grid[[3, 3]], counts), (40, [5, 2, 3, 4]));
+        assert_eq!(rank(&[0, 1, 2, 3], &mut ranks, &mut counts), Ok(vec![4, 1, 6, 3]));
+    });
+}
+
+#[omp::enable]
+fn power_step(matrix: &[f64], x: &mut omp::Shared<[f64]>, y: &mut omp::Shared<[f64]>, norm: &mut omp::Shared<f64>) {
+    let n = x.len();
+    #[omp::for_loop]
+    for i in 0..n {
+        y[i] = matrix[i * n..][..n].iter().zip(x.iter()).map(|(a, b)| a * b).sum();
+    }
+    let length = normalise(y);
+    #[omp::single(nowait)]
+    {
+        *norm = length;
+    }
+    #[omp::for_loop]
+    for (x, y) in x.iter_mut().zip(y.iter()) {
+        *x = *y;
+    }
+}
+
+#[test]
+#[omp::enable]
+fn buffers_are_swapped_between_calls() {
+    on_each_team(|| {
+        let (mut x, mut y, mut norm) = (vec![1.0, 0.0], vec![0.0; 2], 0.0);
+        #[omp::parallel]
+        while (norm - 3.0f64).abs() > 1e-9 {
+            power_step(&[2.0, 1.0, 1.0, 2.0], &mut x, &mut y, &mut norm);
+            #[omp::single]
+            std::mem::swap(&mut x, &mut y);
+        }
+        assert!((x[0] - x[1]).abs() < 1e-4);
+    });
+}

@@ -273,3 +273,65 @@ fn threads_that_disagree_panic() {
         }
     });
 }
+
+#[test]
+#[omp::enable]
+fn a_thread_reads_the_halo_of_its_block() {
+    on_each_team(|| {
+        let threads = omp::max_threads();
+        let (mut a, mut sums) = (vec![0; 4 * threads + 1], vec![0; threads]);
+        #[omp::parallel]
+        {
+            let id = omp::thread_num();
+            let start = 4 * id;
+            a[start..start + 4].fill(1);
+            omp::barrier!();
+            let mut sum = 0;
+            for j in 0..5 {
+                sum += a[start + j];
+            }
+            sums[id] = sum;
+        }
+        assert_eq!(sums.iter().sum::<usize>(), 5 * threads - 1);
+    });
+}
+
+#[test]
+#[omp::enable]
+fn a_thread_keeps_a_borrow_of_its_slot() {
+    on_each_team(|| {
+        let mut lists = vec![Vec::new(); omp::max_threads()];
+        #[omp::parallel]
+        {
+            let mine = &mut lists[omp::thread_num()];
+            mine.push(100);
+            #[omp::for_loop(nowait)]
+            for i in 0..10 {
+                mine.push(i);
+            }
+            let count = mine.len();
+            omp::barrier!();
+            let (mine, first) = (&lists[omp::thread_num()], &lists[0]);
+            let again = &lists[omp::thread_num()];
+            assert_eq!((mine.len(), again.len(), first[0], lists[0][0]), (count, count, 100, 100));
+        }
+        assert_eq!(lists.concat().iter().sum::<usize>(), 45 + 100 * omp::max_threads());
+    });
+}
+
+#[test]
+#[omp::enable]
+fn an_iteration_of_a_team_may_start_a_team_of_its_own() {
+    omp::set_max_active_levels(2);
+    let (n, mut a, mut sum) = (4, vec![0; 16], 0);
+    #[omp::parallel(num_threads(2))]
+    #[omp::for_loop(reduction(+: sum))]
+    for i in 0..n {
+        #[omp::parallel_for(num_threads(2), reduction(+: sum))]
+        for j in 0..n {
+            a[i * n + j] = j;
+            sum += j;
+        }
+    }
+    assert_eq!((a, sum), (table(16, |p| p % 4), 24));
+}

@@ -33,7 +33,8 @@ pub fn is_mutable_reference(binding: &Binding) -> bool {
     }
 }
 
-fn borrows_mutably(value: &Expr) -> bool {
+/// Whether `value` is plainly a `&mut`.
+pub fn borrows_mutably(value: &Expr) -> bool {
     match value {
         Expr::Reference(reference) => reference.mutability.is_some(),
         Expr::Try(inner) => borrows_mutably(&inner.expr),

@@ -4,6 +4,7 @@
 
 pub mod bindings;
 pub mod expressions;
+pub mod macro_writes;
 pub mod methods;
 pub mod parts;
 pub mod polynomial;

@@ -125,6 +125,18 @@ impl Reach {
         dimensions > 0 && (0..dimensions).all(|level| self.lines.iter().any(|line| !line.along[level].is_zero()))
     }
 
+    /// Whether a row of it may be longer than the distance to the next owner's, as that of a block with its halo is.
+    pub fn may_overhang(&self) -> bool {
+        let fits = |count: &Polynomial, distance: &Polynomial| {
+            (distance.clone() - count.clone()).as_constant().is_some_and(|spare| spare >= 0)
+        };
+        self.lines.iter().any(|line| {
+            let counts = line.all_terms().filter(|term| term.stride == 1.into()).filter_map(|term| term.count.as_ref());
+            let mut pairs = counts.flat_map(|count| line.along.iter().map(move |distance| (count, distance)));
+            pairs.any(|(count, distance)| !distance.is_zero() && !fits(count, distance))
+        })
+    }
+
     /// Whether the runtime has to infer the count of a term.
     pub fn is_guess(&self) -> bool {
         self.lines.iter().flat_map(Line::all_terms).any(|term| term.count.is_none())

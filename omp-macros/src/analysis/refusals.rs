@@ -23,6 +23,13 @@ pub fn advice(name: &str, access: &Access, in_loop: bool) -> String {
             "add a reduction such as `reduction(+: {name})`, or put the update under `#[omp::atomic]` or \
              `#[omp::critical]`"
         ),
+        Access::MacroArgument(_) => {
+            format!("add a reduction such as `reduction(+: {name})`, or put the call in `#[omp::critical]`")
+        }
+        Access::BorrowMut if !in_loop && name.contains(['.', '[']) => {
+            "put the write in `#[omp::single]`, or to pass it as `omp::Shared`, borrow it by a `let` before the region"
+                .to_owned()
+        }
         _ if in_loop => format!(
             "add `private({name})`, `lastprivate({name})` or a `reduction`, or put the write in `#[omp::critical]`"
         ),

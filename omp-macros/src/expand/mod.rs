@@ -31,6 +31,7 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
     Walker::new(cx, &mut allocate::Variables).statements(&mut body.stmts);
     task::prepare(cx, &mut body.stmts);
     data::prepare(cx, &mut body.stmts);
+    crate::analysis::macro_writes::prepare(cx, &mut body.stmts);
     if sharing::parameters::bind(cx, signature, body) {
         sharing::parameters::grant(cx, signature, body);
     }

@@ -22,6 +22,10 @@ pub(super) struct Chooser<'a, 'u> {
     pub uses: Vec<&'u Usage>,
 }
 
+fn overhangs(windows: &Windows) -> bool {
+    windows.sites.iter().any(|(_, site)| site.reach.may_overhang())
+}
+
 impl<'u> Chooser<'_, 'u> {
     pub fn view(mut self) -> Result<Grant<'u>> {
         let is_ours = |listed: &&Disjoint| listed.place == self.place || listed.place.before_subscripts() == self.place;
@@ -124,6 +128,7 @@ impl<'u> Chooser<'_, 'u> {
         for owners in self.setting.owners.iter().filter(|owners| self.suits(owners)) {
             for subscripts in 1..=self.depth() {
                 match self.windows(owners, subscripts) {
+                    Ok(windows) if self.level() == Level::Read && overhangs(&windows) => {}
                     Ok(windows) => {
                         self.refuse_plain_dependence(&windows)?;
                         return Ok((subscripts, Check::Inferred(windows)));

@@ -178,6 +178,10 @@ impl<'a> Reader<'a> {
         if !matches!(op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Shl(_)) {
             return None;
         }
+        if matches!(op, BinOp::Shl(_)) && !matches!(right, Expr::Lit(_)) {
+            let power = self.is_invariant_at(right, point).then(|| syn::parse_quote!(1i64 << (#right)))?;
+            return Some(self.read_at(left, point) * self.invariant(&power));
+        }
         let (left, right) = (self.read_at(left, point), self.read_at(right, point));
         match op {
             BinOp::Add(_) => Some(left + right),

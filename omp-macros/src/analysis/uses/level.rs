@@ -19,7 +19,7 @@ pub(super) fn is_privatised(cx: &Context, place: &Place, scope: &Scope) -> bool 
     })
 }
 
-pub(super) fn level_of(access: &Access, scope: &Scope) -> Level {
+pub fn level_of(access: &Access, scope: &Scope) -> Level {
     match access {
         Access::BorrowMut | Access::Assign | Access::CompoundAssign => Level::Write,
         Access::Method(method) if methods::writes(method) => Level::Write,

@@ -13,6 +13,7 @@ use crate::context::Context;
 use crate::syntax::{ConstructId, Directive, Kind, Place, Step};
 use crate::walk::{Access, Binding, Scope, Use};
 pub use collect::{collect, rewrite};
+pub use level::level_of;
 pub use surroundings::Surroundings;
 
 /// How much a use may do to its place.

@@ -6,8 +6,8 @@ use syn::{Expr, Ident};
 
 use super::at;
 use crate::analysis::rights::Grant;
-use crate::analysis::uses::Usage;
-use crate::analysis::{refusals, rights};
+use crate::analysis::uses::{Level, Role, Usage};
+use crate::analysis::{macro_writes, refusals, rights};
 use crate::context::Context;
 use crate::syntax::{Place, Step};
 use crate::walk::Definition;
@@ -120,8 +120,11 @@ pub fn reading_mode(cx: &mut Context, place: &Place, message: &str) -> (Ident, T
     (mode.clone(), quote!(let #mode = #runtime::sharing::Mode::of(0); #check))
 }
 
-/// [`reading_mode`] for a call on a place that has no right.
-pub fn only_read(cx: &mut Context, usage: &Usage, in_loop: bool) -> (Ident, TokenStream) {
+/// [`reading_mode`] for a use of a place that has no right, if it is a call that may well write it.
+pub fn only_read(cx: &mut Context, usage: &Usage, in_loop: bool) -> Option<(Ident, TokenStream)> {
+    if usage.effect() != Level::Maybe || usage.role != Role::Statement && !macro_writes::is_suspect(cx, usage) {
+        return None;
+    }
     let place = usage.place.before_subscripts();
     let name = cx.describe(&place);
     let advice = if place == usage.place {
@@ -129,11 +132,8 @@ pub fn only_read(cx: &mut Context, usage: &Usage, in_loop: bool) -> (Ident, Toke
     } else {
         format!("add `disjoint({name})` to have each element checked, or put the call in `#[omp::critical]`")
     };
-    reading_mode(
-        cx,
-        &usage.place,
-        &format!("`{name}` is shared, and several threads would write it by this call; {advice}"),
-    )
+    let message = format!("`{name}` is shared, and several threads would write it by this call; {advice}");
+    Some(reading_mode(cx, &usage.place, &message))
 }
 
 /// Sends a use through a probe, which settles `mode` if the use writes.

@@ -17,7 +17,7 @@ use quote::quote;
 use syn::{Expr, Ident, Result};
 
 use crate::analysis::rights::{self, Grant, Guard, Right, Setting};
-use crate::analysis::uses::{self, Level, Usage};
+use crate::analysis::uses::{self, Usage};
 use crate::context::Context;
 use crate::syntax::Place;
 use crate::walk::Use;
@@ -35,6 +35,8 @@ pub struct Stage<'a> {
     pub forks: bool,
     /// Whether a barrier may be added before it.
     pub may_wait: bool,
+    /// Whether the views get names of their own, which neither shadow the user's variables nor are shadowed by them.
+    pub hides_views: bool,
     /// The `Iteration`.
     pub iteration: &'a Ident,
     /// The variables that hold the iteration's point and the array of the loop's axes.
@@ -58,6 +60,8 @@ pub struct Granted {
     pub env: Vec<Ident>,
     /// Makes an iteration's views.
     pub prologue: TokenStream,
+    /// The leases that the setup takes.
+    pub leases: Vec<Ident>,
     /// The plans that may turn out to be tracked.
     pub plans: Vec<Ident>,
     /// The views, each with its grid if that is one row.
@@ -201,8 +205,7 @@ impl<'a> Emitter<'_, 'a> {
 
     /// Has rustc report a call such as `v.push(x);` in our words, should it write a place that has no right.
     fn probe(&mut self, usage: &'a Usage) {
-        if usage.effect() == Level::Maybe && usage.role == uses::Role::Statement {
-            let (mode, check) = checks::only_read(self.cx, usage, self.stage.space.is_some());
+        if let Some((mode, check)) = checks::only_read(self.cx, usage, self.stage.space.is_some()) {
             self.granted.invariants.extend(check);
             let runtime = self.cx.runtime();
             self.rewrites.insert(usage.number, Box::new(move |found| checks::probe(&runtime, found, &mode)));

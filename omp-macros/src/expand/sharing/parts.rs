@@ -108,6 +108,7 @@ impl<'a> Emitter<'_, 'a> {
         self.granted.setup.extend(quote!(let #lease = #handle.lease(#site, #right, #(#writes)||*, #may_wait);));
         self.granted.setup.extend(checks::apart(handle, &family.grants, &family.read_places()));
         self.granted.setup.extend(quote!(let #loan = #lease.loan();));
+        self.granted.leases.push(lease);
     }
 
     fn evaluate_subscripts(&mut self, family: &Family<'a>) -> Subscripts {

@@ -5,6 +5,7 @@ use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Ident, RangeLimits, parse_
 
 use crate::analysis::bindings::mentions;
 use crate::analysis::expressions::{as_call, unwrapped};
+use crate::analysis::methods;
 use crate::context::Context;
 use crate::syntax::{Place, Step};
 use crate::walk::{Scope, Visitor, Walker, assigns};
@@ -37,19 +38,31 @@ pub fn expose_subscripts(cx: &mut Context, body: &mut Expr) {
     });
 }
 
-/// Restores the calls of `swap`, and takes the right side of `a[i] += a[j]` first, since a view is borrowed whole.
+/// Restores the calls of `swap`. Since a view is borrowed whole, it also takes the right side of `a[i] += a[j]` and
+/// the argument of `a[i].push(a[i].len())` first.
 pub(super) fn settle_views(cx: &mut Context, body: &mut Expr, views: &[Ident]) {
+    let view_of = |place: &Expr| Place::from_any_expr(place).name().filter(|name| views.contains(name)).cloned();
     after_each_expr(cx, body, |cx, expr| {
         if let Some(swap) = restored_swap(expr) {
             *expr = swap;
-        } else if let Expr::Binary(update) = expr
-            && assigns(update.op)
-            && let Some(view) = Place::from_any_expr(&update.left).name().filter(|name| views.contains(name))
-            && mentions(&update.right, view)
-        {
-            let value = cx.fresh("operand");
-            let right = std::mem::replace(&mut *update.right, parse_quote!(#value));
-            *expr = parse_quote!({ let #value = #right; #update });
+            return;
+        }
+        let (view, operands): (_, Vec<&mut Expr>) = match expr {
+            Expr::Binary(update) if assigns(update.op) => (view_of(&update.left), vec![&mut update.right]),
+            Expr::MethodCall(call) if !methods::gives_value(&call.method) => {
+                (view_of(&call.receiver), call.args.iter_mut().collect())
+            }
+            _ => return,
+        };
+        let Some(view) = view else { return };
+        let (mut values, mut names) = (Vec::new(), Vec::new());
+        for operand in operands.into_iter().filter(|it| !matches!(it, Expr::Closure(_)) && mentions(it, &view)) {
+            let name = cx.fresh("operand");
+            values.push(std::mem::replace(operand, parse_quote!(#name)));
+            names.push(name);
+        }
+        if !names.is_empty() {
+            *expr = parse_quote!(match (#(#values,)*) { (#(#names,)*) => #expr });
         }
     });
 }

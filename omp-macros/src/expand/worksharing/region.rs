@@ -59,16 +59,13 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
         ledgers.push(governed);
         names.push(name);
     }
-    let mut probes = TokenStream::new();
-    let probed: Vec<_> = reads
-        .iter()
-        .filter(|it| it.effect() == Level::Maybe && it.role == Role::Statement)
-        .map(|usage| {
-            let (mode, check) = checks::only_read(cx, usage, false);
+    let (mut probes, mut probed) = (TokenStream::new(), Vec::new());
+    for usage in &reads {
+        if let Some((mode, check)) = checks::only_read(cx, usage, false) {
             probes.extend(check);
-            (usage.number, mode)
-        })
-        .collect();
+            probed.push((usage.number, mode));
+        }
+    }
     uses::rewrite(cx, &mut [&mut body], |number, found| {
         let usage = &all[number];
         if let Some((place, name)) = places.iter().zip(&names).find(|(place, _)| usage.place.starts_with(place)) {

@@ -52,12 +52,41 @@ pub fn is_passed(usage: &Usage) -> bool {
 #[derive(Default)]
 struct Facts {
     meets_team: bool,
-    /// The handles that it does more than read.
+    /// The handles that it uses, and those that it does more than read.
+    uses: Vec<Ident>,
     writes: Vec<Ident>,
     /// What goes before it.
     before: TokenStream,
-    /// The guards that its variables may borrow from: the handle, the guard, and whether they plainly do.
-    guards: Vec<(Ident, Ident, bool)>,
+    /// The rights that its variables may go on borrowing under.
+    borrows: Vec<Borrow>,
+}
+
+/// A right that a `let` has taken. It lasts to the end of the block, unless a later statement needs it ended.
+struct Borrow {
+    handle: Ident,
+    /// The variables to drop.
+    held: Vec<Ident>,
+    end: End,
+}
+
+#[derive(Clone, Copy)]
+enum End {
+    /// For a mutable borrow.
+    AtUse,
+    /// For a shared borrow.
+    AtWrite,
+    /// For what is more likely a copy than a borrow.
+    AtWriteOrTeam,
+}
+
+impl Borrow {
+    fn ends_before(&self, statement: &Facts) -> bool {
+        match self.end {
+            End::AtUse => statement.uses.contains(&self.handle),
+            End::AtWrite => statement.writes.contains(&self.handle),
+            End::AtWriteOrTeam => statement.writes.contains(&self.handle) || statement.meets_team,
+        }
+    }
 }
 
 struct Plain<'a> {
@@ -189,12 +218,11 @@ impl Visitor for Plain<'_> {
     fn leave_block(&mut self, _: &mut Context, statements: &mut Vec<Stmt>, _: &Scope) {
         let facts = self.blocks.pop().expect("the block was entered");
         let mut before: Vec<_> = facts.iter().map(|facts| facts.before.clone()).collect();
-        for (start, Facts { guards, .. }) in facts.iter().enumerate() {
-            for (handle, guard, is_borrow) in guards {
-                let ends = |later: &Facts| later.writes.contains(handle) || later.meets_team && !is_borrow;
-                if let Some(end) = facts[start + 1..].iter().position(ends) {
-                    let rest = &before[start + 1 + end];
-                    before[start + 1 + end] = quote!(::core::mem::drop(#guard); #rest);
+        for (start, Facts { borrows, .. }) in facts.iter().enumerate() {
+            for borrow in borrows {
+                if let Some(end) = (start + 1..facts.len()).find(|&later| borrow.ends_before(&facts[later])) {
+                    let (held, rest) = (&borrow.held, &before[end]);
+                    before[end] = quote!(#(#[allow(clippy::drop_non_drop)] ::core::mem::drop(#held);)* #rest);
                 }
             }
         }

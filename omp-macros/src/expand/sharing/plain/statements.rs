@@ -1,11 +1,12 @@
 //! Takes the rights that one statement of a region needs.
 
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Ident, Stmt, parse_quote};
 
-use super::{Plain, holds_construct_of_team, is_passed};
+use super::{Borrow, End, Plain, holds_construct_of_team, is_passed};
 use crate::analysis::bindings;
-use crate::analysis::rights::{self, Grant};
+use crate::analysis::rights::{self, Grant, Right};
 use crate::analysis::uses::{self, Level, Usage};
 use crate::context::Context;
 use crate::expand::sharing::{self, Granted, Lent, Stage, handles, relocated};
@@ -16,6 +17,27 @@ use crate::walk::{Access, Flow};
 impl Plain<'_> {
     /// Takes the rights around `expr`, if they do not conflict.
     pub(super) fn wrap(&mut self, cx: &mut Context, expr: &mut Expr) -> syn::Result<()> {
+        let (before, _) = self.take_rights(cx, expr, false)?;
+        *expr = handles::scoped(&before, expr, &cx.fresh("value"));
+        Ok(())
+    }
+
+    /// Takes the right to a thread's slot before a `let` that borrows it, as in `let mine = &mut lists[id]`.
+    fn hold_slot(&mut self, cx: &mut Context, value: &mut Expr, handle: &Ident) -> syn::Result<()> {
+        let end = if self.facts().writes.is_empty() { End::AtWrite } else { End::AtUse };
+        let (before, held) = self.take_rights(cx, value, true)?;
+        self.facts().before.extend(before);
+        self.facts().borrows.push(Borrow { handle: handle.clone(), held, end });
+        Ok(())
+    }
+
+    /// Rewrites `expr`, and gives the statements that must precede it and the variables whose drop ends its rights.
+    fn take_rights(
+        &self,
+        cx: &mut Context,
+        expr: &mut Expr,
+        hides_views: bool,
+    ) -> syn::Result<(TokenStream, Vec<Ident>)> {
         let (runtime, site) = (cx.runtime(), self.site);
         let (iteration, member) = (cx.fresh("iteration"), cx.fresh("member"));
         let statement = worksharing::site_at(cx, "parallel", syn::spanned::Spanned::span(expr));
@@ -25,6 +47,7 @@ impl Plain<'_> {
             site,
             forks: false,
             may_wait: false,
+            hides_views,
             iteration: &iteration,
             space: None,
             threads: quote!(#member.size()),
@@ -32,15 +55,16 @@ impl Plain<'_> {
             posting: None,
         };
         let mut body = expr.clone();
-        let Granted { invariants, setup, prologue, .. } = sharing::grant(cx, &stage, &mut [&mut body])?;
+        let Granted { invariants, setup, prologue, views, leases, .. } = sharing::grant(cx, &stage, &mut [&mut body])?;
         let thread = (!prologue.is_empty()).then(|| {
             quote! {
                 let #member = unsafe { #runtime::team::context::current() };
                 let #iteration = #runtime::worksharing::Iteration::of_thread(#member.number());
             }
         });
-        *expr = handles::scoped(&quote!(#thread #invariants #setup #prologue), &body, &cx.fresh("value"));
-        Ok(())
+        *expr = body;
+        let held = views.into_iter().map(|(view, _)| view).chain(leases);
+        Ok((quote!(#thread #invariants #setup #prologue), held.collect()))
     }
 
     /// Lends `omp::Shared` parameters whole to the region that `expr` is, if it needs that. Only one thread of a team
@@ -67,13 +91,13 @@ impl Plain<'_> {
 
     /// Takes read guards before a `let`, whose variables may go on borrowing.
     fn guard_initialiser(&mut self, cx: &mut Context, value: &mut Expr, all: &[Usage]) {
-        let is_borrow = bindings::is_borrow(value);
+        let end = if bindings::is_borrow(value) { End::AtWrite } else { End::AtWriteOrTeam };
         let mut names = Vec::new();
         for (handle, uses) in handles::by_handle(all.iter().filter(|usage| usage.is_real())) {
             let (guard, name) = (cx.fresh("reading"), cx.alias(&uses[0].place.prefix(0)));
             let reading = handles::guard(cx, handle, &uses, self.site, false);
             self.facts().before.extend(quote!(let #guard = #reading; let #name: &_ = &*#guard;));
-            self.facts().guards.push((handle.clone(), guard, is_borrow));
+            self.facts().borrows.push(Borrow { handle: handle.clone(), held: vec![guard], end });
             names.push((handle, name));
         }
         uses::rewrite(cx, &mut [value], |number, found| {
@@ -90,6 +114,7 @@ impl Plain<'_> {
         let shared: Vec<_> = all.iter().filter(|it| it.handle().is_some() && it.is_real()).collect();
         let writes = shared.iter().filter(|usage| usage.effect() > Level::Read || usage.is_atomic);
         self.facts().writes = writes.filter_map(|usage| usage.handle().cloned()).collect();
+        self.facts().uses = shared.iter().filter_map(|usage| usage.handle().cloned()).collect();
         self.facts().meets_team = holds_construct_of_team(cx, expr);
         if shared.is_empty() {
             return Flow::Skip;
@@ -112,7 +137,12 @@ impl Plain<'_> {
             self.guard_initialiser(cx, expr, &all);
             return Flow::Skip;
         }
-        match self.wrap(cx, expr) {
+        let is_borrow = is_let && (bindings::is_borrow(expr) || bindings::borrows_mutably(expr));
+        let outcome = match &handles::by_handle(shared.iter().copied())[..] {
+            [(handle, _)] if is_borrow && self.has_one_view(cx, &all) => self.hold_slot(cx, expr, handle),
+            _ => self.wrap(cx, expr),
+        };
+        match outcome {
             Ok(()) => Flow::Skip,
             // Its statements may each have one right, with a barrier in a called function between them.
             Err(_) if ConstructId::of(expr).is_none() && has_statements(expr) => Flow::Descend,
@@ -126,6 +156,10 @@ impl Plain<'_> {
     /// Whether some of the uses are of a thread's slot, or of what the region lists in `disjoint`.
     fn is_by_owner(&self, cx: &Context, all: &[Usage]) -> bool {
         !self.rights(cx, all).is_ok_and(|grants| grants.is_empty())
+    }
+
+    fn has_one_view(&self, cx: &Context, all: &[Usage]) -> bool {
+        matches!(self.rights(cx, all).as_deref(), Ok([Grant { right: Right::View { .. }, .. }]))
     }
 
     fn rights<'u>(&self, cx: &Context, all: &'u [Usage]) -> syn::Result<Vec<Grant<'u>>> {

@@ -43,11 +43,8 @@ impl<'a> Emitter<'_, 'a> {
         loan: Ident,
     ) -> Terms {
         let (runtime, steps) = (self.cx.runtime(), grant.place.steps.len());
-        // `doacross!(source)` must find the view, whatever the body declares.
-        let name = match self.stage.setting.is_doacross {
-            true => self.cx.alias(&grant.place),
-            false => name_for(self.cx, grant.uses[0], steps),
-        };
+        let name =
+            if self.stage.hides_views { self.cx.alias(&grant.place) } else { name_for(self.cx, grant.uses[0], steps) };
         let parts = Parts {
             name,
             grid: self.cx.fresh("grid"),

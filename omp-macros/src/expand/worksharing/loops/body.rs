@@ -97,6 +97,8 @@ impl Loop<'_> {
             site,
             forks: self.runner.forks(),
             may_wait: true,
+            // `doacross!(source)` must find them, whatever the body declares.
+            hides_views: self.is_doacross,
             iteration,
             space: Some((point, axes)),
             threads: if self.runner.is_shared() { quote!(#member.size()) } else { quote!(#runtime::env::MAX_THREADS) },
