@@ -9,6 +9,7 @@ macro_rules! pages {
 
 pages! {
     readme "../README.md"
+    devices "devices.md"
     environment "environment.md"
     from_c_and_fortran "from-c-and-fortran.md"
     from_rayon "from-rayon.md"
