@@ -144,7 +144,12 @@ impl Launch {
         let binding = place.as_variable().and_then(|variable| cx.local(variable));
         if binding.is_some_and(|binding| matches!(binding.definition, Definition::Uninitialised)) {
             let written = count_as_written(cx, capture);
-            let assign = quote!(#name = #ty.unreachable(); let _ = &#name;);
+            // If only an inner construct's copies are assigned, the type falls back to `!`.
+            let assign = quote! {
+                #[allow(clippy::diverging_sub_expression)]
+                let () = #name = #ty.unreachable();
+                let _ = &#name;
+            };
             self.host.extend(
                 quote!(let #ty = #mapping::TypeOf::unknown(); if false { #assign #written ::core::unreachable!() }),
             );
