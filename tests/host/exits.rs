@@ -105,8 +105,8 @@ fn a_closure_keeps_its_own_exits() {
         let mut fill = |limit: usize| {
             #[omp::parallel_for]
             for i in 0..6 {
-                let half = || Some((i % 2 == 0).then_some(i)? / 2);
-                halves[i] = half();
+                let half = |n: usize| Some(n.is_multiple_of(2).then_some(n)? / 2);
+                halves[i] = half(i);
                 if i > limit {
                     return false;
                 }

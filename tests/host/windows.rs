@@ -58,7 +58,7 @@ fn rows_planes_and_columns() {
         #[omp::parallel_for]
         for i in 0..n {
             for j in 1..l * m {
-                a[j * n + i] -= a[(j - 1) * n + i] % 1 + 1;
+                a[j * n + i] -= usize::min(a[(j - 1) * n + i], 1);
             }
         }
         assert_eq!(a, table(60, |p| p + usize::from(p < n)));

@@ -69,22 +69,23 @@ struct Borrow {
     end: End,
 }
 
+/// The kind of statement before which a right ends.
 #[derive(Clone, Copy)]
 enum End {
     /// For a mutable borrow.
-    AtUse,
+    Use,
     /// For a shared borrow.
-    AtWrite,
+    Write,
     /// For what is more likely a copy than a borrow.
-    AtWriteOrTeam,
+    WriteOrTeam,
 }
 
 impl Borrow {
     fn ends_before(&self, statement: &Facts) -> bool {
         match self.end {
-            End::AtUse => statement.uses.contains(&self.handle),
-            End::AtWrite => statement.writes.contains(&self.handle),
-            End::AtWriteOrTeam => statement.writes.contains(&self.handle) || statement.meets_team,
+            End::Use => statement.uses.contains(&self.handle),
+            End::Write => statement.writes.contains(&self.handle),
+            End::WriteOrTeam => statement.writes.contains(&self.handle) || statement.meets_team,
         }
     }
 }

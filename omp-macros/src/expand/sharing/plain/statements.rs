@@ -24,7 +24,7 @@ impl Plain<'_> {
 
     /// Takes the right to a thread's slot before a `let` that borrows it, as in `let mine = &mut lists[id]`.
     fn hold_slot(&mut self, cx: &mut Context, value: &mut Expr, handle: &Ident) -> syn::Result<()> {
-        let end = if self.facts().writes.is_empty() { End::AtWrite } else { End::AtUse };
+        let end = if self.facts().writes.is_empty() { End::Write } else { End::Use };
         let (before, held) = self.take_rights(cx, value, true)?;
         self.facts().before.extend(before);
         self.facts().borrows.push(Borrow { handle: handle.clone(), held, end });
@@ -91,7 +91,7 @@ impl Plain<'_> {
 
     /// Takes read guards before a `let`, whose variables may go on borrowing.
     fn guard_initialiser(&mut self, cx: &mut Context, value: &mut Expr, all: &[Usage]) {
-        let end = if bindings::is_borrow(value) { End::AtWrite } else { End::AtWriteOrTeam };
+        let end = if bindings::is_borrow(value) { End::Write } else { End::WriteOrTeam };
         let mut names = Vec::new();
         for (handle, uses) in handles::by_handle(all.iter().filter(|usage| usage.is_real())) {
             let (guard, name) = (cx.fresh("reading"), cx.alias(&uses[0].place.prefix(0)));
