@@ -106,7 +106,7 @@ fn a_closure_keeps_its_own_exits() {
             #[omp::parallel_for]
             for i in 0..6 {
                 let half = |n: usize| Some(n.is_multiple_of(2).then_some(n)? / 2);
-                halves[i] = half(i);
+                halves[i] = half(i).filter(|_| half(i + 1).is_none());
                 if i > limit {
                     return false;
                 }
