@@ -27,9 +27,9 @@ pub struct Iteration<'a> {
     pub index: u64,
     /// Who runs it.
     pub worker: Worker,
-    /// See [`Manner::tracked`].
+    /// See [`super::Manner::tracked`].
     pub tracked: bool,
-    /// See [`Manner::covered`].
+    /// See [`super::Manner::covered`].
     pub covered: bool,
     pub(crate) lane: usize,
     pub(super) progress: Option<&'a Progress>,
