@@ -1,6 +1,7 @@
 //! The second build of a program, with `cfg(omp_device)`, which stops at LLVM bitcode.
 
 use std::ffi::{OsStr, OsString};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -11,8 +12,10 @@ use serde_json::Value;
 use super::rustc::{Arguments, Rustc};
 use super::{delegate, value_of};
 
-/// Set inside the nested build, to the program's `-C metadata` values and its source file.
+/// Set inside the nested build, to the program's source file.
 const INSIDE: &str = "OMP_CODEGEN_NESTED";
+/// Set there to the program's `-C metadata` values in the outer build.
+const METADATA: &str = "OMP_CODEGEN_METADATA";
 /// Marks a link command of the nested build.
 pub const LIST_FLAG: &str = "--omp-list";
 const PROFILE: &str = "omp-device";
@@ -86,7 +89,7 @@ impl Target {
             .env("RUSTC", &rustc.program)
             .env("RUSTC_WRAPPER", env::current_exe()?)
             .env("RUSTC_WORKSPACE_WRAPPER", "");
-        command.env(INSIDE, format!("{metadata}\n{}", self.source.display()));
+        command.env(INSIDE, &self.source).env(METADATA, metadata);
 
         let messages = output(&mut command).context(
             "the build of this program for the device failed; with OMP_OFFLOAD_ARCH=none its regions run on the host",
@@ -151,16 +154,27 @@ pub fn wrap_rustc(rustc: &OsStr, arguments: &[OsString]) -> Result<i32> {
             // No type of theirs depends on the checks, and no call chain shows their frames.
             flags.extend(["-Cdebug-assertions=off", "-Coverflow-checks=off", "-Copt-level=3"].map(String::from));
         }
-        let inside = env::var(INSIDE)?;
-        let (metadata, source) = inside.split_once('\n').unwrap_or_default();
-        let is_program = parsed.source().and_then(|path| path.canonicalize().ok()) == Some(source.into());
+        let is_program =
+            parsed.source().and_then(|path| path.canonicalize().ok()) == env::var_os(INSIDE).map(PathBuf::from);
         if is_program && !parsed.values("--crate-type").any(|kind| kind == "lib") {
             // With the outer build's metadata, the program's own types have the same `TypeId` in both.
             drop_pair(|value| value.starts_with("metadata="));
+            let metadata = env::var(METADATA)?;
             flags.extend(metadata.split(' ').map(|value| format!("-Cmetadata={value}")));
+            let status = delegate(command.args(arguments).args(flags))?;
+            return if status == 0 { depend_on_metadata(&parsed, &metadata).map(|()| 0) } else { Ok(status) };
         }
     }
     delegate(command.args(arguments).args(flags))
+}
+
+/// Has cargo build the program again when the outer build's metadata changes, as it does with other features in a
+/// dependency. The line is the one that rustc writes for `env!`.
+fn depend_on_metadata(rustc: &Arguments, metadata: &str) -> Result<()> {
+    let value = |flag| rustc.values(flag).next().with_context(|| format!("cargo gave rustc no {flag}"));
+    let name = format!("{}{}.d", value("--crate-name")?, rustc.codegen("extra-filename").unwrap_or_default());
+    let mut dependencies = fs::OpenOptions::new().append(true).open(Path::new(value("--out-dir")?).join(name))?;
+    Ok(writeln!(dependencies, "\n# env-dep:{METADATA}={metadata}")?)
 }
 
 /// Stands in for the linker: the "program" that it writes lists the objects and archives, one on each line.
