@@ -1,5 +1,6 @@
 //! How a thread waits: it spins, then yields, then parks.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use crate::env::{self, WaitPolicy};
@@ -10,6 +11,15 @@ use crate::sync::{Mutex, lock, thread};
 const SPINS: u32 = 256;
 /// Waking a parked thread takes some 50 µs, so after this long it adds little to a gap between regions.
 const YIELD_FOR: Duration = Duration::from_millis(2);
+
+/// A yield that takes longer than this has run another thread. One that has not takes a few hundred nanoseconds.
+const SWITCH: Duration = Duration::from_micros(1);
+
+thread_local! {
+    /// Whether the last wait ended while another thread had this CPU. If so, the one that is waited for probably shares
+    /// it, as beside a busy process, and spinning would only delay it.
+    static SHARES_CPU: Cell<bool> = const { Cell::new(false) };
+}
 
 /// How long a thread keeps its CPU while it waits.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +48,8 @@ impl Patience {
     /// Polls `ready` until it holds, or patience runs out. Returns whether it held.
     #[inline]
     pub(crate) fn poll(self, mut ready: impl FnMut() -> bool) -> bool {
-        self.spin(&mut ready) || self.keep_yielding(&mut ready)
+        let spins = if cfg!(any(loom, omp_device)) || !SHARES_CPU.get() { self.spins } else { 0 };
+        Self { spins, ..self }.spin(&mut ready) || self.keep_yielding(&mut ready)
     }
 
     #[inline]
@@ -55,11 +66,15 @@ impl Patience {
     #[cold]
     fn keep_yielding(self, mut ready: &mut dyn FnMut() -> bool) -> bool {
         let start = Instant::now();
-        while start.elapsed() < self.yield_for {
+        let mut waited = Duration::ZERO;
+        while waited < self.yield_for {
             thread::yield_now();
-            if self.spin(&mut ready) {
+            let was_ready = ready();
+            SHARES_CPU.set(was_ready && start.elapsed() - waited > SWITCH);
+            if was_ready || self.spin(&mut ready) {
                 return true;
             }
+            waited = start.elapsed();
         }
         false
     }

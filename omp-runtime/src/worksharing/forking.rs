@@ -37,8 +37,15 @@ pub struct TeamsLoop {
 /// `simd`. With `NESTED` it lies in another loop, whose copies have chosen the vector instructions.
 pub struct Simd<const NESTED: bool>;
 
-/// A `simd` loop shorter than this loses more by a call than it gains from wider vectors.
-const SHORT: u64 = 192;
+/// The length below which a `simd` loop with so many `lanes` loses more by a call than it gains from wider vectors.
+const fn shortest_worth_a_call(lanes: usize) -> u64 {
+    match lanes {
+        // Its body may hold loops of its own, so the length says nothing.
+        0 => 0,
+        1..=4 => 192,
+        _ => 32,
+    }
+}
 
 /// A loop that several threads can run.
 struct Shared<'a, E, C, S, B, const STOPS: bool> {
@@ -192,7 +199,7 @@ where
         let (worker, progress) = (Worker::thread(0), &Progress::default());
         // SAFETY: there is one chunk.
         unsafe {
-            if NESTED || cfg!(omp_device) || space.count() < SHORT {
+            if NESTED || cfg!(omp_device) || space.count() < shortest_worth_a_call(C::LANES) {
                 job.run_in_place(space, worker, progress, chunk, body)
             } else {
                 job.run_share(space, worker, progress, chunk, body)

@@ -113,7 +113,9 @@ impl Loop<'_> {
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
         }
-        let (hoisted, cover) = self.tune(cx, &mut whole, &granted, &exits, copies.has_lanes);
+        // A GPU has no branch predictor to hide bounds checks behind.
+        let wants_cover = copies.has_lanes || in_lanes && matches!(self.runner, Runner::Teams);
+        let (hoisted, cover) = self.tune(cx, &mut whole, &granted, &exits, wants_cover);
 
         let Expr::Block(mut whole) = whole else { unreachable!("it was made a block") };
         let Some(Stmt::Expr(nest, _)) = whole.block.stmts.pop() else { unreachable!("it ends with the nest") };
@@ -124,14 +126,14 @@ impl Loop<'_> {
         Ok(Body { statements, exits, stops, copies, granted, hoisted, cover })
     }
 
-    /// Hoists what the body reads, unless it may return a borrow of that, and covers the subscripts of vector lanes.
+    /// Hoists what the body reads, unless it may return a borrow of that, and covers its subscripts if asked to.
     fn tune(
         &self,
         cx: &mut Context,
         body: &mut Expr,
         granted: &Granted,
         exits: &Exits,
-        has_lanes: bool,
+        wants_cover: bool,
     ) -> (Hoisted, Cover) {
         if exits.leaves.is_some() {
             return Default::default();
@@ -141,7 +143,7 @@ impl Loop<'_> {
         cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup }));
         let hoisted = hoist::hoist(cx, body, &views);
         let mut cover = Cover::default();
-        if has_lanes && !exits.continues {
+        if wants_cover && !exits.continues {
             let (setup, Names { iteration, point, axes, .. }) = (&hoisted.setup, &self.names);
             cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup #(let mut #views = ();)* }));
             cover = hoist::cover(cx, body, (&hoisted, &granted.views), &self.iterations(), (iteration, point, axes));
