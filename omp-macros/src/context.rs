@@ -145,8 +145,13 @@ impl Context {
 
     /// An expression of type `&'static Site` for the construct. Each one is a site of its own.
     pub fn site(&self, construct: &Construct) -> Expr {
-        let (runtime, directive) = (self.runtime(), &construct.directive.name);
-        let position = quote_spanned!(construct.span()=> file: ::core::file!(), line: ::core::line!());
+        self.site_at(&construct.directive.name, construct.span())
+    }
+
+    /// As [`Context::site`], for the directive of that name at `span`.
+    pub fn site_at(&self, directive: &str, span: Span) -> Expr {
+        let runtime = self.runtime();
+        let position = quote_spanned!(span=> file: ::core::file!(), line: ::core::line!());
         parse_quote_spanned! {Span::mixed_site()=> {
             static __OMP_SITE: #runtime::site::Site = #runtime::site::Site { directive: #directive, #position };
             &__OMP_SITE

@@ -31,21 +31,31 @@ pub fn has_construct(
     search.is_found
 }
 
-/// Whether `body` holds no loop or construct, so that vector lanes can run through the loop around it.
-pub fn is_innermost(cx: &mut Context, body: &mut Expr) -> bool {
-    struct Search(bool);
+/// Whether `is_wanted` picks any expression in `body`.
+fn has_expr(cx: &mut Context, body: &mut Expr, is_wanted: fn(&Expr, &Scope) -> bool) -> bool {
+    struct Search {
+        is_wanted: fn(&Expr, &Scope) -> bool,
+        is_found: bool,
+    }
 
     impl Visitor for Search {
         fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
-            let is_in_loop = scope.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Loop { .. }));
-            self.0 &= !is_in_loop && ConstructId::of(expr).is_none();
+            self.is_found |= (self.is_wanted)(expr, scope);
             Flow::Descend
         }
     }
 
-    let mut search = Search(true);
+    let mut search = Search { is_wanted, is_found: false };
     Walker::new(cx, &mut search).expr(body);
-    search.0
+    search.is_found
+}
+
+/// Whether `body` holds no loop or construct, so that vector lanes can run through the loop around it.
+pub fn is_innermost(cx: &mut Context, body: &mut Expr) -> bool {
+    !has_expr(cx, body, |expr, scope| {
+        let is_in_loop = scope.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Loop { .. }));
+        is_in_loop || ConstructId::of(expr).is_some()
+    })
 }
 
 /// How many uses `code` makes of names that it does not declare.
@@ -96,22 +106,11 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
 
 /// Whether `body` calls a function by its path, which suggests that it computes more than it moves data.
 pub fn calls_function(cx: &mut Context, body: &mut Expr) -> bool {
-    struct Search(bool);
-
-    impl Visitor for Search {
-        fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
-            if let Expr::Call(call) = expr
-                && let Expr::Path(function) = &*call.func
-            {
-                let is_plain = |name: String| name.starts_with(char::is_lowercase) && name != "from";
-                self.0 |= function.path.leading_colon.is_none()
-                    && function.path.segments.last().is_some_and(|last| is_plain(last.ident.to_string()));
-            }
-            Flow::Descend
-        }
-    }
-
-    let mut search = Search(false);
-    Walker::new(cx, &mut search).expr(body);
-    search.0
+    has_expr(cx, body, |expr, _| {
+        let Expr::Call(call) = expr else { return false };
+        let Expr::Path(function) = &*call.func else { return false };
+        let is_plain = |name: String| name.starts_with(char::is_lowercase) && name != "from";
+        function.path.leading_colon.is_none()
+            && function.path.segments.last().is_some_and(|last| is_plain(last.ident.to_string()))
+    })
 }

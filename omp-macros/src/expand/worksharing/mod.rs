@@ -14,7 +14,7 @@ mod sections;
 mod single;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::quote;
 use syn::{Error, Expr, Ident, Result};
 
 use crate::analysis::rights::{Disjoint, Setting};
@@ -110,14 +110,10 @@ pub struct SiteConstant {
 
 pub fn site_at(cx: &mut Context, directive: &str, span: Span) -> SiteConstant {
     let (runtime, name) = (cx.runtime(), cx.fresh("site"));
-    let position = quote_spanned!(span=> file: ::core::file!(), line: ::core::line!());
-    let holder = format_ident!("__OMP_SITE", span = Span::mixed_site());
+    let site = cx.site_at(directive, span);
     let declaration = quote! {
         #[allow(non_upper_case_globals, dead_code)]
-        const #name: &#runtime::site::Site = {
-            static #holder: #runtime::site::Site = #runtime::site::Site { directive: #directive, #position };
-            &#holder
-        };
+        const #name: &#runtime::site::Site = #site;
     };
     SiteConstant { name, declaration }
 }
