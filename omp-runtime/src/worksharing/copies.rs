@@ -119,7 +119,7 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         unsafe { self.run_chunks(space, first.proven(), chunks, body) }
     }
 
-    /// Few programs run this copy, so it calls the body, and loops of the same types share it. That halves a build.
+    /// Few programs run this copy, so it calls the body, and loops of the same types share it.
     #[cfg_attr(omp_device, inline(always))]
     #[cfg_attr(not(omp_device), inline(never))]
     unsafe fn run_general<S: Space, X>(
