@@ -49,6 +49,20 @@ pub fn omp_item<'a>(path: &'a Path, crate_name: &Ident) -> Option<&'a Ident> {
     (path.segments.len() == 2 && (first == "omp" || first == crate_name)).then(|| &path.segments[1].ident)
 }
 
+/// Fails with all of `errors`, if there are any.
+pub fn all_of(errors: Vec<Error>) -> syn::Result<()> {
+    let mut errors = errors.into_iter();
+    errors.next().map_or(Ok(()), |mut all| {
+        all.extend(errors);
+        Err(all)
+    })
+}
+
+/// The span of generated code that the user cannot name, and whose errors are shown at `span`.
+pub fn shown_at(span: Span) -> Span {
+    Span::mixed_site().located_at(span)
+}
+
 impl Context {
     pub fn new(function: Signature, crate_name: Ident) -> Self {
         Context {

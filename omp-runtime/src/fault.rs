@@ -115,6 +115,8 @@ pub enum Fault {
     TooManyThreads {
         /// The number that was asked for.
         asked: usize,
+        /// The most that there may be.
+        limit: usize,
     },
 }
 
@@ -131,8 +133,13 @@ pub fn raise(site: &'static Site, variable: &'static str, fault: Fault) -> ! {
     panic!("{}", describe(site, variable, fault))
 }
 
+/// Ends the kernel, and has the host panic with the message for `fault`.
 #[cfg(omp_device)]
-pub use crate::device::inside::raise;
+#[inline(always)]
+pub fn raise(site: &'static Site, variable: &'static str, fault: Fault) -> ! {
+    let outer = if let Fault::Enclosed(outer) = fault { Some(outer) } else { None };
+    crate::inside::report(site, outer, variable, fault)
+}
 
 /// A variable of a directive, as a fault names it.
 #[derive(Debug)]
@@ -271,8 +278,8 @@ impl fmt::Display for Message<'_> {
                 write!(f, "the event `{name}` was dropped, so its task could never complete; call `{name}.fulfill()`")
             }
             Fault::NotPositive => write!(f, "the value of `{name}` must be positive"),
-            Fault::TooManyThreads { asked } => {
-                write!(f, "`{name}` asks for {asked}, and the limit is {}", crate::env::MAX_THREADS)
+            Fault::TooManyThreads { asked, limit } => {
+                write!(f, "`{name}` asks for {asked}, and the limit is {limit}")
             }
         }
     }

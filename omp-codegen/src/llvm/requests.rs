@@ -1,6 +1,6 @@
 //! Answers the runtime's calls of `__omp_pass_*`, which ask what only a whole kernel can tell.
 //!
-//! The runtime's `device::inside::gpu` says what each one means.
+//! The runtime's `inside::gpu` says what each one means.
 
 use anyhow::{Context as _, Result};
 use inkwell::context::Context;

@@ -2,7 +2,9 @@
 //!
 //! It sees syntax only, so it merely chooses wrappers. The runtime's `sharing` module says why that is enough.
 
+pub mod atomic;
 pub mod bindings;
+pub mod enclosing;
 pub mod expressions;
 pub mod macro_writes;
 pub mod methods;

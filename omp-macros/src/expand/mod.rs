@@ -10,12 +10,13 @@ pub mod globals;
 mod locations;
 pub mod offload;
 pub mod sharing;
+mod site;
 mod task;
 pub mod threadprivate;
 mod worksharing;
 
 use quote::ToTokens;
-use syn::{Block, Error, Expr, ExprBlock, Result, Signature, Stmt, parse_quote};
+use syn::{Block, Expr, ExprBlock, Result, Signature, Stmt, parse_quote};
 
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, ConstructId, Directive, Kind};
@@ -108,15 +109,6 @@ fn mention_hints(construct: &Construct) -> Vec<Stmt> {
     let values =
         hints.flat_map(|it| &it.values).filter(|it| !it.to_token_stream().to_string().contains("omp_sync_hint"));
     values.map(|value| parse_quote!(if false { let _ = (#value,); })).collect()
-}
-
-/// Fails with all of `errors`, if there are any.
-pub fn all_of(errors: Vec<Error>) -> Result<()> {
-    let mut errors = errors.into_iter();
-    errors.next().map_or(Ok(()), |mut all| {
-        all.extend(errors);
-        Err(all)
-    })
 }
 
 /// What is in scope at the end of `block`, if that stands where the construct being expanded does.

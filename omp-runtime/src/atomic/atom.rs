@@ -105,7 +105,7 @@ macro_rules! atom {
                         #[cfg(omp_device)]
                         Instruction::Add | Instruction::Sub if order == Ordering::Relaxed => {
                             let addend = if instruction == Instruction::Add { operand } else { -operand };
-                            Some(crate::device::inside::gpu::$gpu_add(twin, addend))
+                            Some(crate::inside::gpu::$gpu_add(twin, addend))
                         }
                     )?
                     _ => None,

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 pub use private::{Cloned, Conditional, Fresh, Last, Linear, TypeOf};
 
-use crate::worksharing::Iteration;
+use crate::space::{Iteration, LaneCount};
 
 /// One variable of a data clause.
 pub trait Clause {
@@ -37,6 +37,10 @@ pub trait Clause {
 
     /// Adds what later threads hand back.
     fn merge(into: &mut Self::Partial, other: Self::Partial);
+}
+
+impl<C: Clause> LaneCount for C {
+    const COUNT: usize = C::LANES;
 }
 
 /// A thread's copy, as the body sees it.

@@ -4,8 +4,7 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use super::{Clause, Commit, Plain, Private};
-use crate::space::Integer;
-use crate::worksharing::{Flow, FromResidual, Iteration};
+use crate::space::{Flow, FromResidual, Integer, Iteration};
 
 /// Makes the value of the function that an iteration has left, on the thread that is to return it.
 type Leave<'a, T> = Box<dyn FnOnce() -> T + Send + 'a>;

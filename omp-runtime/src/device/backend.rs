@@ -2,13 +2,11 @@
 
 use std::ptr::NonNull;
 
-use super::control::Report;
 use super::error::Result;
 use super::image::{Entry, Image};
+pub use crate::control::ALIGNMENT;
+use crate::control::Report;
 use crate::trace::Direction;
-
-/// The alignment of every allocation, which is CUDA's.
-pub const ALIGNMENT: usize = 256;
 
 /// A kernel that a device is ready to run.
 pub(super) struct Code {

@@ -8,10 +8,10 @@ use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use cudarc::driver::{CudaContext, DriverError, result};
 
 use super::backend::{Backend, Code, Grid, Rows, Stream};
-use super::control::Report;
 use super::error::{Error, Result};
 use super::handle::Found;
 use super::image::{Entry, Image, Need};
+use crate::control::Report;
 use crate::trace::Direction;
 
 /// The team size when no clause gives one: that of most hand-written kernels.

@@ -54,7 +54,7 @@ impl<K: Fn() -> Key, B: Fn(A) + Copy, A: Copy> Kernel<K, B, A> {
             assert!(size_of::<A>() <= 4000, "a kernel's arguments must fit CUDA's 4 KB of parameters");
         }
         #[cfg(omp_device)]
-        super::inside::mark::<K, B, A>(identity::<K, A>);
+        super::start::mark::<K, B, A>(identity::<K, A>);
         Self { site, key, body: PhantomData }
     }
 }

@@ -3,13 +3,13 @@
 use bytemuck::Zeroable;
 
 use super::backend::{Code, Grid};
-use super::control::{Cause, Control, GRANTS, Grant, HEAP_BYTES, OUTPUT_BYTES};
 use super::error::{Error, Result};
 use super::image::{Entry, Identity, Need};
 use super::kernel::Key;
 use super::pool::Buffer;
 use super::queue::Queue;
 use super::{output, report};
+use crate::control::{Cause, Control, GRANTS, Grant, HEAP_BYTES, OUTPUT_BYTES};
 use crate::env;
 use crate::site::Site;
 use crate::team::context;

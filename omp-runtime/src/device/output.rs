@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::control::Printed;
 use super::error::Result;
 use super::pool::Buffer;
 use super::queue::Queue;
+use crate::control::Printed;
 use crate::env;
 use crate::site::Site;
 

@@ -4,11 +4,11 @@ use std::mem::{ManuallyDrop, offset_of};
 use std::ptr::NonNull;
 
 use super::backend::{ALIGNMENT, Code, Grid, Rows, Stream};
-use super::control::{Cause, Control, Report, SCRATCH_BYTES};
 use super::error::Result;
 use super::handle::Device;
 use super::image::Need;
 use super::pool::Buffer;
+use crate::control::{Cause, Control, Report, SCRATCH_BYTES};
 use crate::trace::Direction;
 
 /// A stream, and what its launches keep from one to the next.

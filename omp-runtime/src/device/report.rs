@@ -1,8 +1,8 @@
 //! Words the report of a kernel that failed.
 
-use super::control::{Cause, Place, Report, Text};
 use super::error::Result;
 use super::queue::Queue;
+use crate::control::{Cause, Place, Report, Text};
 use crate::fault::{self, Fault};
 use crate::site::Site;
 

@@ -83,7 +83,7 @@ static SETTINGS: OnceLock<Settings> = OnceLock::new();
 #[inline]
 pub fn settings() -> &'static Settings {
     #[cfg(omp_device)]
-    crate::device::inside::gpu::host_only();
+    crate::inside::gpu::host_only();
     SETTINGS.get().unwrap_or_else(start)
 }
 

@@ -117,7 +117,7 @@ macro_rules! reference {
                     let word = &raw mut (*room).0;
                     // LLVM cannot take apart a local that points into itself.
                     #[cfg(omp_device)]
-                    let word = crate::device::inside::gpu::local_word().cast::<*mut T>();
+                    let word = crate::inside::gpu::local_word().cast::<*mut T>();
                     word.write(T::wrap(value, &raw mut (*room).1));
                     word.cast()
                 }

@@ -12,7 +12,7 @@ use crate::{device, env};
 #[must_use]
 pub fn num_procs() -> usize {
     #[cfg(omp_device)]
-    return device::inside::gpu::threads() as usize;
+    return crate::inside::gpu::threads() as usize;
     env::settings().num_procs
 }
 
@@ -62,7 +62,7 @@ pub fn is_initial_device() -> bool {
 #[must_use]
 pub fn device_num() -> usize {
     #[cfg(omp_device)]
-    return device::inside::device_number();
+    return device::device_number();
     initial_device()
 }
 

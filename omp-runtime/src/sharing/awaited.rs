@@ -8,8 +8,8 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use super::grid::Span;
 use super::shadow::{ByIteration, Shadow};
 use super::view::Check;
+use super::wavefront::Posting;
 use crate::fault::{Blame, Fault};
-use crate::worksharing::Posting;
 
 const COUNT_BITS: u32 = 19;
 /// A count of reads that stays as it is, so that the element can never be written.

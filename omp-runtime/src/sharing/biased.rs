@@ -16,7 +16,7 @@ use super::loan::Loan;
 use super::shadow::{self, Table};
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
-use crate::worksharing::Iteration;
+use crate::space::Iteration;
 
 /// The elements of a block, whose marks fill whole cache lines.
 const BLOCK: usize = 512;

@@ -6,8 +6,9 @@ use super::inferred::outside_window;
 use super::loan::Loan;
 use super::shadow::{ByIteration, Shadow, Table, Word};
 use super::view::{Check, View};
+use super::wavefront::Posting;
 use crate::fault::{Blame, Fault};
-use crate::worksharing::{Iteration, Posting};
+use crate::space::Iteration;
 
 /// An array with its shadow.
 pub struct Shadowed<G, W, const D: usize> {

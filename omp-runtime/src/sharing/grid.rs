@@ -6,6 +6,7 @@ use std::ptr;
 
 use crate::fault::{Blame, Fault};
 use crate::memory::Allocated;
+use crate::space::Leased;
 
 /// A type whose elements can be shared out.
 ///
@@ -123,6 +124,16 @@ impl<T> Rows<T> {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.len == 0
+    }
+
+    /// The elements, for the header of a loop to hand out.
+    ///
+    /// # Safety
+    /// Before an item is taken, the thread holds the place under the loop's fingerprint (rule 5).
+    #[inline(always)]
+    pub unsafe fn leased(&self) -> Leased<'_, T> {
+        // SAFETY: the caller's promise.
+        unsafe { Leased::from_raw(self.start, self.len) }
     }
 
     /// The elements in `range`.

@@ -4,7 +4,7 @@
 use std::ops::Deref;
 
 use super::grid::Rows;
-use crate::worksharing::Iteration;
+use crate::space::Iteration;
 
 /// A reference to something that a loop reads.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use super::plan::Plan;
 use super::reach::{Fit, Reach, Value};
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
-use crate::worksharing::Iteration;
+use crate::space::Iteration;
 
 /// An array with its plan. A loop passes it to each iteration by value.
 #[derive(Clone, Copy)]

@@ -24,8 +24,8 @@ mod tests;
 #[cfg(omp_device)]
 mod unbiased;
 mod view;
+mod wavefront;
 
-pub(crate) use awaited::Reads;
 #[cfg(not(omp_device))]
 pub use biased::Checked;
 pub use checked::{Awaited, Stated, Trusted};
@@ -41,3 +41,4 @@ pub use reach::{Line, Reach, Term, factor};
 #[cfg(omp_device)]
 pub use unbiased::Checked;
 pub use view::{View, at};
+pub use wavefront::{Posting, Wavefront};

@@ -35,7 +35,7 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
             !reaches.iter().any(|reach| reach.writes) || (N == 1 && tells_iterations_apart(&reaches[0], &domain));
         #[cfg(omp_device)]
         if !is_plain {
-            crate::device::inside::prologue::leave_if_lean();
+            crate::team::device::leave_if_lean();
         }
         if !is_plain && !plan.prove() {
             // SAFETY: the caller's promise.

@@ -65,7 +65,7 @@ impl<W: Word, const D: usize> Shadow<W, D> {
     pub(super) fn new(extents: [usize; D]) -> Self {
         let len = extents.iter().fold(1, |len: usize, &extent| len.saturating_mul(extent));
         #[cfg(omp_device)]
-        if let Some(words) = crate::device::inside::prologue::grid_table(len) {
+        if let Some(words) = crate::team::device::grid_table(len) {
             return Self { words, extents };
         }
         Self { words: bytemuck::zeroed_slice_box(len), extents }

@@ -5,7 +5,7 @@ use super::grid::{Grid, Span};
 use super::shadow::{ByWorker, Shadow};
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
-use crate::worksharing::Iteration;
+use crate::space::Iteration;
 
 /// `disjoint(a)`.
 pub type Checked<G, const D: usize> = Shadowed<G, ByWorker, D>;

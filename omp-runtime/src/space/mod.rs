@@ -1,8 +1,10 @@
 //! Iteration spaces: what a loop runs over, numbered from zero so that a schedule can hand it out in chunks.
 
 mod adaptors;
+mod exit;
 mod header;
 mod integer;
+mod iteration;
 mod nest;
 mod owned;
 mod producer;
@@ -11,17 +13,24 @@ mod slices;
 
 use std::ops::{ControlFlow, Range};
 
+pub use exit::{Flow, FromResidual, Try};
 pub use header::{Collected, Header, Parallel};
 pub use integer::Integer;
+pub use iteration::{Iteration, Worker};
 pub use nest::{Nest, Ragged};
 pub use ranges::Progression;
 pub use slices::{Chunked, Elements, Exclusive, Leased, Slice};
 
-use crate::data::Clause;
 use crate::team::Fingerprint;
 
 /// The lane of an iteration that is in none.
 pub const NO_LANE: usize = usize::MAX;
+
+/// What is spread over the lanes of a vector.
+pub trait LaneCount {
+    /// The number of lanes, or zero.
+    const COUNT: usize;
+}
 
 /// The values of one loop variable: `first`, `first + step` and so on, modulo 2^64.
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq)]
@@ -94,7 +103,7 @@ pub unsafe trait Space {
     ///
     /// # Safety
     /// `chunk` lies below the count, and overlaps no other chunk.
-    unsafe fn each<C: Clause>(
+    unsafe fn each<C: LaneCount>(
         &self,
         chunk: Range<u64>,
         visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
@@ -111,23 +120,23 @@ unsafe impl<I: Indexed> Space for I {
     }
 
     #[inline(always)]
-    unsafe fn each<C: Clause>(
+    unsafe fn each<C: LaneCount>(
         &self,
         chunk: Range<u64>,
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (axis, mut next) = (self.axis(), chunk.start);
-        if C::LANES != 0 {
-            let mut groups = (chunk.end - next) / C::LANES.max(1) as u64;
+        if C::COUNT != 0 {
+            let mut groups = (chunk.end - next) / C::COUNT.max(1) as u64;
             while groups != 0 {
                 let mut lane = 0;
-                while lane < C::LANES {
+                while lane < C::COUNT {
                     let position = next + lane as u64;
                     // SAFETY: the position is in the chunk.
                     visit(position, lane, (axis.at(position), unsafe { self.get(position) }))?;
                     lane += 1;
                 }
-                (next, groups) = (next + C::LANES as u64, groups - 1);
+                (next, groups) = (next + C::COUNT as u64, groups - 1);
             }
         }
         while next < chunk.end {

@@ -3,8 +3,8 @@
 use std::hash::Hash;
 use std::ops::{ControlFlow, Range};
 
+use super::LaneCount;
 use super::{Axis, Progression, Source, Space, SpaceUser};
-use crate::data::Clause;
 use crate::fault::{Fault, raise};
 use crate::site::Site;
 use crate::team::Fingerprint;
@@ -57,7 +57,7 @@ unsafe impl<O: Levels, I: Progression> Space for Nest<O, I> {
     }
 
     #[inline(always)]
-    unsafe fn each<C: Clause>(
+    unsafe fn each<C: LaneCount>(
         &self,
         chunk: Range<u64>,
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
@@ -79,7 +79,7 @@ unsafe impl<O: Levels, I: Progression> Space for Nest<O, I> {
 
 /// Visits the iterations of `chunk` that lie in the row which begins with iteration `start`.
 #[inline(always)]
-fn each_in_row<C: Clause, O: Copy, I: Progression>(
+fn each_in_row<C: LaneCount, O: Copy, I: Progression>(
     row: &I,
     start: u64,
     chunk: &Range<u64>,
@@ -153,7 +153,7 @@ unsafe impl<O: Levels, I: Progression> Space for Ragged<O, I> {
     }
 
     #[inline(always)]
-    unsafe fn each<C: Clause>(
+    unsafe fn each<C: LaneCount>(
         &self,
         chunk: Range<u64>,
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,

@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use rayon::iter::IndexedParallelIterator;
 use rayon::iter::plumbing::{Producer, ProducerCallback};
 
+use super::LaneCount;
 use super::{Axis, NO_LANE, Source, Space, SpaceUser};
-use crate::data::Clause;
 use crate::team::Fingerprint;
 
 /// One of rayon's iterators, as a loop's header. Its length is asked for once, since the windows are proven for that.
@@ -89,7 +89,7 @@ unsafe impl<P: Producer> Space for Pieces<P> {
     }
 
     #[inline(always)]
-    unsafe fn each<C: Clause>(
+    unsafe fn each<C: LaneCount>(
         &self,
         chunk: Range<u64>,
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,

@@ -6,7 +6,6 @@ use std::slice;
 
 use super::header::IntoIndexed;
 use super::{Axis, Indexed};
-use crate::sharing::Rows;
 use crate::site::Site;
 use crate::team::Fingerprint;
 
@@ -84,10 +83,10 @@ impl<'a, T> Exclusive<'a, T> {
 
 impl<'a, T> Leased<'a, T> {
     /// # Safety
-    /// Before an item is taken, the thread holds the place under the loop's fingerprint (rule 5 of `sharing`).
+    /// The elements last for `'a`. Before an item is taken, the thread holds them under the loop's fingerprint.
     #[inline(always)]
-    pub unsafe fn leased(rows: &'a Rows<T>) -> Self {
-        Self { start: rows.start(), len: rows.len(), borrow: PhantomData }
+    pub(crate) unsafe fn from_raw(start: *mut T, len: usize) -> Self {
+        Self { start, len, borrow: PhantomData }
     }
 }
 

@@ -270,7 +270,7 @@ impl Member {
     /// region if that stops.
     pub(crate) fn poll_until(&self, mut ready: impl FnMut() -> bool) {
         #[cfg(omp_device)]
-        return crate::device::inside::lock::wait_until(ready);
+        return crate::inside::lock::wait_until(ready);
         let mut done = || {
             ready() || {
                 self.leave_if_stopped();

@@ -10,9 +10,9 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::member::Member;
-#[cfg(omp_device)]
-use crate::device::inside::lock::{Mutex, lock};
 use crate::fault::{Fault, raise};
+#[cfg(omp_device)]
+use crate::inside::lock::{Mutex, lock};
 use crate::site::Site;
 use crate::sync::atomic::{AtomicU64, Ordering};
 #[cfg(not(omp_device))]

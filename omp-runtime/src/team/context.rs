@@ -4,10 +4,10 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::member::{Member, Setting};
-#[cfg(omp_device)]
-use crate::device::inside::gpu;
 use crate::env::affinity::{self, Placement};
 use crate::env::{Icvs, MAX_THREADS};
+#[cfg(omp_device)]
+use crate::inside::gpu;
 use crate::sync::const_thread_local;
 
 const_thread_local! {

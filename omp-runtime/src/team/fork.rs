@@ -162,7 +162,7 @@ impl Drop for Fork {
 #[inline]
 fn checked_size(site: &'static Site, clause: &'static str, asked: usize) -> usize {
     if asked > MAX_THREADS {
-        raise(site, clause, Fault::TooManyThreads { asked });
+        raise(site, clause, Fault::TooManyThreads { asked, limit: MAX_THREADS });
     }
     asked
 }

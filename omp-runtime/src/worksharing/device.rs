@@ -7,9 +7,9 @@ use super::dispatch::{Dispatcher, block};
 use super::ordered::Turns;
 use super::{Flow, Iteration, Job, Manner, Outcome, Policy, TeamsLoop, Worker};
 use crate::data::Clause;
-use crate::device::inside::collective::Partials;
-use crate::device::inside::{gpu, prologue};
 use crate::env::ScheduleKind;
+use crate::inside::collective::Partials;
+use crate::inside::{gpu, prologue};
 use crate::space::Space;
 use crate::team::{Member, Progress, device};
 
@@ -110,7 +110,7 @@ pub(super) fn run_grid<E: Copy, C: Clause, S: Space, X, const STOPS: bool>(
     body: impl Fn(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
 ) -> Outcome<C::Partial, X> {
     // One that some other construct of a kernel calls has only the calling thread.
-    let is_grid = prologue::is_running();
+    let is_grid = device::in_prologue();
     if is_grid {
         prologue::measure(|| job.clauses.start());
     }

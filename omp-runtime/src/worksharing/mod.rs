@@ -8,10 +8,7 @@ mod copies;
 #[cfg(omp_device)]
 mod device;
 mod dispatch;
-mod doacross;
-mod exit;
 mod forking;
-mod iteration;
 mod job;
 #[cfg(all(test, loom))]
 mod models;
@@ -25,13 +22,12 @@ mod width;
 
 pub use cancel::{cancel_region, cancellation_is_on};
 pub(crate) use copies::inlined;
-pub use doacross::{Posting, Wavefront};
-pub use exit::{Flow, FromResidual, Try};
 pub use forking::{DistributeParallelFor, ParallelFor, Simd, TeamsLoop};
-pub use iteration::{Iteration, Worker};
 pub use job::{Driver, Job, Manner, Outcome};
 pub use ordered::Turn;
 pub use region::{Outlived, Region, Team, region};
 pub use schedule::{Policy, positive};
 pub use single::{broadcast, elect};
 pub use team_loop::{Conclusion, TeamLoop};
+
+pub use crate::space::{Flow, Iteration, Try, Worker};

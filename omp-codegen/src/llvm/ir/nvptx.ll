@@ -1,4 +1,4 @@
-; The entry and the primitives for NVIDIA's GPUs. The runtime's `device::inside::gpu` says what each one does.
+; The entry and the primitives for NVIDIA's GPUs. The runtime's `inside::gpu` says what each one does.
 
 declare void @main(ptr, ptr)
 

@@ -139,7 +139,7 @@ pub fn choose<'u>(
             Err(_) => {}
         }
     }
-    crate::expand::all_of(errors).map(|()| grants)
+    crate::context::all_of(errors).map(|()| grants)
 }
 
 /// The places that need a right, and then those that may.

@@ -3,8 +3,8 @@
 use syn::{Expr, Stmt};
 
 use super::{Surroundings, Usage};
+use crate::analysis::atomic;
 use crate::context::Context;
-use crate::expand::atomic;
 use crate::syntax::Construct;
 use crate::walk::{Flow, Scope, Use, Visitor, Walker};
 

@@ -12,10 +12,11 @@ mod template;
 
 use syn::{Expr, Result, parse_quote};
 
+pub use crate::analysis::atomic::target;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, MemoryOrder};
 pub use order::declare_default;
-pub use spot::{narrow, target, through};
+pub use spot::{narrow, through};
 
 /// Takes the first step for every `atomic` and `flush!` in the function.
 pub fn prepare(cx: &mut Context) {

@@ -1,14 +1,15 @@
 //! Turns an atomic statement into one call to the runtime, with its operands before it and its captures after it.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Error, Expr, Ident, Pat, Result, Stmt, parse_quote};
 
 use super::form::{Action, Form, captured, captured_mut};
+use super::order;
 use super::template::{Template, bare, is_same_place, mentions, substitute};
-use super::{order, spot};
-use crate::context::Context;
+use crate::analysis::atomic::placeholder;
+use crate::context::{Context, shown_at};
 use crate::syntax::{ClauseKind, Construct};
 
 /// The block that does what `construct` says.
@@ -28,7 +29,7 @@ pub fn call(cx: &mut Context, construct: &Construct) -> Result<Expr> {
     }
 
     let (names, operands): (Vec<_>, Vec<_>) = template.operands.into_iter().unzip();
-    let spot = spot::placeholder(&form.target, !matches!(form.action, Action::Read));
+    let spot = placeholder(&form.target, !matches!(form.action, Action::Read));
     if !form.captures() && flag.is_none() {
         return Ok(parse_quote!({ #(let #names = #operands;)* #spot.#operation; }));
     }
@@ -73,7 +74,7 @@ fn assigned(statement: &Stmt) -> Option<Expr> {
 /// The method of `Spot` and its arguments.
 fn operation(cx: &mut Context, construct: &Construct, form: &Form, template: &mut Template) -> Result<TokenStream> {
     // An unfit type is reported at the method's name.
-    let span = Span::mixed_site().located_at(form.target.span());
+    let span = shown_at(form.target.span());
     let current = template.current.clone();
     let order = order::of_update(cx, construct)?;
     let (update, instruction) = match &form.action {

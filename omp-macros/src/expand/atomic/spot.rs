@@ -3,37 +3,19 @@
 use proc_macro2::Span;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprReference, Stmt, parse_quote, parse_quote_spanned};
+use syn::{Expr, parse_quote, parse_quote_spanned};
 
-use crate::context::Context;
-use crate::syntax::{Construct, Kind, Place, Root, Step};
+use crate::analysis::atomic::{argument_of, borrow, receiver};
+use crate::context::{Context, shown_at};
+use crate::syntax::{Construct, Place, Root, Step};
 
-/// Marks the one use of the target, until [`resolve`] replaces it.
-const TARGET: &str = "__omp_atomic_target";
 /// Marks a spot that an outer construct has put at the root of the target.
 const GRANTED: &str = "__omp_atomic_spot";
 
-/// The place on which an `atomic` acts, unless an outer construct has already sent it [`through`] a spot.
-///
-/// A walk finds it once in the construct, as a `Borrow` for a read and as a `BorrowMut` otherwise.
-pub fn target(construct: &Construct) -> Option<Place> {
-    let mut body = (construct.kind() == Kind::Atomic).then(|| construct.body.clone())?;
-    Place::from_expr(&borrow(receiver(&mut body)?)?.expr)
-}
-
-/// What to put in the stead of a prefix of the [`target`], given the `Spot` for that prefix.
+/// What to put in the stead of a prefix of the target, given the `Spot` for that prefix.
 pub fn through(spot: Expr) -> Expr {
     let granted = syn::Ident::new(GRANTED, Span::mixed_site());
     parse_quote!(#granted(#spot))
-}
-
-/// What stands for the target's spot until the outer constructs have expanded.
-pub(super) fn placeholder(target: &Expr, writes: bool) -> Expr {
-    let marker = syn::Ident::new(TARGET, Span::mixed_site());
-    let mutability = writes.then(Default::default);
-    let borrow =
-        ExprReference { attrs: Vec::new(), and_token: Default::default(), mutability, expr: target.clone().into() };
-    parse_quote!(#marker(#borrow))
 }
 
 /// Replaces the placeholder by a `Spot`.
@@ -72,13 +54,13 @@ pub fn narrow(cx: &Context, spot: &syn::Ident, step: &Step, site: &Expr, name: &
         Step::Index(index) => {
             let mut spot = spot.clone();
             spot.set_span(spot.span().located_at(index.span()));
-            parse_quote_spanned!(at(index)=> #runtime::atomic::Spot::index(#spot, #index, #site, #name))
+            parse_quote_spanned!(shown_at(index.span())=> #runtime::atomic::Spot::index(#spot, #index, #site, #name))
         }
         Step::Deref => parse_quote!(#spot.pointee()),
         Step::Field(field) => {
             // Twice, to get through `&mut self` when that is itself behind a reference or holds a box.
-            let owner = quote_spanned!(at(field)=> #spot.pointee().pointee().without_deref());
-            let borrow = quote_spanned!(at(field)=> |__omp_it| &mut __omp_it.#field);
+            let owner = quote_spanned!(shown_at(field.span())=> #spot.pointee().pointee().without_deref());
+            let borrow = quote_spanned!(shown_at(field.span())=> |__omp_it| &mut __omp_it.#field);
             let project = quote!(|__omp_it| &raw mut (*__omp_it).#field);
             parse_quote!({
                 let #spot = #owner;
@@ -87,32 +69,4 @@ pub fn narrow(cx: &Context, spot: &syn::Ident, step: &Step, site: &Expr, name: &
             })
         }
     }
-}
-
-/// A hygienic span that shows errors at the user's tokens.
-fn at(tokens: &impl Spanned) -> Span {
-    Span::mixed_site().located_at(tokens.span())
-}
-
-/// The placeholder in the block that [`super::operation::call`] made.
-fn receiver(body: &mut Expr) -> Option<&mut Expr> {
-    let Expr::Block(body) = body else { return None };
-    body.block.stmts.iter_mut().find_map(|statement| {
-        let call = match statement {
-            Stmt::Local(local) => &mut *local.init.as_mut()?.expr,
-            Stmt::Expr(expr, _) => expr,
-            _ => return None,
-        };
-        let Expr::MethodCall(call) = call else { return None };
-        Some(&mut *call.receiver).filter(|receiver| argument_of(TARGET, receiver).is_some())
-    })
-}
-
-fn borrow(placeholder: &Expr) -> Option<ExprReference> {
-    if let Expr::Reference(borrow) = argument_of(TARGET, placeholder)? { Some(borrow.clone()) } else { None }
-}
-
-fn argument_of<'a>(function: &str, call: &'a Expr) -> Option<&'a Expr> {
-    let Expr::Call(call) = call else { return None };
-    call.args.first().filter(|_| matches!(&*call.func, Expr::Path(it) if it.path.is_ident(function)))
 }

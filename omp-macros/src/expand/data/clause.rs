@@ -11,7 +11,6 @@ use super::variables::{Last, Start, Variable};
 use crate::analysis::uses::{self, normalised, without_section};
 use crate::context::Context;
 use crate::expand::sharing::{self, at};
-use crate::expand::worksharing::ScanPhase;
 use crate::syntax::Place;
 
 /// One variable of a construct.
@@ -106,5 +105,14 @@ impl<'a> Listed<'a> {
         } else {
             clause
         }
+    }
+}
+
+/// Marks one of the two loops of a scan. Each variable has what keeps its pieces, and in the second loop its prefixes.
+pub struct ScanPhase(pub Vec<(Place, Ident, Option<Ident>)>);
+
+impl ScanPhase {
+    pub fn of(&self, variable: &Place) -> Option<(&Ident, Option<&Ident>)> {
+        self.0.iter().find(|known| known.0 == *variable).map(|known| (&known.1, known.2.as_ref()))
     }
 }

@@ -17,6 +17,7 @@ use crate::context::Context;
 use crate::syntax::{Construct, Place, Step};
 use crate::walk::{Binding, Definition, FrameKind, Use};
 use clause::Listed;
+pub use clause::ScanPhase;
 pub use reduction::reducer;
 pub use results::Ending;
 use results::Target;

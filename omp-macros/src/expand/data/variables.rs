@@ -123,5 +123,5 @@ fn unlisted(cx: &Context, clauses: Clauses<'_>, all: &[Usage]) -> Result<Vec<Var
             }
         }
     }
-    crate::expand::all_of(errors).map(|()| variables)
+    crate::context::all_of(errors).map(|()| variables)
 }

@@ -105,7 +105,7 @@ fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
 
 /// A span for generated code, at which rustc reports errors on the user's own token.
 fn at(place: &Place) -> Span {
-    Span::mixed_site().located_at(place.span())
+    crate::context::shown_at(place.span())
 }
 
 /// How a value crosses to a device.

@@ -118,7 +118,7 @@ pub fn name_for(cx: &mut Context, usage: &Usage, steps: usize) -> Ident {
 
 /// The span of generated code whose errors are to be shown at `place`.
 pub fn at(place: &Place) -> Span {
-    Span::mixed_site().located_at(place.span())
+    crate::context::shown_at(place.span())
 }
 
 /// A `&'static Blame` for `place`.

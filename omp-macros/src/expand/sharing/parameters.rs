@@ -56,7 +56,7 @@ pub fn bind(cx: &mut Context, signature: &mut Signature, body: &mut Block) -> bo
 
 /// Grants the rights for the code of such a function that lies outside its worksharing constructs.
 pub fn grant(cx: &mut Context, signature: &Signature, body: &mut Block) {
-    let site = super::super::worksharing::site_at(cx, "enable", signature.ident.span());
+    let site = crate::expand::site::site_at(cx, "enable", signature.ident.span());
     cx.outside = Scope::of_parameters(signature);
     plain::grant(cx, &mut body.stmts, &site.name, &[]);
     let declaration = &site.declaration;

@@ -125,11 +125,6 @@ fn async_error(construct: &Construct) -> Error {
     Error::new(construct.span(), message)
 }
 
-/// The span of generated code whose errors are to be shown at the directive.
-fn span_of(construct: &Construct) -> Span {
-    Span::mixed_site().located_at(construct.span())
-}
-
 /// The same variable, such that errors about it are shown at `span`.
 fn located(variable: &Ident, span: Span) -> Ident {
     Ident::new(&variable.to_string(), variable.span().located_at(span))

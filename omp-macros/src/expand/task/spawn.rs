@@ -5,8 +5,8 @@ use quote::{quote, quote_spanned};
 use syn::{Expr, Ident, Stmt, parse_quote, parse_quote_spanned};
 
 use super::survey::Task;
-use super::{Notes, depend, located, private, span_of, variable};
-use crate::context::Context;
+use super::{Notes, depend, located, private, variable};
+use crate::context::{Context, shown_at};
 use crate::expand::replace_marker;
 use crate::syntax::{ClauseKind, Construct, ConstructId};
 use crate::walk::{self, Flow, Scope, Visitor};
@@ -44,7 +44,7 @@ pub fn fits_slot(cx: &Context, task: &Task) -> bool {
 /// Expands a task that is a statement of its home. One that `is_last` before the wait runs in place.
 pub fn in_slot(cx: &mut Context, task: &Task, is_last: bool, code: &mut Code) {
     let Some(construct) = cx.take(task.id) else { return };
-    let (runtime, span) = (cx.runtime(), span_of(&construct));
+    let (runtime, span) = (cx.runtime(), shown_at(construct.span()));
     let Parts { setup, body, .. } = Parts::of(cx, construct, task, &Scope::default());
     let [site, clauses, closure, slot, guard] =
         ["site", "clauses", "body", "slot", "task"].map(|it| located(&cx.fresh(it), span));
@@ -89,7 +89,8 @@ impl Visitor for Boxed<'_> {
         else {
             return Flow::Skip;
         };
-        let (span, detach) = (span_of(&construct), construct.clauses().items(ClauseKind::Detach).next().cloned());
+        let (span, detach) =
+            (shown_at(construct.span()), construct.clauses().items(ClauseKind::Detach).next().cloned());
         let Parts { setup, body, notes } = Parts::of(cx, construct, task, scope);
         let (guard, site, clauses) = (located(&self.guard, span), depend::site(), clauses_name());
         let (lend, loans, holdings) = depend::loans(&notes.loans);

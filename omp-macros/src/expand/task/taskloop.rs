@@ -6,15 +6,15 @@ use syn::{Expr, Result, parse_quote};
 use super::prepare::{DirectlyIn, Ungrouped};
 use crate::context::Context;
 use crate::expand::sharing::handles;
-use crate::expand::worksharing::{self, Runner, SiteConstant, loops};
+use crate::expand::site::{SiteConstant, site_of};
+use crate::expand::worksharing::{self, Runner, loops};
 use crate::syntax::{ClauseKind, Construct, Kind};
 
 pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     if construct.as_closure().is_some() {
         return worksharing::expand(cx, construct);
     }
-    let SiteConstant { name: site, declaration } =
-        worksharing::site_at(cx, &construct.directive.name, construct.span());
+    let SiteConstant { name: site, declaration } = site_of(cx, &construct);
     let (runtime, clauses) = (cx.runtime(), construct.leaf(Kind::Taskloop));
     let mut value =
         |kind, default: Expr| clauses.value(kind).map_or(Ok(default), |it| handles::evaluate(cx, it, &site));

@@ -41,7 +41,7 @@ pub fn replace_sinks(cx: &mut Context, body: &mut Expr, posting: &Ident, depth: 
         });
         parse_quote!({ #(#waits)* })
     });
-    crate::expand::all_of(errors)
+    crate::context::all_of(errors)
 }
 
 /// Replaces each source, which first ends the borrows of the `views`.

@@ -32,7 +32,7 @@ pub fn refuse(cx: &mut Context, body: &mut Expr, directive: &str, is_refused: im
     walk::exits(cx, body, |_, exit, expr, _| {
         errors.extend(is_refused(&exit).then(|| refusal(&exit, expr, directive, false)))
     });
-    crate::expand::all_of(errors)
+    crate::context::all_of(errors)
 }
 
 /// The exits of a loop whose body has become a closure.
@@ -80,7 +80,7 @@ impl Exits {
             }
             _ => errors.push(refusal(&exit, expr, directive, true)),
         });
-        crate::expand::all_of(errors).map(|()| exits)
+        crate::context::all_of(errors).map(|()| exits)
     }
 
     /// What goes before the loop, what ends an iteration, and what goes after the loop with its `outcome`.

@@ -241,6 +241,6 @@ impl Translator<'_> {
             let #rows = unsafe { #measured.slice(#part, #blame) };
         });
         self.leased.push(handle);
-        Ok(Some(quote!(unsafe { #runtime::space::Leased::leased(&#rows) })))
+        Ok(Some(quote!(unsafe { #runtime::sharing::Rows::leased(&#rows) })))
     }
 }

@@ -17,13 +17,12 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::{Error, Expr, Ident, Result};
 
-use crate::analysis::rights::{Disjoint, Setting};
-use crate::analysis::subscripts::Owners;
+use super::site::{SiteConstant, site_of};
+use crate::analysis::enclosing::{binding, binds_to_thread, innermost_fork, setting_of_team};
 use crate::analysis::uses::forks;
 use crate::context::Context;
-use crate::syntax::{Bind, ClauseKind, Construct, Directive, Kind, Place};
+use crate::syntax::{Bind, ClauseKind, Construct, Kind};
 pub use runner::Runner;
-pub use scan::ScanPhase;
 
 /// Expands a host construct, by its leaves.
 pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
@@ -89,51 +88,10 @@ fn misplaced(construct: &Construct) -> Error {
     Error::new(construct.span(), message)
 }
 
-/// What a `loop` shares its iterations among: what `bind` says, or else the construct around it.
-fn binding(construct: &Construct) -> Bind {
-    construct.clauses().word(ClauseKind::Bind).unwrap_or(match construct.enclosing_kinds().next_back() {
-        Some(Kind::Teams) => Bind::Teams,
-        Some(Kind::Parallel) => Bind::Parallel,
-        _ => Bind::Thread,
-    })
-}
-
-pub fn binds_to_thread(construct: &Construct) -> bool {
-    binding(construct) == Bind::Thread
-}
-
-/// A constant of type `&'static Site`.
-pub struct SiteConstant {
-    pub name: Ident,
-    pub declaration: TokenStream,
-}
-
-pub fn site_at(cx: &mut Context, directive: &str, span: Span) -> SiteConstant {
-    let (runtime, name) = (cx.runtime(), cx.fresh("site"));
-    let site = cx.site_at(directive, span);
-    let declaration = quote! {
-        #[allow(non_upper_case_globals, dead_code)]
-        const #name: &#runtime::site::Site = #site;
-    };
-    SiteConstant { name, declaration }
-}
-
-fn site_of(cx: &mut Context, construct: &Construct) -> SiteConstant {
-    site_at(cx, &construct.directive.name, construct.span())
-}
-
 /// Binds `member` to the calling thread's.
 fn current_member(cx: &Context, member: &Ident) -> TokenStream {
     let runtime = cx.runtime();
     quote!(let #member = unsafe { #runtime::team::context::current() };)
-}
-
-/// The innermost directive among `enclosing` that starts threads, and that leaf of it.
-fn innermost_fork(enclosing: &[Directive]) -> Option<(&Directive, Kind)> {
-    enclosing
-        .iter()
-        .rev()
-        .find_map(|directive| Some((directive, directive.leaves.iter().copied().rfind(|&it| forks(it))?)))
 }
 
 /// The variable in which a region shows what outlives it.
@@ -150,22 +108,6 @@ fn outlived(cx: &Context, construct: &Construct) -> TokenStream {
     } else {
         quote!(#runtime::worksharing::Outlived::ANY)
     }
-}
-
-/// The rights that a team offers all the code in it: its threads' slots, and what its region lists in `disjoint`.
-pub fn setting_of_team(cx: &Context, enclosing: &[Directive]) -> Setting {
-    let region = innermost_fork(enclosing);
-    let routine = if matches!(region, Some((_, Kind::Teams))) { "team_num" } else { "thread_num" };
-    let listed = region
-        .into_iter()
-        .filter(|(it, leaf)| it.leaves.last() == Some(leaf))
-        .flat_map(|it| it.0.clauses().disjoints());
-    let disjoints = listed.filter_map(|(place, unsafety)| {
-        let is_it = |name: &&Ident| cx.describe(&Place::from((*name).clone())) == cx.describe(place);
-        let handle = cx.outside.bindings.iter().rev().map(|binding| &binding.name).find(is_it)?;
-        Some(Disjoint { place: handle.clone().into(), unsafety, window: None, is_inherited: true })
-    });
-    Setting { owners: vec![Owners::Numbered(routine, true)], disjoints: disjoints.collect(), ..Setting::default() }
 }
 
 /// Marks the last construct of a region, whose barrier the join makes needless.

@@ -1,26 +1,17 @@
 //! `scan!`. The loop is split in two at it: the first gathers the totals, and the second uses them.
 
 use quote::quote;
-use syn::{Error, Expr, Ident, Local, Result, Stmt, parse_quote};
+use syn::{Error, Expr, Local, Result, Stmt, parse_quote};
 
 use super::Runner;
 use crate::analysis::scan::Sides;
 use crate::analysis::search;
 use crate::analysis::uses::{normalised, writable};
 use crate::context::Context;
-use crate::expand::data;
+use crate::expand::data::{self, ScanPhase};
 use crate::expand::sharing::handles;
-use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place};
+use crate::syntax::{ClauseKind, Construct, ConstructId, Kind};
 use crate::walk;
-
-/// Marks one of the two loops. Each variable has what keeps its pieces, and in the second loop its prefixes.
-pub struct ScanPhase(Vec<(Place, Ident, Option<Ident>)>);
-
-impl ScanPhase {
-    pub fn of(&self, variable: &Place) -> Option<(&Ident, Option<&Ident>)> {
-        self.0.iter().find(|known| known.0 == *variable).map(|known| (&known.1, known.2.as_ref()))
-    }
-}
 
 /// The two loops, if the construct has a scan that threads share. That of a `simd` loop is simply left out.
 pub fn split(cx: &mut Context, construct: &mut Construct, runner: &Runner) -> Result<Option<Expr>> {

@@ -4,7 +4,7 @@ use std::mem;
 use std::ops::Range;
 
 use crate::data::{Clause, Commit, Private};
-use crate::worksharing::Iteration;
+use crate::space::Iteration;
 
 /// Another clause, with a fresh copy for each chunk. With `JOINED`, a chunk that follows on from the thread's last one
 /// goes on with the same copy.

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::{Operator, Reducer, Total, Whole};
 use crate::data::{Clause, Private};
-use crate::worksharing::Iteration;
+use crate::space::Iteration;
 
 /// `f32` or `f64`.
 pub trait Float: Copy {}

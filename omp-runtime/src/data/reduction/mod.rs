@@ -18,7 +18,7 @@ pub use section::Section;
 pub use shape::{Each, Peeled, Reduce, Whole};
 
 use super::{Clause, Commit, Private};
-use crate::worksharing::Iteration;
+use crate::space::Iteration;
 
 /// The clause for one variable of type `T`, whose elements of type `E` lie as deep as `Depth` says.
 pub struct Reducer<'a, T: ?Sized, Op, Depth, E: ?Sized> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::in_order::Pieces;
 use super::{Reduce, Reducer};
 use crate::data::{Clause, Commit, Private};
-use crate::worksharing::Iteration;
+use crate::space::Iteration;
 
 /// The clause of the first loop, within [`super::InOrder`].
 pub struct ScanInput<'a, T, Op, Depth, E>(pub Reducer<'a, T, Op, Depth, E>);

@@ -4,7 +4,7 @@ use std::ops::{Bound, Index, IndexMut, Range, RangeBounds};
 
 use crate::data::{Clause, Commit, Private};
 use crate::fault::{Blame, Fault};
-use crate::worksharing::Iteration;
+use crate::space::Iteration;
 
 /// A clause, a copy or a result for the elements from `start` on.
 #[derive(Clone)]

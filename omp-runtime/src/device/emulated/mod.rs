@@ -22,10 +22,10 @@ use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
 
 use super::backend::{ALIGNMENT, Backend, Code, Grid, Rows, Stream};
-use super::control::Report;
 use super::error::{Error, Result};
 use super::handle::Found;
 use super::image::{Entry, Image};
+use crate::control::Report;
 use crate::trace::Direction;
 
 pub(super) fn device() -> Found {

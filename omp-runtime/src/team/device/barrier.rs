@@ -3,10 +3,10 @@
 use std::mem::{ManuallyDrop, needs_drop};
 use std::ops::Range;
 
-use crate::device::control::LEDGERS;
-use crate::device::inside::gpu::{self, PerTeam};
-use crate::device::inside::{collective, fork};
+use crate::control::LEDGERS;
 use crate::fault::{Fault, raise};
+use crate::inside::gpu::{self, PerTeam};
+use crate::inside::{collective, fork};
 use crate::site::Site;
 use crate::team::workshare::Workshare;
 use crate::team::{Claim, Fingerprint, Member, SharedTable, Tenure};

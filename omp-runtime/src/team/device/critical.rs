@@ -1,7 +1,7 @@
 //! `critical`: one lock for each name, across the whole grid.
 
-use crate::device::inside::lock::{self, Held};
 use crate::fault::{Fault, raise};
+use crate::inside::lock::{self, Held};
 use crate::site::Site;
 use crate::team::{Enclosure, Member};
 

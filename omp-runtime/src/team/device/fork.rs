@@ -3,10 +3,10 @@
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use crate::device::inside::collective::{self, Partials};
-use crate::device::inside::{fork, gpu};
 use crate::env::affinity::Placement;
 use crate::env::{Icvs, ProcBind, Schedule, ScheduleKind};
+use crate::inside::collective::{self, Partials};
+use crate::inside::{fork, gpu};
 use crate::memory::Allocator;
 use crate::site::Site;
 use crate::team::member::{Position, Rank, Setting};

@@ -6,7 +6,9 @@
 mod barrier;
 mod critical;
 mod fork;
+mod setup;
 
 pub use critical::{Critical, CriticalName};
 pub use fork::Fork;
 pub(crate) use fork::{as_grid_thread, start};
+pub(crate) use setup::{grid_table, in_prologue, leave_if_lean};

@@ -11,10 +11,11 @@ use syn::token::Brace;
 use syn::{Block, Expr, Ident, Local, Stmt, parse_quote};
 
 use super::{checks, handles};
+use crate::analysis::enclosing::binds_to_thread;
 use crate::analysis::uses::{self, Level, Role, Surroundings, Usage, forks};
 use crate::analysis::{bindings, search};
 use crate::context::Context;
-use crate::expand::{scope_after, worksharing};
+use crate::expand::scope_after;
 use crate::syntax::{Construct, ConstructId, Directive, Kind, Step};
 use crate::walk::{Access, Binding, Flow, Scope, Use, Visitor, Walker};
 
@@ -31,7 +32,7 @@ pub fn grant(cx: &mut Context, statements: &mut Vec<Stmt>, site: &Ident, enclosi
 fn is_the_teams(construct: &Construct) -> bool {
     use Kind::{Barrier, Distribute, For, Loop, Masked, Master, Scope, Sections, Single};
     match construct.kind() {
-        Loop => !worksharing::binds_to_thread(construct),
+        Loop => !binds_to_thread(construct),
         kind => matches!(kind, Barrier | Distribute | For | Masked | Master | Scope | Sections | Single),
     }
 }

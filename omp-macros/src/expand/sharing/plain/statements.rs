@@ -6,11 +6,12 @@ use syn::{Expr, Ident, Stmt, parse_quote};
 
 use super::{Borrow, End, Plain, holds_construct_of_team, is_passed};
 use crate::analysis::bindings;
+use crate::analysis::enclosing::setting_of_team;
 use crate::analysis::rights::{self, Grant, Right};
 use crate::analysis::uses::{self, Level, Usage};
 use crate::context::Context;
 use crate::expand::sharing::{self, Granted, Lent, Stage, handles, relocated};
-use crate::expand::worksharing;
+use crate::expand::site::site_at;
 use crate::syntax::{ConstructId, Kind};
 use crate::walk::{Access, Flow};
 
@@ -40,10 +41,10 @@ impl Plain<'_> {
     ) -> syn::Result<(TokenStream, Vec<Ident>)> {
         let (runtime, site) = (cx.runtime(), self.site);
         let (iteration, member) = (cx.fresh("iteration"), cx.fresh("member"));
-        let statement = worksharing::site_at(cx, "parallel", syn::spanned::Spanned::span(expr));
+        let statement = site_at(cx, "parallel", syn::spanned::Spanned::span(expr));
         let (own_site, declaration) = (&statement.name, &statement.declaration);
         let stage = Stage {
-            setting: worksharing::setting_of_team(cx, self.enclosing),
+            setting: setting_of_team(cx, self.enclosing),
             site,
             forks: false,
             may_wait: false,
@@ -163,7 +164,7 @@ impl Plain<'_> {
     }
 
     fn rights<'u>(&self, cx: &Context, all: &'u [Usage]) -> syn::Result<Vec<Grant<'u>>> {
-        let setting = worksharing::setting_of_team(cx, self.enclosing);
+        let setting = setting_of_team(cx, self.enclosing);
         rights::choose(cx, all, &setting, |usage| usage.handle().is_some())
     }
 }

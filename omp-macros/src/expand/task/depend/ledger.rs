@@ -5,7 +5,7 @@ use syn::{Expr, Ident, Stmt, parse_quote, parse_quote_spanned};
 
 use super::body::{self, Item};
 use super::{Loan, path, repeat, site, uses};
-use crate::context::Context;
+use crate::context::{Context, shown_at};
 use crate::expand::task::spawn::Code;
 use crate::expand::task::survey::{Entry, first_boundary};
 use crate::expand::task::variable::{self, Variable};
@@ -248,7 +248,7 @@ impl Lending<'_> {
         };
         let mut paths = Vec::new();
         for Item { kind, subscripts, iterators, span, path, .. } in &items {
-            let span = proc_macro2::Span::mixed_site().located_at(*span);
+            let span = shown_at(*span);
             let kind = if *kind == DependKind::Out { DependKind::Inout } else { *kind };
             let (add, value) = (format_ident!("r#{}", kind.name(), span = span), path::pack(subscripts));
             let (name, path) = (located(&name, span), located(path, span));

@@ -94,7 +94,7 @@ impl Loop<'_> {
     fn wavefront(&self, cx: &Context) -> TokenStream {
         let (runtime, Names { site, team, axes, wavefront, .. }) = (cx.runtime(), &self.names);
         let collapsed = self.construct.clauses().collapse();
-        let new = quote!(#runtime::worksharing::Wavefront::new(#site, &#axes, #collapsed));
+        let new = quote!(#runtime::sharing::Wavefront::new(#site, &#axes, #collapsed));
         if self.runner.is_shared() {
             quote!(let #wavefront = #team.table(#site, || #new);)
         } else {

@@ -8,8 +8,7 @@ use std::panic::Location;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::gpu;
-use crate::device::control::{Cause, Control, Place, Report, Text};
-use crate::fault::Fault;
+use crate::control::{Cause, Control, Place, Report, Text};
 use crate::site::Site;
 
 type Word = MaybeUninit<u64>;
@@ -69,9 +68,14 @@ pub(super) fn leave_if_failed() {
     }
 }
 
-/// The device's form of `fault::raise`.
+/// Hands the bytes of `fault` to the host. `outer` is a second directive that it is about.
 #[inline(always)]
-pub fn raise(site: &'static Site, variable: &'static str, fault: Fault) -> ! {
+pub fn report<Fault: Copy>(
+    site: &'static Site,
+    outer: Option<&'static Site>,
+    variable: &'static str,
+    fault: Fault,
+) -> ! {
     /// Two words are passed in registers, and more in memory.
     type Half = (Word, Word);
 
@@ -91,7 +95,6 @@ pub fn raise(site: &'static Site, variable: &'static str, fault: Fault) -> ! {
     let mut words = [Word::zeroed(); 4];
     // SAFETY: the words have room for it.
     unsafe { words.as_mut_ptr().cast::<Fault>().write(fault) };
-    let outer = if let Fault::Enclosed(outer) = fault { Some(outer) } else { None };
     fail(gpu::control(), site, outer, variable, (words[0], words[1]), (words[2], words[3]))
 }
 

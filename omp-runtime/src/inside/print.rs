@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::gpu;
-use crate::device::control::{OUTPUT_BYTES, Printed};
+use crate::control::{OUTPUT_BYTES, Printed};
 
 const HEAD: usize = size_of::<Printed>();
 

@@ -2,11 +2,10 @@
 
 use std::cell::Cell;
 
-use super::Iteration;
+use super::awaited::Reads;
 use crate::fault::{Fault, raise};
-use crate::sharing::Reads;
 use crate::site::Site;
-use crate::space::Axis;
+use crate::space::{Axis, Iteration};
 use crate::sync::atomic::{AtomicU64, Ordering};
 use crate::team::context;
 
@@ -59,7 +58,7 @@ pub struct Posting<'a> {
     wavefront: &'a Wavefront,
     iteration: Iteration<'a>,
     has_posted: Cell<bool>,
-    pub(crate) reads: Reads,
+    pub(super) reads: Reads,
 }
 
 impl Posting<'_> {
@@ -90,18 +89,18 @@ impl Posting<'_> {
     }
 
     #[inline]
-    pub(crate) fn index(&self) -> u64 {
+    pub(super) fn index(&self) -> u64 {
         self.iteration.index
     }
 
     #[inline]
-    pub(crate) fn may_write(&self) -> bool {
+    pub(super) fn may_write(&self) -> bool {
         !self.has_posted.get()
     }
 
     /// Whether all that iteration `writer` wrote has happened before now, and it writes no more.
     #[inline]
-    pub(crate) fn follows(&self, writer: u64) -> bool {
+    pub(super) fn follows(&self, writer: u64) -> bool {
         writer < self.iteration.index && self.wavefront.has_posted(writer)
     }
 }

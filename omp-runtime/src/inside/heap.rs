@@ -7,8 +7,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::{gpu, panic};
-use crate::device::ALIGNMENT;
-use crate::device::control::HEAP_BYTES;
+use crate::control::{ALIGNMENT, HEAP_BYTES};
 
 const SMALLEST: usize = 32;
 const LINK: u64 = u32::MAX as u64;

@@ -4,7 +4,7 @@ use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use crate::device::control::Control;
+use crate::control::Control;
 
 // SAFETY: omp-codegen defines each of these with this signature, for every device.
 unsafe extern "C" {

@@ -2,6 +2,8 @@
 
 use std::mem::MaybeUninit;
 
+/// The alignment of every allocation, which is CUDA's.
+pub const ALIGNMENT: usize = 256;
 /// How many statics and `critical` names a kernel may use. omp-codegen refuses more.
 pub const SLOTS: usize = 64;
 /// How many tables a kernel may ask for.

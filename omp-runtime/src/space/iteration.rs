@@ -1,6 +1,6 @@
 //! What a loop's body is told about the iteration that it runs.
 
-use crate::space::NO_LANE;
+use super::NO_LANE;
 use crate::team::Progress;
 
 /// One of those that run the chunks of a loop.
@@ -27,12 +27,12 @@ pub struct Iteration<'a> {
     pub index: u64,
     /// Who runs it.
     pub worker: Worker,
-    /// See [`super::Manner::tracked`].
+    /// See [`crate::worksharing::Manner::tracked`].
     pub tracked: bool,
-    /// See [`super::Manner::covered`].
+    /// See [`crate::worksharing::Manner::covered`].
     pub covered: bool,
     pub(crate) lane: usize,
-    pub(super) progress: Option<&'a Progress>,
+    pub(crate) progress: Option<&'a Progress>,
 }
 
 impl Iteration<'_> {
@@ -44,7 +44,7 @@ impl Iteration<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn proven(self) -> Self {
+    pub(crate) fn proven(self) -> Self {
         Self { tracked: false, covered: true, ..self }
     }
 

@@ -11,8 +11,5 @@ mod math;
 mod panic;
 mod print;
 pub mod prologue;
-mod start;
 
-pub use panic::raise;
-pub(super) use start::mark;
-pub use start::{device_number, static_address};
+pub use panic::report;

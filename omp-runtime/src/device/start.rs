@@ -1,8 +1,8 @@
 //! How the pass finds a kernel, and how its threads start.
 
-use super::{fork, gpu};
-use crate::device::image::Identity;
-use crate::device::kernel::Key;
+use super::image::Identity;
+use super::kernel::Key;
+use crate::inside::{fork, gpu};
 use crate::team;
 
 type Body = unsafe extern "C" fn(arguments: *const u8);
@@ -23,7 +23,7 @@ unsafe extern "C" {
 
 /// Leaves the marker of a kernel in the bitcode.
 #[inline(never)]
-pub(in crate::device) fn mark<K, B: Fn(A), A>(identity: impl Fn(&K) -> Identity) {
+pub(super) fn mark<K, B: Fn(A), A>(identity: impl Fn(&K) -> Identity) {
     unsafe extern "C" fn body<B: Fn(A), A>(arguments: *const u8) {
         // SAFETY: the closure has no size, and the launch passes an `A`.
         unsafe { conjure::<B>()(arguments.cast::<A>().read()) }

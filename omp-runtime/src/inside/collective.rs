@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering, fence};
 
 use super::gpu::{self, PerTeam, WARP};
 use super::{fork, prologue};
-use crate::device::control::SCRATCH_BYTES;
+use crate::control::SCRATCH_BYTES;
 
 type Word = MaybeUninit<u32>;
 
