@@ -225,7 +225,7 @@ fn large_and_overaligned_values_keep_their_layout() {
 fn a_length_never_comes_back() {
     on_each_device(|| {
         let mut a = vec![1, 2, 3];
-        assert_panics(&["resized", "on the host"], || {
+        assert_panics(&["`a` had", "resized", "on the host"], || {
             #[omp::target]
             a.truncate(1);
         });

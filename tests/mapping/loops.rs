@@ -31,8 +31,8 @@ fn a_loop_cannot_leave_its_section() {
         let mut y = [0; 30];
         let mut fill = #[omp::target_teams_loop(map(y[10..20]))]
         |i: usize| y[i] = 1;
-        assert_panics(&["`y`"], || fill(9..20));
-        assert_panics(&["`y`"], || fill(10..21));
+        assert_panics(&["index 9 of `y`"], || fill(9..20));
+        assert_panics(&["index 20 of `y`"], || fill(10..21));
         fill(10..20);
         assert_eq!((y.iter().sum::<i32>(), y[10], y[19]), (10, 1, 1));
     });

@@ -5,6 +5,8 @@
 mod captures;
 mod clauses;
 mod deep;
+mod idioms;
+mod league;
 mod loops;
 mod memory;
 mod model;

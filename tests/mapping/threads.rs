@@ -116,3 +116,20 @@ fn iterations_map_their_own_sections() {
         assert_eq!(x, y);
     });
 }
+
+#[test]
+#[omp::enable]
+fn iterations_take_their_own_elements() {
+    omp_tests::with_env(&crate::DEVICES, || {
+        let (mut rows, mut sums) = (vec![vec![1; 4]; 3], [0; 3]);
+        #[omp::parallel_for(num_threads(3))]
+        for device in 0..3 {
+            #[omp::target_teams_loop(device(device), reduction(+: sums[device]))]
+            for i in 0..4 {
+                rows[device][i] += device;
+                sums[device] += i;
+            }
+        }
+        assert_eq!((rows[1][3], rows[2][0], sums), (2, 3, [6; 3]));
+    });
+}

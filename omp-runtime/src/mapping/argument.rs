@@ -7,13 +7,29 @@ use super::item::{Capture, Erased, Item};
 use super::parameter::WORD;
 use super::shape::Shape;
 
+/// An item or a list of them. It asks nothing of their types, so that the body is checked even if one is refused.
+pub trait Borrowing {
+    /// What the region's body takes.
+    type Borrow;
+}
+
+impl<B, Route, How> Borrowing for Item<B, Route, How> {
+    type Borrow = B;
+}
+
+impl Borrowing for () {
+    type Borrow = ();
+}
+
+impl<Earlier: Borrowing, Last: Borrowing> Borrowing for (Earlier, Last) {
+    type Borrow = (Earlier::Borrow, Last::Borrow);
+}
+
 /// One item of a list. The methods are as for `Items`.
 ///
 /// # Safety
 /// The constants must be those of the borrow.
-pub unsafe trait Argument {
-    /// What the region's body takes.
-    type Borrow;
+pub unsafe trait Argument: Borrowing {
     /// What the kernel keeps while the body runs.
     type Frame;
     /// The shape of the value behind it.
@@ -40,17 +56,8 @@ pub unsafe trait Argument {
     unsafe fn is_intact(frame: *const Self::Frame) -> bool;
 }
 
-impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
-    /// Does nothing. If the type is not mapped data, rustc stops here, and spares the errors that would follow.
-    #[inline(always)]
-    pub fn checked(self) -> Self {
-        self
-    }
-}
-
 // SAFETY: `Capture` gives the constants.
 unsafe impl<B: Capture<Route, How>, Route: Copy, How> Argument for Item<B, Route, How> {
-    type Borrow = B;
     type Frame = Frame<B, B::References>;
     const SHAPE: &'static Shape = B::SHAPE;
     const EXCLUSIVE: bool = B::EXCLUSIVE;

@@ -14,7 +14,7 @@ use super::table::Presence;
 use super::tree::Node;
 
 /// The route to a slice of plain data.
-type SliceRoute = (u8, (u8, (i32, ())));
+type SliceRoute = (u8, (i32, ()));
 
 impl Destination {
     /// The indices of the section `name[bounds]`, in an array of `len` elements.

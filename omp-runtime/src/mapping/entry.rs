@@ -132,7 +132,7 @@ impl Entry {
         if node.shape.flat && !(keep && bytes <= SMALL) {
             // SAFETY: the node lies in the entry and is borrowed; zeros are valid if the shape says so.
             unsafe {
-                if copy || !node.shape.zeroable {
+                if copy || node.travels() || !node.shape.zeroable {
                     bus.upload(node.host, self.address(range.start), bytes)?;
                 } else {
                     bus.zero(self.address(range.start), bytes)?;

@@ -1,7 +1,8 @@
 //! What `derive(Map)` and `map_fields!` call to describe the fields of a type.
 
-use super::map::{Map, Mapped, header_shape, vec_shape};
-use super::shape::{Buffer, Field, FieldRule, Header, Parts, Shape, ShapeOf};
+use super::containers::{STRING, vec_shape};
+use super::map::Mapped;
+use super::shape::{Field, FieldRule, Parts, Shape, ShapeOf};
 
 /// The shape of `T`, for the fields of a derived enum.
 pub const fn shape<T: Mapped<Route>, Route: Copy>(_route: Route) -> &'static Shape {
@@ -50,18 +51,6 @@ impl<T> Emptiable for Vec<T> {
 }
 
 impl Emptiable for String {
-    // SAFETY: the header is only ever written for no elements.
-    const EMPTY: ShapeOf<Self> = unsafe {
-        ShapeOf::new(header_shape::<Self>(Header {
-            size: size_of::<Self>(),
-            element: || &<u8 as Map>::SHAPE.0,
-            read: |header| {
-                let text = &*header.cast::<Self>();
-                Buffer { start: text.as_ptr().cast_mut(), len: text.len(), capacity: Some(text.capacity()) }
-            },
-            write: |header, _, _| header.cast::<Self>().write(Self::new()),
-            exclusive: true,
-            owns: true,
-        }))
-    };
+    // SAFETY: it is the shape of a `String`.
+    const EMPTY: ShapeOf<Self> = unsafe { ShapeOf::new(STRING) };
 }

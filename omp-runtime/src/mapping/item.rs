@@ -21,7 +21,9 @@ use super::tree::Tree;
     note = "mapped data is a number, a `bool`, a type that is `bytemuck::Pod` or derives `omp::Map`, or an array, \
             slice or `Vec` of mapped data",
     note = "a type of another crate often needs that crate's `bytemuck` feature, and a type parameter the bound \
-            `omp::Map`"
+            `omp::Map`",
+    note = "for an `Arc`, a lock guard or an `ndarray`, borrow the data before the directive; for an atomic, use a \
+            plain number under `#[omp::atomic]`"
 )]
 pub unsafe trait Capture<Route, How>: Sized {
     /// What is left without the references.
@@ -76,7 +78,13 @@ macro_rules! value {
 
 // SAFETY: `Mapped` gives the shape.
 #[diagnostic::do_not_recommend]
-unsafe impl<T: Mapped<Rest, Name>, Rest, Name> Capture<(u8, Rest), By<Name>> for T {
+unsafe impl<T: Mapped<(i32, Rest), Name>, Rest, Name> Capture<(i32, Rest), By<Name>> for T {
+    value!(T::SHAPE);
+}
+
+// SAFETY: as above.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Mapped<(u8, Rest), Name>, Rest, Name> Capture<(u8, Rest), By<Name>> for T {
     value!(T::SHAPE);
 }
 
@@ -96,7 +104,7 @@ macro_rules! reference {
     ($reference:ty, $exclusive:expr) => {
         // SAFETY: a reference to a sized type is laid out as a pointer.
         #[diagnostic::do_not_recommend]
-        unsafe impl<T: Capture<Rest, How>, Rest, How> Capture<(i32, Rest), How> for $reference {
+        unsafe impl<T: Capture<Rest, How>, Rest, How> Capture<(u16, Rest), How> for $reference {
             type Value = T::Value;
             type References = (*mut T, T::References);
             const SHAPE: &'static Shape = T::SHAPE;
@@ -149,13 +157,15 @@ pub struct Item<B, Route, How> {
     route: PhantomData<(Route, How)>,
 }
 
-impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
-    /// Pairs a borrow with its label.
+impl<B, Route: Copy, How> Item<B, Route, How> {
+    /// Pairs a borrow with its label. Only the directive checks the type, so that a wrong one gives one error.
     #[inline(always)]
     pub fn new(label: Label, borrow: B, _route: Route, _how: PhantomData<How>) -> Self {
         Self { label, owner: None, borrow: MaybeUninit::new(borrow), route: PhantomData }
     }
+}
 
+impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
     /// An item for a slice that lies on the device `owner`.
     ///
     /// # Safety
@@ -185,8 +195,8 @@ impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
 pub struct Erased {
     pub(super) label: Label,
     value: *mut u8,
-    shape: &'static Shape,
-    exclusive: bool,
+    pub(super) shape: &'static Shape,
+    pub(super) exclusive: bool,
     pub(super) has_owner: bool,
 }
 

@@ -32,6 +32,14 @@ pub(super) struct Value {
     pub align: usize,
 }
 
+/// The message with which a kernel reports a [`Problem::HeaderChanged`] in its parameter, whose names it does not know.
+macro_rules! header_changed {
+    () => {
+        "a header has changed"
+    };
+}
+pub(super) use header_changed;
+
 enum Failure {
     Item(&'static str, Problem),
     Region(Error),
@@ -45,9 +53,17 @@ impl From<Error> for Failure {
 
 impl Failure {
     #[cold]
-    fn raise(self, site: &Site) -> ! {
+    fn raise(self, site: &Site, list: &List) -> ! {
         match self {
             Self::Item(name, problem) => problem.raise(site, name),
+            Self::Region(Error::Panic(message)) if message.starts_with(header_changed!()) => {
+                let suspects: Vec<_> = list
+                    .iter()
+                    .filter(|(item, _)| item.exclusive && !item.shape.flat)
+                    .map(|(item, _)| item.label.name)
+                    .collect();
+                Problem::HeaderChanged.raise(site, &suspects.join("` or `"))
+            }
             Self::Region(Error::Panic(message)) => panic!("{message}"),
             Self::Region(error) => panic!("{site}: {error}"),
         }
@@ -68,7 +84,7 @@ pub(super) unsafe fn launch(
 ) {
     // SAFETY: the caller's promise.
     unsafe { try_launch(environment, kernel, list, parameter, value) }
-        .unwrap_or_else(|failure| failure.raise(environment.bus.site));
+        .unwrap_or_else(|failure| failure.raise(environment.bus.site, list));
 }
 
 /// # Safety

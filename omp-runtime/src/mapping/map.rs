@@ -3,17 +3,15 @@
 //! `Map` has a blanket impl for plain data, so coherence forbids one for `Vec<T>` or `[T; N]`: bytemuck might make
 //! those plain some day. [`Mapped`] covers them all by taking a parameter, the route, that differs between its impls.
 //! An expansion passes `(0, (0, (0, ..)))`, one integer of unknown type for each level of nesting, and rustc infers
-//! `i32` where the type is `Map` and `u8` where it is a container. Where it is both, as `[f32; 3]` is, rustc falls
-//! back to `i32`. Unlike dispatch by autoref, this also works on types that are inferred after the directive.
+//! `i32` where the type is `Map`, `u8` where it is a container and `u16` where it is a reference. Where it is two of
+//! these, as `[f32; 3]` is, rustc falls back to `i32`. Unlike dispatch by autoref, this also works on types that are
+//! inferred after the directive.
 
 use std::any::TypeId;
-use std::mem::{ManuallyDrop, offset_of};
-use std::ops::Range;
-use std::ptr;
 
 use bytemuck::{CheckedBitPattern, NoUninit, Zeroable};
 
-use super::shape::{Buffer, Field, FieldVisitor, Header, Parts, Shape, ShapeOf};
+use super::shape::{Parts, Shape, ShapeOf};
 
 /// A type that can be mapped to a device.
 ///
@@ -80,136 +78,4 @@ pub unsafe trait Mapped<Route, Name = ()>: Send + Sync + Sized {
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Map<Name>, Rest, Name> Mapped<(i32, Rest), Name> for T {
     const SHAPE: &'static Shape = &<T as Map<Name>>::SHAPE.0;
-}
-
-/// Implements `Mapped` for a container of `T`.
-macro_rules! container {
-    ([$($generics:tt)*] $container:ty, $shape:expr) => {
-        // SAFETY: each use below is checked against its type's layout.
-        #[diagnostic::do_not_recommend]
-        unsafe impl<T: Mapped<Rest, Name>, Rest, Name, $($generics)*> Mapped<(u8, Rest), Name> for $container {
-            const SHAPE: &'static Shape = &$shape;
-        }
-    };
-}
-
-container!([const N: usize] [T; N], Shape::new::<Self>(T::SHAPE.flat, T::SHAPE.zeroable, Parts::Array(T::SHAPE)));
-container!([] Vec<T>, vec_shape::<T>(|| T::SHAPE));
-container!([] & [T], slice_shape::<Self, T, false>(|| T::SHAPE, false));
-container!([] &mut [T], slice_shape::<Self, T, false>(|| T::SHAPE, true));
-container!([] Box<[T]>, slice_shape::<Self, T, true>(|| T::SHAPE, true));
-container!([] Box<T>, box_shape::<T>(|| T::SHAPE));
-container!([] Option<T>, Shape::new::<Self>(T::SHAPE.flat, false, Parts::Variants(option_variants::<T, Rest, Name>)));
-
-// SAFETY: a `&str` is laid out as its bytes are. They are never written, and zeros are valid text.
-#[diagnostic::do_not_recommend]
-unsafe impl<Rest> Mapped<(u8, Rest)> for &str {
-    const SHAPE: &'static Shape =
-        &slice_shape::<Self, u8, false>(|| const { &Shape::new::<u8>(true, true, Parts::Text) }, false);
-}
-
-// SAFETY: `result_variants` visits the one field of each variant.
-#[diagnostic::do_not_recommend]
-unsafe impl<T: Map, E: Map, Rest> Mapped<(u8, Rest)> for Result<T, E> {
-    const SHAPE: &'static Shape = &{
-        let flat = <T as Map>::SHAPE.0.flat && <E as Map>::SHAPE.0.flat;
-        Shape::new::<Self>(flat, false, Parts::Variants(result_variants::<T, E>))
-    };
-}
-
-macro_rules! record {
-    ($record:ty, [$($parameter:ident),*], $($member:tt: $field:ident),*) => {
-        // SAFETY: each use below lists every field.
-        #[diagnostic::do_not_recommend]
-        unsafe impl<$($parameter: Map,)* Rest> Mapped<(u8, Rest)> for $record {
-            const SHAPE: &'static Shape = &{
-                let fields = const { &[$(Field::new(offset_of!(Self, $member), &<$field as Map>::SHAPE.0)),*] };
-                // SAFETY: as above.
-                unsafe { ShapeOf::<Self>::of_struct(fields).0 }
-            };
-        }
-    };
-}
-
-record!((A, B), [A, B], 0: A, 1: B);
-record!((A, B, C), [A, B, C], 0: A, 1: B, 2: C);
-record!((A, B, C, D), [A, B, C, D], 0: A, 1: B, 2: C, 3: D);
-record!(Range<A>, [A], start: A, end: A);
-
-pub(super) const fn header_shape<T>(header: Header) -> Shape {
-    Shape::new::<T>(false, true, Parts::Header(header))
-}
-
-pub(super) const fn vec_shape<T>(element: fn() -> &'static Shape) -> Shape {
-    header_shape::<Vec<T>>(Header {
-        size: size_of::<Vec<T>>(),
-        element,
-        read: |header| {
-            // SAFETY: the caller passes the address of a `Vec<T>`.
-            let vec = unsafe { &*header.cast::<Vec<T>>() };
-            Buffer { start: vec.as_ptr().cast_mut().cast(), len: vec.len(), capacity: Some(vec.capacity()) }
-        },
-        // SAFETY: the caller passes room for a `Vec<T>`. Device code cannot free or grow it, having no heap.
-        write: |header, start, len| unsafe {
-            header.cast::<ManuallyDrop<Vec<T>>>().write(ManuallyDrop::new(Vec::from_raw_parts(start.cast(), len, len)));
-        },
-        exclusive: true,
-        owns: true,
-    })
-}
-
-/// The shape of `Pointer`, which is laid out as `*mut [T]`.
-const fn slice_shape<Pointer, T, const OWNS: bool>(element: fn() -> &'static Shape, exclusive: bool) -> Shape {
-    header_shape::<Pointer>(Header {
-        size: size_of::<Pointer>(),
-        element,
-        read: |header| {
-            // SAFETY: the caller passes the address of a `Pointer`.
-            let slice = unsafe { *header.cast::<*mut [T]>() };
-            Buffer { start: slice.cast(), len: slice.len(), capacity: OWNS.then_some(slice.len()) }
-        },
-        // SAFETY: the caller passes room for a `Pointer`.
-        write: |header, start, len| unsafe {
-            header.cast::<*mut [T]>().write(ptr::slice_from_raw_parts_mut(start.cast(), len));
-        },
-        exclusive,
-        owns: OWNS,
-    })
-}
-
-const fn box_shape<T>(element: fn() -> &'static Shape) -> Shape {
-    header_shape::<Box<T>>(Header {
-        size: size_of::<Box<T>>(),
-        element,
-        // SAFETY: the caller passes the address of a `Box<T>`, which is laid out as a pointer.
-        read: |header| Buffer { start: unsafe { *header.cast::<*mut u8>() }, len: 1, capacity: Some(1) },
-        // SAFETY: the caller passes room for a `Box<T>`.
-        write: |header, start, _| unsafe { header.cast::<*mut u8>().write(start) },
-        exclusive: true,
-        owns: true,
-    })
-}
-
-/// # Safety
-/// `option` must be the address of an `Option<T>`.
-unsafe fn option_variants<T: Mapped<Route, Name>, Route, Name>(
-    option: *const u8,
-    visit: &mut FieldVisitor<'_>,
-) -> usize {
-    // SAFETY: the caller's promise.
-    let Some(value) = (unsafe { &*option.cast::<Option<T>>() }) else { return 0 };
-    visit(ptr::from_ref(value).cast(), T::SHAPE);
-    usize::from(!T::SHAPE.flat)
-}
-
-/// # Safety
-/// `result` must be the address of a `Result<T, E>`.
-unsafe fn result_variants<T: Map, E: Map>(result: *const u8, visit: &mut FieldVisitor<'_>) -> usize {
-    // SAFETY: the caller's promise.
-    let (number, field, shape) = match unsafe { &*result.cast::<Result<T, E>>() } {
-        Ok(value) => (1, ptr::from_ref(value).cast(), const { &<T as Map>::SHAPE.0 }),
-        Err(error) => (2, ptr::from_ref(error).cast(), const { &<E as Map>::SHAPE.0 }),
-    };
-    visit(field, shape);
-    if shape.flat { 0 } else { number }
 }

@@ -22,6 +22,7 @@ mod argument;
 mod bus;
 mod claims;
 mod clauses;
+mod containers;
 mod data;
 mod defaultmap;
 mod entry;

@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
-use super::argument::Argument;
+use super::argument::{Argument, Borrowing};
 use super::environment::Destination;
 use super::item::Erased;
 
@@ -48,9 +48,7 @@ pub(super) const WORD: usize = size_of::<*mut u8>();
 ///
 /// # Safety
 /// `open` must read what the slots that `erase` gives were filled with.
-pub unsafe trait Items {
-    /// The borrows, in a list of the same form.
-    type Borrows;
+pub unsafe trait Items: Borrowing {
     /// What the kernel keeps for each item while the body runs.
     type Frame;
     /// The size of the parameter.
@@ -63,7 +61,7 @@ pub unsafe trait Items {
     ///
     /// # Safety
     /// The owners must have been checked against the host.
-    unsafe fn into_borrows(self) -> Self::Borrows;
+    unsafe fn into_borrows(self) -> Self::Borrow;
 
     /// Appends each item, with its type erased.
     fn erase(&mut self, list: &mut List);
@@ -72,7 +70,7 @@ pub unsafe trait Items {
     ///
     /// # Safety
     /// `parameter` must be the kernel's own copy of what the host packed, and `frame` must be valid for writes.
-    unsafe fn open(parameter: *mut u8, frame: *mut Self::Frame) -> Self::Borrows;
+    unsafe fn open(parameter: *mut u8, frame: *mut Self::Frame) -> Self::Borrow;
 
     /// Whether the body has left the references and headers of the items as they were.
     ///
@@ -86,7 +84,6 @@ pub type List = SmallVec<[(Erased, Slot); 32]>;
 
 // SAFETY: there is nothing to read.
 unsafe impl Items for () {
-    type Borrows = ();
     type Frame = ();
     const BYTES: usize = 0;
 
@@ -109,7 +106,6 @@ unsafe impl Items for () {
 
 // SAFETY: both halves compute the slot in the same way.
 unsafe impl<Earlier: Items, Last: Argument> Items for (Earlier, Last) {
-    type Borrows = (Earlier::Borrows, Last::Borrow);
     type Frame = (Earlier::Frame, Last::Frame);
     const BYTES: usize = Slot::after::<Earlier, Last>().end;
 
@@ -120,7 +116,7 @@ unsafe impl<Earlier: Items, Last: Argument> Items for (Earlier, Last) {
     }
 
     #[inline(always)]
-    unsafe fn into_borrows(self) -> Self::Borrows {
+    unsafe fn into_borrows(self) -> Self::Borrow {
         // SAFETY: the caller's promise.
         unsafe { (self.0.into_borrows(), self.1.into_borrow()) }
     }
@@ -131,7 +127,7 @@ unsafe impl<Earlier: Items, Last: Argument> Items for (Earlier, Last) {
     }
 
     #[inline(always)]
-    unsafe fn open(parameter: *mut u8, frame: *mut Self::Frame) -> Self::Borrows {
+    unsafe fn open(parameter: *mut u8, frame: *mut Self::Frame) -> Self::Borrow {
         let slot = const { Slot::after::<Earlier, Last>() };
         // SAFETY: the slot holds the value or its address.
         unsafe {

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use super::environment::{Destination, Environment};
-use super::launch::{AnyKernel, Keys, Value, launch};
+use super::launch::{AnyKernel, Keys, Value, header_changed, launch};
 use super::map::Mapped;
 use super::parameter::{Items, List, Word, Words};
 use crate::device::{self, Device, Error, Kernel, Launch, Queue, Shape};
@@ -32,7 +32,7 @@ pub fn target<I, Key, Body, R, Route>(
 where
     I: Items,
     Key: Fn() -> device::Key + Copy,
-    Body: Fn(I::Borrows) -> R + Copy,
+    Body: Fn(I::Borrow) -> R + Copy,
     R: Mapped<Route>,
     Route: Copy,
 {
@@ -69,18 +69,14 @@ fn offload<const N: usize, I: Items, Key, Body, R>(
 ) -> R
 where
     Key: Fn() -> device::Key + Copy,
-    Body: Fn(I::Borrows) -> R + Copy,
+    Body: Fn(I::Borrow) -> R + Copy,
 {
     let kernel = Kernel::new(environment.bus.site, key, move |mut parameter: Words<N>| {
         // SAFETY: `launch` has packed the items, and the last word points to room for an `R` if that has a size.
         unsafe {
             let mut frame = MaybeUninit::uninit();
             let value = body(I::open(parameter.0.as_mut_ptr().cast(), frame.as_mut_ptr()));
-            assert!(
-                I::is_intact(frame.as_ptr()),
-                "a target region resized, swapped or replaced a `Vec` or slice from outside it, but a length or \
-                 pointer never comes back; do that on the host, or to slices that the region borrows for itself"
-            );
+            assert!(I::is_intact(frame.as_ptr()), header_changed!());
             if size_of::<R>() == 0 {
                 std::mem::forget(value);
             } else {

@@ -90,6 +90,13 @@ impl Section {
     pub fn locate<S: Subscript>(self, site: &'static Site, name: &'static str, subscript: S) -> S::Shifted {
         subscript.shift(self).unwrap_or_else(|fault| fault::raise(site, name, fault))
     }
+
+    /// Gives `index` back if it lies in the section. The sharing analysis sees through this name.
+    #[inline(always)]
+    pub fn __omp_checked(self, site: &'static Site, name: &'static str, index: usize) -> usize {
+        self.locate(site, name, index);
+        index
+    }
 }
 
 /// An index or a range of indices.

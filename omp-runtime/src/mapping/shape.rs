@@ -20,7 +20,7 @@ pub struct Shape {
 pub(super) enum Parts {
     /// Bytes with no known structure. The function tells whether every bit pattern is valid.
     Opaque(fn() -> bool),
-    /// A byte of a `str`. Text is never resident, since a part of an older copy need not be UTF-8.
+    /// A byte of a `str` or a `String`. Text is never resident, since a part of an older copy need not be UTF-8.
     Text,
     Array(&'static Shape),
     Fields(&'static [Field]),

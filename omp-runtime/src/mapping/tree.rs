@@ -108,10 +108,10 @@ impl Node {
         image
     }
 
-    /// Whether this is the list item's own value and has buffers. Such a value can move while its buffers stay put, so
-    /// it gets no entry of its own, and travels with each launch.
+    /// Whether this is text, or the list item's own value and has buffers. Such a value can move while its buffers stay
+    /// put, so it gets no entry of its own, and travels with each launch.
     pub fn travels(&self) -> bool {
-        self.is_root && !self.shape.flat
+        self.is_root && !self.shape.flat || self.shape.is_text()
     }
 
     /// Whether this is the list item's own value and just a header, which is never looked up.
@@ -121,7 +121,7 @@ impl Node {
 
     /// Whether being present means having an entry.
     pub fn needs_entry(&self) -> bool {
-        self.bytes() > 0 && !self.travels() && !self.shape.is_text()
+        self.bytes() > 0 && !self.travels()
     }
 }
 

@@ -1,15 +1,12 @@
 pub struct Handle(pub std::fs::File);
 
 #[omp::enable]
-pub fn unmappable<T: Copy>(name: String, handles: Vec<Handle>, generic: &mut [T]) {
+pub fn unmappable<T: Copy>(name: std::path::PathBuf, handles: Vec<Handle>, generic: &mut [T]) {
     #[omp::target]
     {
-        let _ = name.len(); //~ can be mapped to a device
-        //~^ trait bounds were not satisfied
+        let _ = name.capacity(); //~ can be mapped to a device
         let _ = handles.len(); //~ derives `omp::Map`
-        //~^ trait bounds were not satisfied
         generic[0] = generic[1]; //~ a type parameter the bound `omp::Map`
-        //~^ trait bounds were not satisfied
     }
 }
 
@@ -20,7 +17,7 @@ pub fn read_only(a: &[u8], b: Vec<u8>) {
 }
 
 #[omp::enable]
-pub fn unmappable_in_a_data_directive(name: String) {
+pub fn unmappable_in_a_data_directive(name: std::path::PathBuf) {
     omp::target_enter_data!(map(to: name)); //~ can be mapped to a device
 }
 
@@ -28,13 +25,13 @@ pub fn unmappable_in_a_data_directive(name: String) {
 pub fn moved_before_it_comes_back(mut a: Vec<u8>) -> Vec<u8> {
     #[omp::target_data(map(tofrom: a))] //~ borrow of moved value: `a`
     {
-        a
+        std::convert::identity(a)
     }
 }
 
 #[derive(omp::Map)]
 pub struct Named {
-    pub name: String, //~ `String` cannot be mapped to a device
+    pub name: std::path::PathBuf, //~ `PathBuf` cannot be mapped to a device
 }
 
 #[derive(omp::Map)]
@@ -55,4 +52,25 @@ impl omp::Map for Pair {
 impl omp::Map<u8> for Pair {
     omp::map_fields!(first, first, second); //~ `first` is listed twice
     //~^^ missing
+}
+
+pub struct Counter(pub u32);
+
+impl omp::Map for Counter {
+    omp::map_fields!(0);
+}
+
+impl Counter {
+    pub fn bump(&mut self) {
+        self.0 += 1;
+    }
+}
+
+#[omp::enable]
+pub fn written_by_a_method(counter: &mut Counter, mut own: Counter) {
+    #[omp::target_teams_loop]
+    for _ in 0..9 {
+        counter.bump(); //~ `counter` is shared
+        own.bump(); //~ `own` is shared
+    }
 }

@@ -207,6 +207,7 @@ impl<'a> Reader<'a> {
             ("from" | "try_from" | "into" | "try_into" | "unwrap", [value]) if !self.is_invariant_at(value, point) => {
                 Some(self.read_at(value, point))
             }
+            ("__omp_checked", [.., index]) => Some(self.read_at(index, point)),
             ("wrapping_add", [a, b]) => Some(self.read_at(a, point) + self.read_at(b, point)),
             ("wrapping_sub", [a, b]) => Some(self.read_at(a, point) - self.read_at(b, point)),
             _ => None,

@@ -57,6 +57,28 @@ impl Holding {
     }
 }
 
+/// Whether the declaration shows an array, a slice or a `Vec`, or a reference to one.
+pub fn is_array(binding: &Binding) -> bool {
+    fn is_array_type(ty: &Type) -> bool {
+        match ty {
+            Type::Reference(syn::TypeReference { elem, .. }) | Type::Group(syn::TypeGroup { elem, .. }) => {
+                is_array_type(elem)
+            }
+            Type::Path(it) => it.path.segments.last().is_some_and(|last| last.ident == "Vec"),
+            _ => matches!(ty, Type::Array(_) | Type::Slice(_)),
+        }
+    }
+    match (&binding.ty, &binding.definition) {
+        (Some(ty), _) => is_array_type(ty),
+        (None, Definition::Let(value)) => match &**value {
+            Expr::Macro(value) => value.mac.path.is_ident("vec"),
+            Expr::MethodCall(call) => call.method == "collect" || call.method == "to_vec",
+            value => matches!(value, Expr::Array(_) | Expr::Repeat(_)),
+        },
+        (None, _) => false,
+    }
+}
+
 /// How a place is borrowed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -97,6 +119,16 @@ fn choose(cx: &Context, place: &Place, need: Need) -> Kind {
 /// Whether [`borrow`] may give a `&mut`.
 pub fn may_be_exclusive(cx: &Context, place: &Place, need: Need) -> bool {
     choose(cx, place, need) != Kind::Shared
+}
+
+/// Whether [`borrow`] surely gives a `&mut`.
+pub fn is_exclusive(cx: &Context, place: &Place, need: Need) -> bool {
+    let is_reference = place.as_variable().and_then(|name| cx.local(name)).is_some_and(|it| is_mutable_reference(it));
+    match choose(cx, place, need) {
+        Kind::Shared => false,
+        Kind::Exclusive | Kind::Reborrow => true,
+        Kind::ReborrowIfExclusive => is_reference,
+    }
 }
 
 /// A reference to the type of `place`. It may use temporaries, so it lasts only for its statement.

@@ -68,9 +68,10 @@ pub fn enclose(cx: &mut Context, destination: &Destination, items: &[Listed], bo
             leave.extend(pass(cx, destination, listed, &place, listed.need_to_return(), &quote!(#entered.copy_back)));
         }
     }
-    let body = match items.iter().find(|listed| listed.rule.from) {
-        Some(owed) => {
-            let (name, body) = (cx.describe(&owed.place), jumps::then(cx, body, &leave));
+    let owed: Vec<_> = items.iter().filter(|listed| listed.rule.from).map(|listed| &listed.place).collect();
+    let body = match owed.first() {
+        Some(first) => {
+            let (name, body) = (cx.describe(first), jumps::then(cx, body, &leave, &owed));
             parse_quote!({ #entered.owe(#name); #body })
         }
         None => body,

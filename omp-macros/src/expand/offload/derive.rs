@@ -3,7 +3,11 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Data, DataEnum, DeriveInput, Error, Fields, Member, Path, Result, parse_quote};
+use syn::visit::Visit;
+use syn::{
+    Data, DataEnum, DeriveInput, Error, Fields, Ident, Member, Path, Result, Type, TypePath, WherePredicate,
+    parse_quote,
+};
 
 use super::{respan, route};
 use crate::context::{facade, runtime};
@@ -24,12 +28,37 @@ pub fn expand(item: TokenStream) -> Result<TokenStream> {
             ));
         }
     };
-    generics.type_params_mut().for_each(|parameter| parameter.bounds.push(parse_quote!(::#facade::Map)));
+    let mut held = Held { parameters: generics.type_params().map(|it| it.ident.clone()).collect(), types: Vec::new() };
+    held.visit_data(&data);
+    let bounds = &mut generics.make_where_clause().predicates;
+    bounds.extend(held.types.iter().map(|ty| -> WherePredicate { parse_quote!(#ty: ::#facade::Map) }));
+    if !held.parameters.is_empty() {
+        bounds.push(parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync));
+    }
     let (parameters, arguments, where_clause) = generics.split_for_impl();
     Ok(quote! {
         #[automatically_derived]
         impl #parameters ::#facade::Map for #name #arguments #where_clause { #shape }
     })
+}
+
+/// Finds the type parameters, and their associated types, of which the fields hold values.
+struct Held {
+    parameters: Vec<Ident>,
+    types: Vec<TypePath>,
+}
+
+impl Visit<'_> for Held {
+    fn visit_type_path(&mut self, ty: &TypePath) {
+        let is_parameter =
+            |ty: &TypePath| ty.path.segments.first().is_some_and(|it| self.parameters.contains(&it.ident));
+        let base = if let Some(Type::Path(base)) = ty.qself.as_ref().map(|it| &*it.ty) { base } else { ty };
+        if is_parameter(base) {
+            self.types.extend((!self.types.contains(ty)).then(|| ty.clone()));
+        } else if ty.path.segments.last().is_none_or(|last| last.ident != "PhantomData") {
+            syn::visit::visit_type_path(self, ty);
+        }
+    }
 }
 
 /// The runtime's description of a field that is mapped whole. If its type is not mapped data, the error is at `span`.

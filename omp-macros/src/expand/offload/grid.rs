@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Error, Expr, Ident, Result, Stmt, parse_quote};
 
-use super::{Destination, header, option, statics};
+use super::{Destination, header, league, option, statics};
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place, Root};
 use crate::walk::{Flow, Scope, Visitor, Walker};
@@ -120,6 +120,9 @@ impl Shape {
                 hoisted.clause(cx, teams, kind);
             }
             self.iterations = header::settle(cx, teams, hoisted);
+        }
+        if !self.is_combined && league::may_wait(cx, teams) {
+            self.teams = Some(parse_quote!(1));
         }
     }
 

@@ -15,8 +15,10 @@ pub mod derive;
 mod grid;
 mod header;
 mod jumps;
+mod league;
 mod listed;
 pub mod mapper;
+mod parameter;
 mod parts;
 mod prepare;
 mod region;
@@ -32,6 +34,7 @@ use syn::{Error, Expr, Ident, Path, Result, parse_quote};
 pub use prepare::prepare;
 
 use crate::context::Context;
+use crate::expand::sharing::at;
 use crate::syntax::{ClauseKind, Construct, Kind, Place};
 
 /// Expands a construct whose first leaf is `target` or a data directive.
@@ -103,11 +106,6 @@ fn option(value: Option<impl quote::ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(::core::option::Option::None), |value| quote!(::core::option::Option::Some(#value)))
 }
 
-/// A span for generated code, at which rustc reports errors on the user's own token.
-fn at(place: &Place) -> Span {
-    crate::context::shown_at(place.span())
-}
-
 /// How a value crosses to a device.
 #[derive(Clone, Copy)]
 enum How<'a> {
@@ -123,8 +121,8 @@ fn item(cx: &Context, place: &Place, rule: listed::Rule, how: How<'_>, borrow: &
     let (how, route) = match how {
         How::Mapper(None) => (quote!(By<()>), route()),
         How::Mapper(Some(mapper)) => (quote!(By<#mapper>), route()),
-        How::Function { is_reference: false } => (quote!(Stateless), quote!((0, (0u8, ())))),
-        How::Function { is_reference: true } => (quote!(Stateless), quote!((0, (0, (0u8, ()))))),
+        How::Function { is_reference: false } => (quote!(Stateless), quote!((0u16, (0u8, ())))),
+        How::Function { is_reference: true } => (quote!(Stateless), quote!((0u16, (0u16, (0u8, ()))))),
     };
     let (rule, is_variable) = (rule.tokens(&runtime), place.as_variable().is_some_and(|it| cx.local(it).is_some()));
     let label = quote!(#runtime::mapping::Label { name: #name, rule: #rule, is_variable: #is_variable });

@@ -43,7 +43,7 @@ impl Visitor for Preparation {
             let has_windows = construct.kind() == Kind::Target && is_in_team(&construct) && !waits;
             cx.put_back(id, construct);
             cx.outside = scope.clone();
-            if let Some(borrows) = has_windows.then(|| parts::borrow_sections(cx, expr)).filter(|it| !it.is_empty()) {
+            if let Some(borrows) = has_windows.then(|| parts::borrow_all(cx, expr)).filter(|it| !it.is_empty()) {
                 *expr = parse_quote!({ #borrows #expr });
             }
             return;

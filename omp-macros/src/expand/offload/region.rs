@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, Ident, Result, parse_quote};
+use syn::{Error, Expr, Result, parse_quote};
 
 use super::borrow::{Holding, Need, borrow};
 use super::capture::{self, Capture, Role};
@@ -12,10 +12,10 @@ use super::grid::Grid;
 use super::listed::Rule;
 use super::prepare::Sectioned;
 use super::sections::{self, Sliced};
-use super::{How, allocators, at, closures, data, item, route, uses};
+use super::{How, allocators, at, closures, data, item, parameter, route, uses};
 use crate::context::Context;
 use crate::syntax::{Construct, Place};
-use crate::walk::{self, Access, Definition, Exit, Use};
+use crate::walk::{self, Access, Definition, Exit};
 
 pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let grid = construct.mark::<Grid>().expect("the first step has run").clone();
@@ -33,7 +33,7 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     walk::outer_uses(cx, &mut construct.body, |cx, found, scope| {
         match captures.iter().zip(&slices).find(|(capture, _)| found.place.starts_with(&capture.place)) {
             Some((capture, Some(sliced))) => sliced.rewrite(cx, capture, &site, found, scope),
-            Some((capture, None)) => rewrite(cx, capture, found),
+            Some((capture, None)) => parameter::rewrite(cx, capture, found),
             None => {}
         }
     });
@@ -65,7 +65,7 @@ impl Launch {
     fn push(&mut self, place: &Place, item: &TokenStream, parameter: &TokenStream) {
         let (items, parameters) = (&self.items, &self.parameters);
         (self.items, self.parameters) =
-            (quote_spanned!(at(place)=> (#items, #item.checked())), quote!((#parameters, #parameter)));
+            (quote_spanned!(at(place)=> (#items, #item)), quote!((#parameters, #parameter)));
     }
 
     fn add(&mut self, cx: &mut Context, capture: &Capture) -> Result<Option<Sliced>> {
@@ -111,6 +111,7 @@ impl Launch {
             }
             Role::Implicit | Role::Enclosed | Role::Private => item_for(Rule::implicit(), &borrow(cx, part, need)),
         };
+        self.prologue.extend(parameter::declare(cx, capture, part));
         self.push(place, &item, &if capture.usages.is_empty() { quote!(_) } else { quote!(#name) });
         Ok(sliced)
     }
@@ -180,21 +181,6 @@ fn is_function(cx: &Context, capture: &Capture) -> bool {
     let binding = capture.place.as_variable().and_then(|variable| cx.local(variable));
     capture.usages.iter().any(|usage| usage.access == Access::Call && usage.place == capture.place)
         || binding.is_some_and(|binding| closures::is_function(cx, binding))
-}
-
-fn rewrite(cx: &Context, capture: &Capture, mut found: Use<'_>) {
-    let span = found.name.span();
-    let mut name: Ident = capture.name.clone();
-    name.set_span(name.span().located_at(span));
-    let is_consumed = found.access == Access::Iterate && found.place == capture.place;
-    let replacement = match holding(cx, &capture.place) {
-        _ if matches!(capture.role, Role::Private) => parse_quote!(#name),
-        // A loop consumes what it runs over, and the region has only a borrow.
-        Some(Holding::Exclusive) if is_consumed => syn::parse_quote_spanned!(span=> &mut **#name),
-        _ if is_consumed => syn::parse_quote_spanned!(at(&found.place)=> ::core::clone::Clone::clone(&*#name)),
-        _ => syn::parse_quote_spanned!(at(&found.place)=> *#name),
-    };
-    found.replace_prefix(capture.place.steps.len(), replacement);
 }
 
 fn refuse_exits(cx: &mut Context, construct: &mut Construct) -> Result<()> {

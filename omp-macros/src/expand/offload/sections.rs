@@ -102,27 +102,34 @@ impl Sliced {
             let is_length = matches!(&found.access, Access::Method(method) if is_length(method));
             return found.replace_prefix(depth, if is_length { parse_quote!(#section) } else { slice });
         };
-        // An inner construct infers windows from the form of a subscript, and checks them against the slice.
-        let is_shifted = self.is_written && scope.constructs().next().is_some() && self.shift(&mut subscript);
-        if !is_shifted {
-            let array = cx.describe(&capture.place);
+        let array = cx.describe(&capture.place);
+        // An inner construct infers windows from the form of a subscript, so there it must stay a sum.
+        if self.is_written && scope.constructs().next().is_some() {
+            let checked = |index: &Expr| quote_spanned!(span=> #section.__omp_checked(#site, #array, #index));
+            self.shift(&mut subscript, checked);
+        } else {
             subscript = syn::parse_quote_spanned!(span=> #section.locate(#site, #array, #subscript));
         }
         found.replace_prefix(depth + 1, Place::from_any_expr(&slice).then(Step::Index(subscript)).to_expr());
     }
 
-    /// Subtracts the start of the section, unless the subscript is a range with an open end. An index before the start
-    /// wraps, so that it fails the check that names the array.
-    fn shift(&self, subscript: &mut Expr) -> bool {
-        let bounds = match bare(subscript) {
-            Expr::Range(syn::ExprRange { start: Some(start), end: Some(end), .. }) => vec![&mut **start, &mut **end],
-            Expr::Range(_) => return false,
-            index => vec![index],
+    /// Subtracts the start of the section. `checked` wraps an index, so that a fault counts from the start of the array.
+    fn shift(&self, subscript: &mut Expr, checked: impl Fn(&Expr) -> TokenStream) {
+        let (section, start) = (&self.section, self.start.as_ref());
+        let shifted = |value: TokenStream| -> Expr {
+            match start {
+                Some(start) => parse_quote!(::core::primitive::usize::wrapping_sub(#value, #start)),
+                None => parse_quote!(#value),
+            }
         };
-        for (bound, start) in bounds.into_iter().zip(self.start.iter().cycle()) {
-            *bound = parse_quote!(::core::primitive::usize::wrapping_sub(#bound, #start));
+        match bare(subscript) {
+            Expr::Range(range) => {
+                range.start = Some(shifted(range.start.as_ref().map_or(quote!(0usize), |it| quote!(#it))).into());
+                range.end = Some(shifted(range.end.as_ref().map_or(quote!(#section.len()), |it| quote!(#it))).into());
+            }
+            index if start.is_some() => *index = shifted(checked(index)),
+            _ => {}
         }
-        true
     }
 }
 

@@ -8,9 +8,10 @@ use quote::quote_spanned;
 use syn::{Expr, Ident, parse_quote};
 
 use super::at;
+use super::uses::is_concurrent;
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Kind, Place};
-use crate::walk::{self, Access, Scope};
+use crate::syntax::{ClauseKind, Place};
+use crate::walk::{self, Access};
 
 /// Rewrites the region for which `marker` stands. Gives each new variable with the statements that declare it.
 pub fn borrow_written(cx: &mut Context, marker: &mut Expr) -> Vec<(Ident, TokenStream)> {
@@ -37,15 +38,4 @@ pub fn borrow_written(cx: &mut Context, marker: &mut Expr) -> Vec<(Ident, TokenS
         (variable, statements)
     };
     written.into_iter().map(borrow).collect()
-}
-
-/// Whether several threads run this point at once.
-fn is_concurrent(scope: &Scope) -> bool {
-    let mut leaves = scope.constructs().flat_map(|(_, directive)| directive.leaves.iter()).rev();
-    let innermost = leaves.find_map(|leaf| match leaf {
-        Kind::Teams | Kind::Parallel => Some(true),
-        Kind::Critical | Kind::Single | Kind::Masked | Kind::Master | Kind::Ordered => Some(false),
-        _ => None,
-    });
-    innermost == Some(true)
 }

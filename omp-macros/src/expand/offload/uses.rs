@@ -8,7 +8,7 @@ use syn::{Expr, Ident, Stmt};
 use super::borrow::Need;
 use crate::analysis::methods;
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Place};
+use crate::syntax::{ClauseKind, Kind, Place};
 use crate::walk::{Access, Flow, Scope, Use, Visitor, Walker};
 
 /// One use of an outer variable.
@@ -17,6 +17,8 @@ pub struct Usage {
     pub access: Access,
     /// What it needs of the outer variable, or nothing if an inner construct makes that `private`.
     pub need: Option<Need>,
+    /// It is a method or a macro that counts as a read because no right could let it write here.
+    pub is_doubtful: bool,
 }
 
 /// The uses in `body` of the function's variables, in source order.
@@ -63,16 +65,30 @@ impl Visitor for Collector {
             return;
         }
         let is_whole = found.place == found.place.before_subscripts();
+        let is_doubtful = is_whole && need(&found.access) == Need::MayWrite && is_concurrent(scope);
         let need = match privatised_by(&found, scope) {
             Some(ClauseKind::Private) => None,
             Some(_) => Some(Need::Read),
+            None if is_doubtful => Some(Need::Read),
             None if is_whole && (is_passed || found.access == Access::Iterate) => {
                 Some(need(&found.access).max(Need::Pass))
             }
             None => Some(need(&found.access)),
         };
-        self.usages.push(Usage { place: found.place, access: found.access, need });
+        self.usages.push(Usage { place: found.place, access: found.access, need, is_doubtful });
     }
+}
+
+/// Whether several threads of the region run this point at once.
+pub fn is_concurrent(scope: &Scope) -> bool {
+    use Kind::{Critical, Masked, Master, Ordered, Parallel, Sections, Single, Teams};
+    let mut leaves = scope.constructs().flat_map(|(_, directive)| directive.leaves.iter()).rev();
+    let innermost = leaves.find_map(|leaf| match leaf {
+        Teams | Parallel => Some(true),
+        Critical | Single | Masked | Master | Ordered | Sections => Some(false),
+        _ => None,
+    });
+    innermost == Some(true)
 }
 
 /// The clause by which the outermost construct that does so gives this use a copy of its own.

@@ -1,6 +1,7 @@
 //! `declare_target` statics, which have one copy on the host and one on each device.
 //!
 //! A device's copy is an entry of its table that never goes, so the data directives treat it as any mapped variable.
+//! One that holds buffers has no such entry: it travels with each launch, as a variable that holds buffers does.
 //! A kernel finds it through a descriptor that the host keeps on the device.
 
 mod borrow;
@@ -119,17 +120,13 @@ pub fn register<D: Declaration>() {
 
 impl Record {
     const fn of<D: Declaration>() -> Self {
-        assert!(
-            D::SHAPE.is_flat(),
-            "a `declare_target` static cannot hold a `Vec` or a reference; use an array, or map a local variable"
-        );
         Self {
             shape: D::SHAPE,
             name: D::NAME,
             site: D::SITE,
             key: D::KEY,
             write_key: D::WRITE_KEY,
-            has_device_copy: !D::IS_LINKED && !matches!(D::DEVICE_TYPE, DeviceType::Host),
+            has_device_copy: D::SHAPE.is_flat() && !D::IS_LINKED && !matches!(D::DEVICE_TYPE, DeviceType::Host),
             initial: || ptr::from_ref(D::INITIAL).cast(),
             host: || (&D::host().locks, D::host().value.get().cast()),
         }
