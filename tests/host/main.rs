@@ -23,6 +23,7 @@ mod sections;
 mod simd;
 mod single;
 mod solvers;
+mod sweeps;
 mod teams;
 mod tiles;
 mod windows;

@@ -38,6 +38,15 @@ pub fn bare_key(subscript: &Expr) -> &Expr {
     }
 }
 
+/// [`bare_key`], to change it.
+pub fn bare_key_mut(subscript: &mut Expr) -> &mut Expr {
+    let is_wrapped = bare_key(subscript) != unwrapped(subscript);
+    match (is_wrapped, subscript) {
+        (true, Expr::Call(call)) => bare_key_mut(&mut call.args[2]),
+        (_, key) => key,
+    }
+}
+
 /// Whether `expr` starts with a variable of an expansion.
 pub fn is_internal(expr: &Expr) -> bool {
     expr.to_token_stream().to_string().starts_with(crate::context::INTERNAL_PREFIX)

@@ -16,4 +16,5 @@ pub mod rights;
 pub mod scan;
 pub mod search;
 pub mod subscripts;
+pub mod sweeps;
 pub mod uses;

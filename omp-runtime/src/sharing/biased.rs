@@ -6,6 +6,7 @@
 //! then on all workers use the block's shadow words, and also heed the marks that the owner left.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU32, compiler_fence};
 
@@ -16,6 +17,7 @@ use super::loan::Loan;
 use super::shadow::{self, Table};
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
+use crate::space::Course;
 use crate::space::Iteration;
 
 /// The elements of a block, whose marks fill whole cache lines.
@@ -101,6 +103,33 @@ impl<const D: usize> Records<D> {
                 }
             }
         }
+    }
+
+    /// [`Self::allows`] for one in every `pace` of `elements`. It fails with the first that is refused.
+    #[inline(never)]
+    fn allow_all(&self, worker: u32, elements: Range<usize>, pace: usize, writes: bool) -> Result<(), usize> {
+        let (owned, mut next) = (worker << STATE_BITS | OWNED, elements.start);
+        while next < elements.end {
+            let (block, part) = (&self.blocks[next / BLOCK], next..elements.end.min((next / BLOCK + 1) * BLOCK));
+            if block.load(Acquire) == owned {
+                let (marks, mut offset) = (&self.marks[part.clone()], 0);
+                while let Some(marks) = marks.get(offset) {
+                    // SAFETY: the block has been `OWNED`.
+                    unsafe { marks.assume_init_ref()[usize::from(writes)].store(1, Relaxed) };
+                    offset += pace;
+                }
+                compiler_fence(SeqCst);
+                if block.load(Relaxed) == owned {
+                    next += offset;
+                    continue;
+                }
+            }
+            if !self.allows(worker, next, writes) {
+                return Err(next);
+            }
+            next += pace;
+        }
+        Ok(())
     }
 
     #[cold]
@@ -250,6 +279,17 @@ unsafe impl<const D: usize> Check<(), D> for OneWorkerEach<'_, D> {
                     blame.raise(Fault::ThreadsOverlap { index: span.start() + offset });
                 }
             }
+        }
+    }
+
+    const TAKES_RUNS: bool = true;
+
+    #[inline(always)]
+    fn check_run(&self, (): (), first: [usize; D], course: Course, writes: bool, blame: &Blame) {
+        let hull = Span::hull(first, course);
+        let (lowest, pace) = (hull.offset_in(&self.extents), course.stride.unsigned_abs().max(1) as usize);
+        if let Err(element) = self.records.allow_all(self.worker, lowest..lowest + hull.len, pace, writes) {
+            blame.raise(Fault::ThreadsOverlap { index: hull.start() + (element - lowest) });
         }
     }
 }

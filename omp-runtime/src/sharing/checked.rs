@@ -8,6 +8,7 @@ use super::shadow::{ByIteration, Shadow, Table, Word};
 use super::view::{Check, View};
 use super::wavefront::Posting;
 use crate::fault::{Blame, Fault};
+use crate::space::Course;
 use crate::space::Iteration;
 
 /// An array with its shadow.
@@ -62,19 +63,39 @@ pub struct InWindows<'s, const D: usize, const N: usize> {
     owner: u64,
 }
 
+impl<const D: usize, const N: usize> InWindows<'_, D, N> {
+    #[inline(always)]
+    fn holds(&self, span: Span<D>) -> bool {
+        self.windows.iter().any(|Window(window)| {
+            let offset = span.start().wrapping_sub(window.start());
+            window.index[..D - 1] == span.index[..D - 1] && offset <= window.len && span.len <= window.len - offset
+        })
+    }
+
+    #[cold]
+    fn check_each(self, first: [usize; D], course: Course, writes: bool, blame: &Blame) {
+        Span::of_run(first, course).flat_map(Span::elements).for_each(|span| self.check((), span, writes, blame));
+    }
+}
+
 // SAFETY: rule 4. The windows were claimed in the shadow.
 unsafe impl<const D: usize, const N: usize> Check<(), D> for InWindows<'_, D, N> {
     #[inline(always)]
     fn check(&self, (): (), span: Span<D>, writes: bool, blame: &Blame) {
-        let holds = |Window(window): &Window<D>| {
-            let offset = span.start().wrapping_sub(window.start());
-            window.index[..D - 1] == span.index[..D - 1] && offset <= window.len && span.len <= window.len - offset
-        };
-        if span.len == 0 || self.windows.iter().any(holds) {
+        if span.len == 0 || self.holds(span) {
         } else if writes {
             outside_window(blame, span.start());
         } else {
             note_stated(self.shadow, self.owner, span, false, blame);
+        }
+    }
+
+    const TAKES_RUNS: bool = true;
+
+    #[inline(always)]
+    fn check_run(&self, (): (), first: [usize; D], course: Course, writes: bool, blame: &Blame) {
+        if !self.holds(Span::hull(first, course)) {
+            self.check_each(first, course, writes, blame);
         }
     }
 }
@@ -143,6 +164,11 @@ pub struct Trusted(());
 unsafe impl<const D: usize> Check<(), D> for Trusted {
     #[inline(always)]
     fn check(&self, (): (), _: Span<D>, _: bool, _: &Blame) {}
+
+    const TAKES_RUNS: bool = true;
+
+    #[inline(always)]
+    fn check_run(&self, (): (), _: [usize; D], _: Course, _: bool, _: &Blame) {}
 }
 
 impl Trusted {

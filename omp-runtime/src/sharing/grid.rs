@@ -6,6 +6,7 @@ use std::ptr;
 
 use crate::fault::{Blame, Fault};
 use crate::memory::Allocated;
+use crate::space::Course;
 use crate::space::Leased;
 
 /// A type whose elements can be shared out.
@@ -44,6 +45,31 @@ impl<const D: usize> Span<D> {
     #[inline(always)]
     pub(super) fn offset_in(&self, extents: &[usize; D]) -> usize {
         self.index.iter().zip(extents).fold(0, |offset, (index, extent)| offset * extent + index)
+    }
+
+    /// The element `first` and those that follow it on `course`, which are in bounds, in as few spans as hold no other.
+    #[inline(always)]
+    pub(super) fn of_run(first: [usize; D], course: Course) -> impl Iterator<Item = Self> {
+        let (count, whole) = if course.stride.unsigned_abs() <= 1 {
+            (1, Some(Self::hull(first, course)))
+        } else {
+            (course.moves + 1, None)
+        };
+        (0..count).map(move |position| whole.unwrap_or_else(|| Self::on(first, course, position)))
+    }
+
+    /// The least span that holds all of [`Self::of_run`].
+    #[inline(always)]
+    pub(super) fn hull(first: [usize; D], course: Course) -> Self {
+        let lowest = Self::on(first, course, if course.stride < 0 { course.moves } else { 0 });
+        Self { len: (course.stride.unsigned_abs() * course.moves) as usize + 1, ..lowest }
+    }
+
+    /// The element at `position` of a run.
+    #[inline(always)]
+    pub(super) fn on(mut index: [usize; D], course: Course, position: u64) -> Self {
+        index[D - 1] = course.at(index[D - 1], position);
+        Self { index, len: 1 }
     }
 
     #[inline]
@@ -85,6 +111,27 @@ pub unsafe trait Locate<K, const D: usize> {
     /// # Safety
     /// The contract of [`Storage::raw`] holds.
     unsafe fn locate(&self, key: K, writes: bool, blame: &Blame) -> (*mut Self::Output, Span<D>);
+
+    /// The bytes between neighbours on the last axis. With zero, the grid has no runs, and needs no more methods.
+    const SPACING: usize = 0;
+
+    /// [`Self::locate`] for the element `key` and those that follow it on `course`. It gives the first.
+    ///
+    /// # Safety
+    /// The contract of [`Storage::raw`] holds.
+    unsafe fn locate_run(&self, _key: K, _: Course, _writes: bool, _: &Blame) -> (*mut Self::Output, [usize; D]) {
+        unreachable!("the grid has no runs")
+    }
+
+    /// The index of the element `key`.
+    fn index_of(_key: &K) -> [usize; D] {
+        unreachable!("the grid has no runs")
+    }
+
+    /// What tells this grid from any other that has elements.
+    fn address(&self) -> usize {
+        unreachable!("the grid has no runs")
+    }
 }
 
 /// A grid whose elements may be written through a subscript of type `K`.
@@ -228,6 +275,27 @@ unsafe impl<T> Locate<usize, 1> for Rows<T> {
         // SAFETY: the caller's promise.
         (unsafe { self.element(index, blame) }, Span { index: [index], len: 1 })
     }
+
+    const SPACING: usize = size_of::<T>();
+
+    #[inline(always)]
+    unsafe fn locate_run(&self, first: usize, course: Course, _: bool, blame: &Blame) -> (*mut T, [usize; 1]) {
+        if let Some(index) = course.first_beyond(first, self.len) {
+            out_of_bounds(blame, index, self.len);
+        }
+        // SAFETY: the index is in bounds.
+        (unsafe { self.start.add(first) }, [first])
+    }
+
+    #[inline(always)]
+    fn index_of(index: &usize) -> [usize; 1] {
+        [*index]
+    }
+
+    #[inline(always)]
+    fn address(&self) -> usize {
+        self.start.addr()
+    }
 }
 
 // SAFETY: rows are made from pointers that may be written through.
@@ -255,6 +323,17 @@ ranges! {
     RangeTo<usize> => |key, _| 0..key.end;
     RangeToInclusive<usize> => |key, _| 0..key.end.saturating_add(1);
     RangeFull => |_, len| 0..len;
+}
+
+/// The index in the whole of what has the index `inner` in `row`.
+#[inline(always)]
+fn within<const INNER: usize, const D: usize>(row: usize, inner: [usize; INNER]) -> [usize; D] {
+    let (mut index, mut axis) = ([row; D], 0);
+    while axis < INNER {
+        index[axis + 1] = inner[axis];
+        axis += 1;
+    }
+    index
 }
 
 /// `a[i][j]` is the subscript `(i, j)`, and `a[i][j][k]` is `(i, (j, k))`.
@@ -286,9 +365,32 @@ macro_rules! nested {
             unsafe fn locate(&self, key: (usize, K), writes: bool, blame: &Blame) -> (*mut Self::Output, Span<$depth>) {
                 // SAFETY: the caller's promise, and only the innermost elements are ever written.
                 let (found, inner) = unsafe { T::raw(self.element(key.0, blame)).locate(key.1, writes, blame) };
-                let mut index = [key.0; $depth];
-                index[1..].copy_from_slice(&inner.index);
-                (found, Span { index, len: inner.len })
+                (found, Span { index: within(key.0, inner.index), len: inner.len })
+            }
+
+            const SPACING: usize = <T::Raw as Locate<K, $inner>>::SPACING;
+
+            #[inline(always)]
+            unsafe fn locate_run(
+                &self,
+                (row, key): (usize, K),
+                course: Course,
+                writes: bool,
+                blame: &Blame,
+            ) -> (*mut Self::Output, [usize; $depth]) {
+                // SAFETY: as in `locate`.
+                let (found, inner) = unsafe { T::raw(self.element(row, blame)).locate_run(key, course, writes, blame) };
+                (found, within(row, inner))
+            }
+
+            #[inline(always)]
+            fn index_of((row, key): &(usize, K)) -> [usize; $depth] {
+                within(*row, <T::Raw as Locate<K, $inner>>::index_of(key))
+            }
+
+            #[inline(always)]
+            fn address(&self) -> usize {
+                self.start.addr()
             }
         }
     )*};

@@ -13,7 +13,7 @@ pub struct Hoist<R>(pub R);
 /// A reference to something that is indexed just as a slice is.
 pub trait Contiguous {
     /// The reference to that slice.
-    type Slice: Copy;
+    type Slice;
 
     fn slice(self) -> Self::Slice;
 }
@@ -31,6 +31,20 @@ macro_rules! contiguous {
     )*};
 }
 contiguous!(Vec<T>, Box<[T]>, &[T], &mut [T], &Vec<T>, &mut Vec<T>, &&[T], &&mut [T], &&Vec<T>);
+
+macro_rules! contiguous_rows {
+    ($($type:ty),*) => {$(
+        impl<'a, T> Contiguous for &'a mut $type {
+            type Slice = &'a mut [T];
+
+            #[inline(always)]
+            fn slice(self) -> &'a mut [T] {
+                &mut self[..]
+            }
+        }
+    )*};
+}
+contiguous_rows!(Vec<T>, Box<[T]>, &mut [T]);
 
 /// A primitive number.
 pub trait Scalar: Copy {}
@@ -87,6 +101,18 @@ impl<T, const N: usize> Bounded for [T; N] {
         N
     }
 }
+
+macro_rules! bounded_as_target {
+    ($([$($generics:tt)*] $type:ty),*) => {$(
+        impl<$($generics)*> Bounded for $type {
+            #[inline(always)]
+            fn bound(&self) -> usize {
+                (**self).bound()
+            }
+        }
+    )*};
+}
+bounded_as_target!([T] Vec<T>, [B: Bounded + ?Sized] &B, [B: Bounded + ?Sized] &mut B, [B: Bounded + ?Sized] Box<B>);
 
 impl<T> Bounded for Rows<T> {
     #[inline(always)]

@@ -5,6 +5,7 @@ use super::plan::Plan;
 use super::reach::{Fit, Reach, Value};
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
+use crate::space::Course;
 use crate::space::Iteration;
 
 /// An array with its plan. A loop passes it to each iteration by value.
@@ -109,6 +110,29 @@ unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Chec
             self.plan.check_stray_read(self.point, span, blame);
         }
     }
+
+    const TAKES_RUNS: bool = true;
+
+    #[inline(always)]
+    fn check_run(
+        &self,
+        (site, is_guess, values): (usize, bool, [[Value; T]; D]),
+        first: [usize; D],
+        course: Course,
+        writes: bool,
+        blame: &Blame,
+    ) {
+        let reach = &self.reaches[site];
+        if !writes && !self.writes_anything() {
+        } else if self.is_tracked {
+            self.plan.track_run(self.owner, first, course, writes || self.is_sole, blame);
+        } else if (writes && !reach.writes) || !reach.holds_run(&self.fits[site], &self.point, &values, first, course) {
+            if writes || !is_guess || self.is_sole {
+                outside_window(blame, self.plan.first_outside(site, self.point, values, first, course));
+            }
+            self.plan.check_stray_run(self.point, first, course, blame);
+        }
+    }
 }
 
 // SAFETY: rule 4.
@@ -123,6 +147,19 @@ unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Chec
             self.plan.track(self.owner, span, false, blame);
         } else if self.writes_anything() {
             self.plan.check_stray_read(self.point, span, blame);
+        }
+    }
+
+    const TAKES_RUNS: bool = true;
+
+    #[inline(always)]
+    fn check_run(&self, _: Anywhere, first: [usize; D], course: Course, writes: bool, blame: &Blame) {
+        if writes || self.is_sole {
+            outside_window(blame, first[D - 1]);
+        } else if self.is_tracked {
+            self.plan.track_run(self.owner, first, course, false, blame);
+        } else if self.writes_anything() {
+            self.plan.check_stray_run(self.point, first, course, blame);
         }
     }
 }

@@ -17,6 +17,7 @@ mod ndarray;
 mod plan;
 mod proof;
 mod reach;
+mod run;
 mod shadow;
 mod solver;
 #[cfg(all(test, not(loom)))]
@@ -38,6 +39,7 @@ pub use lend::{Lend, Lent, Passed, Shared};
 pub use loan::{Loan, NotStorage, keep_apart};
 pub use plan::Plan;
 pub use reach::{Line, Reach, Term, factor};
+pub use run::{Run, slope};
 #[cfg(omp_device)]
 pub use unbiased::Checked;
 pub use view::{View, at};

@@ -3,10 +3,10 @@
 use super::grid::{Grid, Span};
 use super::loan::Loan;
 use super::proof::{self, Form, Forms};
-use super::reach::{Fit, Line, Reach};
+use super::reach::{Fit, Line, Reach, Value};
 use super::shadow::{ByIteration, Shadow, Table};
 use crate::fault::{Blame, Fault};
-use crate::space::Axis;
+use crate::space::{Axis, Course};
 
 /// The `N` subscripts of one array, each with `D` axes of `P` loop variables and `T` terms.
 pub struct Plan<const D: usize, const P: usize, const T: usize, const N: usize> {
@@ -131,6 +131,35 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
         }
     }
 
+    /// [`Self::check_stray_read`] for a run.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn check_stray_run(&self, point: [i64; P], first: [usize; D], course: Course, blame: &Blame) {
+        if self.first_in_other_window(point, Span::hull(first, course)).is_some() {
+            Span::of_run(first, course).for_each(|span| self.check_stray_read(point, span, blame));
+        }
+    }
+
+    /// The subscript with which a run leaves the reach `site`.
+    #[cold]
+    #[cfg_attr(omp_device, inline(always))]
+    #[cfg_attr(not(omp_device), inline(never))]
+    pub(super) fn first_outside(
+        &self,
+        site: usize,
+        point: [i64; P],
+        values: [[Value; T]; D],
+        first: [usize; D],
+        course: Course,
+    ) -> usize {
+        let holds = |&moves: &u64| {
+            self.reaches[site].holds_run(&self.fits[site], &point, &values, first, Course { moves, ..course })
+        };
+        // On a device the search would keep the plan in memory, for the sake of a message.
+        let moves = if cfg!(omp_device) { course.moves } else { (0..course.moves).take_while(holds).count() as u64 };
+        course.at(first[D - 1], moves)
+    }
+
     /// The first subscript of `span` that may lie in the window of another iteration than that at `point`.
     pub(super) fn first_in_other_window(&self, point: [i64; P], span: Span<D>) -> Option<usize> {
         let positions: [u64; P] = std::array::from_fn(|k| self.domain[k].position_of(point[k]).unwrap_or(0));
@@ -158,6 +187,12 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
         {
             blame.raise(Fault::IterationsOverlap { index: clash.index });
         }
+    }
+
+    /// [`Self::track`] for a run.
+    #[inline(never)]
+    pub(super) fn track_run(&self, owner: u64, first: [usize; D], course: Course, writes: bool, blame: &Blame) {
+        Span::of_run(first, course).for_each(|span| self.track(owner, span, writes, blame));
     }
 
     /// Claims all that the iteration at `point` is known to be able to write, whatever `if` guards the write.

@@ -1,7 +1,7 @@
 //! What a subscript can reach. All arithmetic is modulo 2^64, and proofs make sure that it does not wrap.
 
 use super::grid::Span;
-use crate::space::{Axis, Integer};
+use crate::space::{Axis, Course, Integer};
 use crate::team::Fingerprint;
 
 /// `stride` times a number below `count`, such as the variable of an inner loop.
@@ -148,6 +148,34 @@ impl<const P: usize, const T: usize> Line<P, T> {
     }
 }
 
+impl<const P: usize, const T: usize> Line<P, T> {
+    /// Whether a run ends within the line, having begun there at `first` with `values`, and moves along one term. Each
+    /// test of [`Self::holds`] is then of a number that moves evenly, so the elements between its ends pass too.
+    #[inline(always)]
+    fn holds_end(
+        &self,
+        fit: &Fit<P, T>,
+        is_tile: bool,
+        point: &[i64; P],
+        values: &[Value; T],
+        first: usize,
+        course: Course,
+    ) -> bool {
+        let (last, mut k) = (course.at(first, course.moves), 0);
+        while k + 1 < T {
+            if let Some(step) = course.steps_of(self.terms[k].stride) {
+                let mut moved = *values;
+                moved[k].0 = moved[k].0.wrapping_add(step.wrapping_mul(course.moves as i64));
+                if self.holds(fit, is_tile, point, &moved, last, 1) {
+                    return true;
+                }
+            }
+            k += 1;
+        }
+        course.steps_of(self.terms[k].stride).is_some() && self.holds(fit, is_tile, point, values, last, 1)
+    }
+}
+
 /// Whether the `len` numbers from `start` on, which are at least one, are below `count`.
 #[inline(always)]
 fn fits(start: u64, len: u64, count: u64) -> bool {
@@ -173,6 +201,22 @@ impl<const D: usize, const P: usize, const T: usize> Reach<D, P, T> {
             axis += 1;
         }
         true
+    }
+
+    /// [`Self::holds`] for the element `first`, and those that follow it on `course`, which are in bounds.
+    #[inline(always)]
+    pub(super) fn holds_run(
+        &self,
+        fits: &[Fit<P, T>; D],
+        point: &[i64; P],
+        values: &[[Value; T]; D],
+        first: [usize; D],
+        course: Course,
+    ) -> bool {
+        self.holds(fits, point, values, Span { index: first, len: 1 })
+            && (course.stride == 0
+                || course.moves == 0
+                || self.lines[D - 1].holds_end(&fits[D - 1], self.is_tile, point, &values[D - 1], first[D - 1], course))
     }
 
     /// Adds what the threads must agree on.

@@ -6,18 +6,47 @@ use std::ops::{Index, IndexMut};
 use super::grid::{Grid, Locate, LocateMut, Rows, Span, Storage};
 use super::intent::Mode;
 use crate::fault::Blame;
+use crate::space::Course;
 
-/// A subscript `key`, with what its check needs to know about it.
-pub struct At<M, W, K> {
+/// A subscript `key`, with what its check needs to know about it, and the [`Route`] to its element.
+pub struct At<M, W, K, R = ()> {
     mode: PhantomData<Mode<M>>,
     witness: W,
     key: K,
+    route: R,
+}
+
+impl<M, W, K, R> At<M, W, K, R> {
+    /// Puts `route` in the place of this one's, and returns that too.
+    #[inline(always)]
+    pub(super) fn by<Q>(self, route: Q) -> (At<M, W, K, Q>, R) {
+        (At { mode: PhantomData, witness: self.witness, key: self.key, route }, self.route)
+    }
+}
+
+/// The way from a subscript to its elements of type `O`. With `()`, it leads through the check.
+///
+/// # Safety
+/// It gives only what the check has allowed.
+pub unsafe trait Route<O: ?Sized, const D: usize> {
+    /// # Safety
+    /// The contract of [`Storage::raw`] holds.
+    unsafe fn follow<G: Locate<K, D, Output = O>, K>(self, guarded: &G, key: K, writes: bool, blame: &Blame) -> *mut O;
+}
+
+// SAFETY: a guarded grid checks as it locates.
+unsafe impl<O: ?Sized, const D: usize> Route<O, D> for () {
+    #[inline(always)]
+    unsafe fn follow<G: Locate<K, D, Output = O>, K>(self, guarded: &G, key: K, writes: bool, blame: &Blame) -> *mut O {
+        // SAFETY: the caller's promise.
+        unsafe { guarded.locate(key, writes, blame).0 }
+    }
 }
 
 /// Wraps a subscript of a [`View`].
 #[inline(always)]
 pub fn at<M, W, K>(_: Mode<M>, witness: W, key: K) -> At<M, W, K> {
-    At { mode: PhantomData, witness, key }
+    At { mode: PhantomData, witness, key, route: () }
 }
 
 /// Decides whether an access may go ahead.
@@ -27,11 +56,19 @@ pub fn at<M, W, K>(_: Mode<M>, witness: W, key: K) -> At<M, W, K> {
 pub unsafe trait Check<W, const D: usize> {
     /// Panics unless `span` may be read or, with `writes`, written.
     fn check(&self, witness: W, span: Span<D>, writes: bool, blame: &Blame);
+
+    /// Whether it has [`Self::check_run`]. A check that depends on the moment of the access cannot.
+    const TAKES_RUNS: bool = false;
+
+    /// [`Self::check`] for the element `first`, and those that follow it on `course`, which are in bounds.
+    fn check_run(&self, _witness: W, _first: [usize; D], _: Course, _writes: bool, _: &Blame) {
+        unreachable!("the check takes no runs")
+    }
 }
 
 /// A grid behind a check. Its elements are of type `T`, and it lasts for `'a`.
 pub struct View<'a, T, G, C, const D: usize> {
-    guarded: Guarded<G, C>,
+    pub(super) guarded: Guarded<G, C>,
     elements: PhantomData<&'a mut T>,
 }
 
@@ -40,7 +77,7 @@ pub struct View<'a, T, G, C, const D: usize> {
 pub struct Guarded<G, C> {
     grid: G,
     check: C,
-    blame: &'static Blame,
+    pub(super) blame: &'static Blame,
 }
 
 impl<G: Grid<D, Cell: Send>, C, const D: usize> View<'_, G::Cell, G, C, D> {
@@ -95,6 +132,32 @@ unsafe impl<G: Locate<K, D>, C: Check<W, D>, M, W, K, const D: usize> Locate<At<
         self.check.check(at.witness, span, writes, self.blame);
         (found, span)
     }
+
+    const SPACING: usize = if C::TAKES_RUNS { G::SPACING } else { 0 };
+
+    #[inline(always)]
+    unsafe fn locate_run(
+        &self,
+        at: At<M, W, K>,
+        course: Course,
+        writes: bool,
+        _: &Blame,
+    ) -> (*mut G::Output, [usize; D]) {
+        // SAFETY: the caller's promise.
+        let (found, first) = unsafe { self.grid.locate_run(at.key, course, writes, self.blame) };
+        self.check.check_run(at.witness, first, course, writes, self.blame);
+        (found, first)
+    }
+
+    #[inline(always)]
+    fn index_of(at: &At<M, W, K>) -> [usize; D] {
+        G::index_of(&at.key)
+    }
+
+    #[inline(always)]
+    fn address(&self) -> usize {
+        self.grid.address()
+    }
 }
 
 // SAFETY: as above.
@@ -122,20 +185,32 @@ unsafe impl<T, G: Copy, C: Copy, const D: usize> Storage for View<'_, T, G, C, D
     }
 }
 
-impl<T, G: Locate<K, D>, C: Check<W, D>, M, W, K, const D: usize> Index<At<M, W, K>> for View<'_, T, G, C, D> {
+impl<T, G, C, M, W, K, R, const D: usize> Index<At<M, W, K, R>> for View<'_, T, G, C, D>
+where
+    G: Locate<K, D>,
+    C: Check<W, D>,
+    R: Route<G::Output, D>,
+{
     type Output = G::Output;
 
     #[inline(always)]
-    fn index(&self, at: At<M, W, K>) -> &G::Output {
+    fn index(&self, at: At<M, W, K, R>) -> &G::Output {
+        let (at, route) = at.by(());
         // SAFETY: rule 4.
-        unsafe { &*self.guarded.locate(at, false, self.guarded.blame).0 }
+        unsafe { &*route.follow(&self.guarded, at, false, self.guarded.blame) }
     }
 }
 
-impl<T, G: LocateMut<K, D>, C: Check<W, D>, W, K, const D: usize> IndexMut<At<u8, W, K>> for View<'_, T, G, C, D> {
+impl<T, G, C, W, K, R, const D: usize> IndexMut<At<u8, W, K, R>> for View<'_, T, G, C, D>
+where
+    G: LocateMut<K, D>,
+    C: Check<W, D>,
+    R: Route<G::Output, D>,
+{
     #[inline(always)]
-    fn index_mut(&mut self, at: At<u8, W, K>) -> &mut G::Output {
+    fn index_mut(&mut self, at: At<u8, W, K, R>) -> &mut G::Output {
+        let (at, route) = at.by(());
         // SAFETY: rule 4.
-        unsafe { &mut *self.guarded.locate(at, true, self.guarded.blame).0 }
+        unsafe { &mut *route.follow(&self.guarded, at, true, self.guarded.blame) }
     }
 }

@@ -10,6 +10,7 @@ mod owned;
 mod producer;
 mod ranges;
 mod slices;
+mod sweep;
 
 use std::ops::{ControlFlow, Range};
 
@@ -20,6 +21,7 @@ pub use iteration::{Iteration, Worker};
 pub use nest::{Nest, Ragged};
 pub use ranges::Progression;
 pub use slices::{Chunked, Elements, Exclusive, Leased, Slice};
+pub use sweep::{Course, Sweep};
 
 use crate::team::Fingerprint;
 

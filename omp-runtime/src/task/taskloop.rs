@@ -13,7 +13,7 @@ use crate::data::Clause;
 use crate::site::Site;
 use crate::space::Space;
 use crate::team::{Progress, context};
-use crate::worksharing::{Driver, Flow, Iteration, Job, Outcome, Worker};
+use crate::worksharing::{Captures, Driver, Flow, Iteration, Job, Outcome, Worker};
 
 /// Without a clause, there are so many tasks for each thread: enough to even out, and few enough to cost nothing.
 const TASKS_PER_THREAD: u64 = 8;
@@ -130,7 +130,7 @@ impl<R: Send> Splitter<'_, R> {
 
 impl<Item, E, C, B, X> Driver<Item, E, C, B, X> for Taskloop
 where
-    E: Copy + Sync,
+    E: Captures + Sync,
     C: Clause<Partial: Send> + Sync,
     B: Fn(Iteration<'_>, Item, E, &mut C::State) -> Flow<X> + Sync,
     X: Send,

@@ -3,12 +3,31 @@
 use std::ops::{ControlFlow, Range};
 
 use super::width::Width;
-use super::{Flow, Iteration, Job, Manner, Outcome, Worker};
+use super::{Captures, Flow, Iteration, Job, Manner, Outcome, Worker};
 use crate::data::Clause;
 use crate::space::{NO_LANE, Space};
 use crate::team::Progress;
 
-impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
+/// A copy of the loop for windows that are proven apart. [`Captures`] says why the arrays are parameters.
+macro_rules! proven_copy {
+    ($(#[$attribute:meta])* $name:ident) => {
+        $(#[$attribute])*
+        #[expect(clippy::too_many_arguments)]
+        unsafe fn $name<S: Space, X>(
+            &self,
+            space: &S,
+            first: Iteration<'_>,
+            chunks: impl Iterator<Item = Range<u64>>,
+            body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+            a: E::A, b: E::B, c: E::C, d: E::D, e: E::E, f: E::F, g: E::G, h: E::H,
+        ) -> Outcome<C::Partial, X> {
+            // SAFETY: the contract of `run_share`.
+            unsafe { self.run_chunks(space, first.proven(), self.env.with((a, b, c, d, e, f, g, h)), chunks, body) }
+        }
+    };
+}
+
+impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
     /// Runs `chunks` on the calling thread, with private copies of their own, in the best copy of the loop.
     ///
     /// # Safety
@@ -22,16 +41,16 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         chunks: impl Iterator<Item = Range<u64>>,
         body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
-        let first = self.first(worker, progress);
+        let (first, (a, b, c, d, e, f, g, h)) = (self.first(worker, progress), self.env.arrays());
         // SAFETY: the caller's promise, and the CPU has the features of its copy.
         unsafe {
             // Arrays are seldom aligned to 64 bytes, so a loop that mostly moves data is faster with AVX2.
             #[cfg(all(target_arch = "x86_64", not(omp_device)))]
             if C::WIDEST && self.is_proven() && Width::best() == Width::Wide {
-                return self.run_wide(space, first, chunks, body);
+                return self.run_wide(space, first, chunks, body, a, b, c, d, e, f, g, h);
             }
             if self.is_proven() && Width::best() != Width::Narrow {
-                self.run_fast(space, first, chunks, body)
+                self.run_fast(space, first, chunks, body, a, b, c, d, e, f, g, h)
             } else {
                 self.run_called(space, first, chunks, body)
             }
@@ -55,7 +74,7 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         // SAFETY: the caller's promise.
         unsafe {
             if self.is_proven() {
-                self.run_chunks(space, first.proven(), chunks, body)
+                self.run_chunks(space, first.proven(), self.env, chunks, body)
             } else {
                 self.run_called(space, first, chunks, body)
             }
@@ -88,35 +107,18 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         unsafe { self.run_general(space, first, chunks, body) }
     }
 
-    #[cfg(all(target_arch = "x86_64", not(omp_device)))]
-    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
-    #[inline(never)]
-    unsafe fn run_wide<S: Space, X>(
-        &self,
-        space: &S,
-        first: Iteration<'_>,
-        chunks: impl Iterator<Item = Range<u64>>,
-        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
-    ) -> Outcome<C::Partial, X> {
-        // SAFETY: the contract of `run_share`.
-        unsafe { self.run_chunks(space, first.proven(), chunks, body) }
+    proven_copy! {
+        #[cfg(all(target_arch = "x86_64", not(omp_device)))]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+        #[inline(never)]
+        run_wide
     }
 
-    #[cfg_attr(
-        all(target_arch = "x86_64", not(omp_device)),
-        target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")
-    )]
-    #[cfg_attr(omp_device, inline(always))]
-    #[cfg_attr(not(omp_device), inline(never))]
-    unsafe fn run_fast<S: Space, X>(
-        &self,
-        space: &S,
-        first: Iteration<'_>,
-        chunks: impl Iterator<Item = Range<u64>>,
-        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
-    ) -> Outcome<C::Partial, X> {
-        // SAFETY: the contract of `run_share`.
-        unsafe { self.run_chunks(space, first.proven(), chunks, body) }
+    proven_copy! {
+        #[cfg_attr(all(target_arch = "x86_64", not(omp_device)), target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+        #[cfg_attr(omp_device, inline(always))]
+        #[cfg_attr(not(omp_device), inline(never))]
+        run_fast
     }
 
     /// Few programs run this copy, so it calls the body, and loops of the same types share it.
@@ -134,7 +136,7 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
             |iteration, item, _, state| body.run(iteration, item, &self.env, state),
         );
         // SAFETY: the contract of `run_share`.
-        unsafe { self.run_chunks(space, Iteration { covered: false, ..first }, chunks, body) }
+        unsafe { self.run_chunks(space, Iteration { covered: false, ..first }, self.env, chunks, body) }
     }
 
     #[inline(always)]
@@ -142,10 +144,11 @@ impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         &self,
         space: &S,
         first: Iteration<'_>,
+        env: E,
         chunks: impl Iterator<Item = Range<u64>>,
         mut body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
-        let (env, mut state) = (self.env, self.clauses.start());
+        let mut state = self.clauses.start();
         let (mut stop, mut ran_last) = (Outcome { partial: (), exit: None }, false);
         for chunk in chunks {
             self.clauses.begin_chunk(&mut state, &chunk);
@@ -200,7 +203,7 @@ trait Body<Item, E, S, X> {
     fn run(&mut self, iteration: Iteration<'_>, item: Item, env: &E, state: &mut S) -> Flow<X>;
 }
 
-impl<Item, E: Copy, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>> Body<Item, E, S, X> for B {
+impl<Item, E: Captures, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>> Body<Item, E, S, X> for B {
     #[cfg_attr(omp_device, inline(always))]
     fn run(&mut self, iteration: Iteration<'_>, item: Item, env: &E, state: &mut S) -> Flow<X> {
         self(iteration, item, *env, state)

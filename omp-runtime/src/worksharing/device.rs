@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::dispatch::{Dispatcher, block};
 use super::ordered::Turns;
-use super::{Flow, Iteration, Job, Manner, Outcome, Policy, TeamsLoop, Worker};
+use super::{Captures, Flow, Iteration, Job, Manner, Outcome, Policy, TeamsLoop, Worker};
 use crate::data::Clause;
 use crate::env::ScheduleKind;
 use crate::inside::collective::Partials;
@@ -103,7 +103,7 @@ impl Iterator for Chunks<'_> {
 /// Runs this thread's part of a combined loop. If the loop has a result, only the thread that has it returns, since
 /// all that follows is the writing of it.
 #[inline(always)]
-pub(super) fn run_grid<E: Copy, C: Clause, S: Space, X, const STOPS: bool>(
+pub(super) fn run_grid<E: Captures, C: Clause, S: Space, X, const STOPS: bool>(
     how: &TeamsLoop,
     job: &Job<E, C, STOPS>,
     space: &S,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use crossbeam_utils::CachePadded;
 
 use super::team_loop::{Chunks, Share};
-use super::{Driver, Flow, Iteration, Job, Manner, Outcome, Policy, TeamLoop, Worker};
+use super::{Captures, Driver, Flow, Iteration, Job, Manner, Outcome, Policy, TeamLoop, Worker};
 use crate::data::Clause;
 use crate::env::{MAX_THREADS, ScheduleKind};
 use crate::space::Space;
@@ -56,7 +56,7 @@ struct Shared<'a, E, C, S, B, const STOPS: bool> {
 
 impl<E, C, S, B, X, const STOPS: bool> Shared<'_, E, C, S, B, STOPS>
 where
-    E: Copy + Sync,
+    E: Captures + Sync,
     C: Clause<Partial: Send> + Sync,
     S: Space + Sync,
     B: Fn(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X> + Sync,
@@ -149,7 +149,7 @@ macro_rules! forking_drivers {
     ($($driver:ty => |$this:ident, $shared:ident| $drive:expr;)*) => {$(
         impl<Item, E, C, B, X> Driver<Item, E, C, B, X> for $driver
         where
-            E: Copy + Sync,
+            E: Captures + Sync,
             C: Clause<Partial: Send> + Sync,
             B: Fn(Iteration<'_>, Item, E, &mut C::State) -> Flow<X> + Sync,
             X: Send,
@@ -184,7 +184,7 @@ forking_drivers! {
     };
 }
 
-impl<Item, E: Copy, C: Clause, B, X, const NESTED: bool> Driver<Item, E, C, B, X> for Simd<NESTED>
+impl<Item, E: Captures, C: Clause, B, X, const NESTED: bool> Driver<Item, E, C, B, X> for Simd<NESTED>
 where
     B: FnMut(Iteration<'_>, Item, E, &mut C::State) -> Flow<X>,
 {

@@ -1,5 +1,6 @@
 //! A loop as the runtime sees it, and the drivers that run one.
 
+use super::Captures;
 use super::{Flow, Iteration};
 use crate::data::Clause;
 use crate::site::Site;
@@ -60,7 +61,7 @@ impl<P, X> Outcome<P, X> {
 pub struct Job<E, C, const STOPS: bool> {
     /// How it must be run.
     pub manner: Manner,
-    /// What the body uses most. It is passed by value, so that LLVM sees that no store changes it.
+    /// See [`Captures`].
     pub env: E,
     /// The data clauses.
     pub clauses: C,
@@ -77,7 +78,7 @@ pub trait Driver<Item, E, C: Clause, B, X> {
     ) -> Outcome<C::Partial, X>;
 }
 
-impl<E: Copy, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
+impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
     /// Whether each thread must take its chunks in increasing order.
     #[inline(always)]
     pub fn is_monotonic(&self) -> bool {

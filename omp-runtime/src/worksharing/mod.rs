@@ -4,6 +4,7 @@
 //! decides who runs which chunk.
 
 mod cancel;
+mod captures;
 mod copies;
 #[cfg(omp_device)]
 mod device;
@@ -21,6 +22,7 @@ mod team_loop;
 mod width;
 
 pub use cancel::{cancel_region, cancellation_is_on};
+pub use captures::Captures;
 pub(crate) use copies::inlined;
 pub use forking::{DistributeParallelFor, ParallelFor, Simd, TeamsLoop};
 pub use job::{Driver, Job, Manner, Outcome};

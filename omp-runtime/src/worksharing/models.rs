@@ -10,6 +10,7 @@ use crate::team::{Request, context};
 static LOOP: Site = Site { directive: "loop", file: file!(), line: line!() };
 
 const MANNER: Manner = Manner { site: &LOOP, tracked: false, covered: true, ordered: false, waits: false, grain: 0 };
+const NOTHING: ((), ((), (), (), (), (), (), (), ())) = ((), ((), (), (), (), (), (), (), ()));
 const STEALING: Policy = Policy { kind: Dynamic, chunk: 1, monotonic: false };
 
 fn team(size: usize, policy: Policy) -> ParallelFor {
@@ -32,7 +33,7 @@ fn each_iteration_runs_once() {
     for (threads, policy, preemptions) in [(2, STEALING, 2), (3, STEALING, 0), (2, counter, 2), (2, guided, 2)] {
         check(preemptions, move || {
             let runs = <[Plain; 6]>::default();
-            let job = Job::<_, _, false> { manner: MANNER, env: (), clauses: () };
+            let job = Job::<_, _, false> { manner: MANNER, env: NOTHING, clauses: () };
             job.run_shared(below(runs.len()), team(threads, policy), |_, (_, i), (), ()| count(&runs[i]));
             assert_eq!(runs.each_ref().map(Plain::get), [1; 6]);
         });
@@ -46,7 +47,8 @@ fn a_slot_is_clear_when_its_turn_comes_again() {
         region(2, |member| {
             for _ in 0..3 {
                 member.begin(&LOOP, false);
-                let (job, source) = (Job::<_, _, false> { manner: MANNER, env: (), clauses: () }, below(runs.len()));
+                let (job, source) =
+                    (Job::<_, _, false> { manner: MANNER, env: NOTHING, clauses: () }, below(runs.len()));
                 let driver = TeamLoop::new(member, &source, STEALING);
                 job.run_own(source, driver, |_, (_, i), (), ()| count(&runs[i]));
                 member.end(&LOOP, true);
@@ -59,7 +61,7 @@ fn a_slot_is_clear_when_its_turn_comes_again() {
 #[test]
 fn the_lowest_iteration_that_leaves_gives_the_value() {
     check(3, || {
-        let job = Job::<_, _, true> { manner: MANNER, env: (), clauses: () };
+        let job = Job::<_, _, true> { manner: MANNER, env: NOTHING, clauses: () };
         let leave_after_one = |i| if i > 1 { Flow::Exit(i) } else { Flow::Next };
         let outcome = job.run_shared(below(4), team(2, STEALING), |_, (_, i), (), ()| leave_after_one(i));
         assert_eq!(outcome.exit, Some((2, 2)));
@@ -70,7 +72,8 @@ fn the_lowest_iteration_that_leaves_gives_the_value() {
 fn ordered_blocks_follow_each_other() {
     check(2, || {
         let passed = Plain::default();
-        let job = Job::<_, _, false> { manner: Manner { ordered: true, waits: true, ..MANNER }, env: (), clauses: () };
+        let job =
+            Job::<_, _, false> { manner: Manner { ordered: true, waits: true, ..MANNER }, env: NOTHING, clauses: () };
         job.run_shared(below(3), team(2, STEALING), |_, (_, i), (), ()| {
             context::with(|member| {
                 // SAFETY: the turn is dropped at the end of this closure.

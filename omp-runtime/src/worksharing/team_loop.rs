@@ -7,7 +7,7 @@ pub(super) use super::device::Chunks;
 #[cfg(not(omp_device))]
 pub(super) use super::dispatch::Dispatcher as Chunks;
 use super::ordered::Turns;
-use super::{Driver, Flow, Iteration, Job, Manner, Outcome, Outlived, Policy, Worker};
+use super::{Captures, Driver, Flow, Iteration, Job, Manner, Outcome, Outlived, Policy, Worker};
 use crate::data::Clause;
 use crate::site::Site;
 use crate::space::{Source, Space};
@@ -48,7 +48,7 @@ impl<'a> TeamLoop<'a> {
     }
 }
 
-impl<Item, E: Copy, C: Clause, B, X> Driver<Item, E, C, B, X> for TeamLoop<'_>
+impl<Item, E: Captures, C: Clause, B, X> Driver<Item, E, C, B, X> for TeamLoop<'_>
 where
     B: FnMut(Iteration<'_>, Item, E, &mut C::State) -> Flow<X>,
 {

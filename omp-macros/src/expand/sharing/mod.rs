@@ -7,6 +7,7 @@ pub mod parameters;
 mod parts;
 pub mod plain;
 mod rewrites;
+pub mod sweeps;
 mod views;
 mod whole;
 

@@ -148,6 +148,7 @@ impl Loop<'_> {
             cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup #(let mut #views = ();)* }));
             cover = hoist::cover(cx, body, (&hoisted, &granted.views), &self.iterations(), (iteration, point, axes));
         }
+        sharing::sweeps::sweep(cx, body);
         cx.outside = outside;
         (hoisted, cover)
     }

@@ -20,6 +20,9 @@ use body::Body;
 /// Marks a loop whose body has a construct that will return `Flow::Cancel`.
 pub struct Stops;
 
+/// How many arrays the runtime's `Captures` has.
+const UNALIASED_ARRAYS: usize = 8;
+
 /// The variables of one loop's expansion.
 struct Names {
     site: Ident,
@@ -102,7 +105,10 @@ impl Loop<'_> {
         let Granted { mut invariants, setup, plans, mut env, .. } = granted;
         let [before, next, leave] = exits.code(cx, &outcome);
         let (hoisting, preamble, clause_list) = (&hoisted.setup, &copies.preamble, &copies.clauses);
-        env.extend(hoisted.values.iter().chain(&hoisted.arrays).cloned());
+        let (arrays, more_arrays) = hoisted.arrays.split_at(hoisted.arrays.len().min(UNALIASED_ARRAYS));
+        env.extend(hoisted.values.iter().chain(more_arrays).cloned());
+        let spare = (arrays.len()..UNALIASED_ARRAYS).map(|_| quote!(()));
+        let env = quote!(((#(#env,)*), (#(#arrays,)* #(#spare,)*)));
 
         let mut covered = cover.conditions;
         if let Some(condition) = construct.leaf(Kind::Simd).value(ClauseKind::If) {
@@ -126,7 +132,7 @@ impl Loop<'_> {
         let assumptions = &cover.assumptions;
         let closure = quote::quote_spanned! {span=>
             #[inline(always)]
-            |#[allow(unused_variables)] #iteration, #[allow(unused_variables)] #item, #[allow(unused_variables)] (#(#env,)*), #state| {
+            |#[allow(unused_variables)] #iteration, #[allow(unused_variables)] #item, #[allow(unused_variables)] #env, #state| {
                 #begin_posting
                 #assumptions
                 #statements
@@ -144,7 +150,7 @@ impl Loop<'_> {
                     waits: #waits,
                     grain: #grain,
                 },
-                env: (#(#env,)*),
+                env: #env,
                 clauses: #clauses,
             }
             .#run(#source, #driver, #closure)

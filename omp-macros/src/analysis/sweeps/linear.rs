@@ -1,0 +1,148 @@
+//! Reads an expression in an innermost loop as a multiple of the loop's variable, plus what the loop does not change.
+
+use std::rc::Rc;
+
+use syn::{BinOp, Expr, UnOp, parse_quote};
+
+use super::{Found, Survey};
+use crate::analysis::expressions::{bare_key_mut, unwrapped};
+use crate::analysis::methods;
+use crate::syntax::{Place, Step};
+use crate::walk::{Access, Binding, Definition, Scope, assigns};
+
+/// The most `let`s that one subscript is followed through.
+const MOST_STEPS: usize = 32;
+
+/// One product in the factor of the loop's variable.
+#[derive(Clone)]
+pub struct Product {
+    pub is_negative: bool,
+    pub factors: Vec<Expr>,
+}
+
+/// An expression with its `let`s written out, and the factor of the loop's variable in it.
+struct Linear {
+    expr: Expr,
+    slope: Vec<Product>,
+}
+
+/// Reads the subscripts of one use.
+pub(super) struct Reader<'a> {
+    survey: &'a Survey,
+    scope: &'a Scope,
+    steps: usize,
+}
+
+/// The `let` in whose value an expression stands, unless it stands at the use.
+type Within<'a> = Option<&'a Rc<Binding>>;
+
+impl<'a> Reader<'a> {
+    pub(super) fn new(survey: &'a Survey, usage: &'a Found) -> Self {
+        Self { survey, scope: &usage.scope, steps: 0 }
+    }
+
+    /// `subscript` in terms of the loop's variable and of those outside the loop, and its slope.
+    pub(super) fn subscript(&mut self, subscript: &Expr) -> Option<(Expr, Vec<Product>)> {
+        let mut subscript = subscript.clone();
+        let mut key = bare_key_mut(&mut subscript);
+        // A view takes `(i, j)` for `[i][j]`, and then only `j` may move.
+        while let Expr::Tuple(pair) = key {
+            let mut axes = pair.elems.iter_mut();
+            let (Some(row), Some(rest), None) = (axes.next(), axes.next(), axes.next()) else { return None };
+            (*row, key) = (self.fixed(row, None)?, rest);
+        }
+        let Linear { expr, slope } = self.read(key, None)?;
+        *key = expr;
+        Some((subscript, slope))
+    }
+
+    fn fixed(&mut self, expr: &Expr, within: Within<'a>) -> Option<Expr> {
+        self.read(expr, within).filter(|it| it.slope.is_empty()).map(|it| it.expr)
+    }
+
+    fn read(&mut self, expr: &Expr, within: Within<'a>) -> Option<Linear> {
+        let mut expr = unwrapped(expr).clone();
+        let slope = match &mut expr {
+            Expr::Lit(_) => Vec::new(),
+            Expr::Binary(it) if !assigns(it.op) => {
+                let (left, right) = (self.read(&it.left, within)?, self.read(&it.right, within)?);
+                let slope = combined(&left, it.op, &right)?;
+                (*it.left, *it.right) = (left.expr, right.expr);
+                slope
+            }
+            Expr::Cast(syn::ExprCast { expr, .. }) | Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
+                **expr = self.fixed(expr, within)?;
+                Vec::new()
+            }
+            Expr::MethodCall(call) if methods::gives_value(&call.method) && call.method != "load" => {
+                *call.receiver = match Place::from_expr(&call.receiver).filter(|_| methods::measures(&call.method)) {
+                    Some(array) => self.outer(array, within).filter(|it| self.survey.keeps_length(it))?.to_expr(),
+                    None => self.fixed(&call.receiver, within)?,
+                };
+                for argument in &mut call.args {
+                    *argument = self.fixed(argument, within)?;
+                }
+                Vec::new()
+            }
+            _ => return self.place(Place::from_expr(&expr)?, within),
+        };
+        Some(Linear { expr, slope })
+    }
+
+    fn place(&mut self, place: Place, within: Within<'a>) -> Option<Linear> {
+        if let Some(binding) = place.as_variable().and_then(|_| self.inside(&place, within)) {
+            self.steps += 1;
+            let Definition::Let(value) = &binding.definition else { return None };
+            return (!binding.mutable && self.steps < MOST_STEPS).then(|| self.read(value, Some(binding)))?;
+        }
+        if place == self.survey.variable {
+            let one = Product { is_negative: false, factors: Vec::new() };
+            return Some(Linear { expr: place.to_expr(), slope: vec![one] });
+        }
+        let place = self.outer(place, within)?;
+        let is_only_read = |other: &Found| {
+            matches!(other.access, Access::Read | Access::Borrow) && depth(&other.place) >= depth(&place)
+                || matches!(&other.access, Access::Method(method) if methods::gives_value(method))
+        };
+        self.survey.uses_of(&place).all(is_only_read).then(|| Linear { expr: parse_quote!(#place), slope: Vec::new() })
+    }
+
+    fn inside(&self, place: &Place, within: Within<'a>) -> Within<'a> {
+        let name = place.name()?;
+        within.map_or_else(|| self.scope.lookup(name), |binding| self.scope.lookup_from(binding, name))
+    }
+
+    /// `place` with its subscripts written out, if it is the same outer place in every iteration.
+    fn outer(&mut self, mut place: Place, within: Within<'a>) -> Option<Place> {
+        if self.inside(&place, within).is_some() || self.survey.varies(&place) {
+            return None;
+        }
+        for step in &mut place.steps {
+            if let Step::Index(key) = step {
+                **key = self.fixed(key, within)?;
+            }
+        }
+        Some(place)
+    }
+}
+
+fn depth(place: &Place) -> usize {
+    place.steps.iter().filter(|step| **step != Step::Deref).count()
+}
+
+/// The slope of `left op right`, if that is linear.
+fn combined(left: &Linear, op: BinOp, right: &Linear) -> Option<Vec<Product>> {
+    let scaled = |moving: &Linear, factor: &Linear| {
+        let mut slope = moving.slope.clone();
+        slope.iter_mut().for_each(|product| product.factors.push(factor.expr.clone()));
+        slope
+    };
+    let negated = right.slope.iter().map(|it| Product { is_negative: !it.is_negative, ..it.clone() });
+    match op {
+        BinOp::Add(_) => Some([&left.slope[..], &right.slope].concat()),
+        BinOp::Sub(_) => Some(left.slope.iter().cloned().chain(negated).collect()),
+        BinOp::Mul(_) if right.slope.is_empty() => Some(scaled(left, right)),
+        BinOp::Mul(_) if left.slope.is_empty() => Some(scaled(right, left)),
+        _ => (left.slope.is_empty() && right.slope.is_empty()).then(Vec::new),
+    }
+}

@@ -1,0 +1,190 @@
+//! Moves the checks of an innermost loop's subscripts in front of it.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{
+    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lit, RangeLimits, parse_quote, parse_quote_spanned,
+};
+
+use crate::analysis::expressions::unwrapped;
+use crate::analysis::sweeps::{Product, Row, Run, Survey};
+use crate::context::{Context, shown_at};
+use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place, Root};
+use crate::walk::{Flow, Scope, Use, Visitor, Walker};
+
+/// A loop of at most so many iterations is unrolled, and gains nothing.
+const SHORT: u64 = 8;
+
+/// Makes sweeps of the innermost loops in `body`, with or without `simd`, that no other construct holds.
+pub fn sweep(cx: &mut Context, body: &mut Expr) {
+    Walker::new(cx, &mut Loops).expr(body);
+}
+
+struct Loops;
+
+impl Visitor for Loops {
+    fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+        let entry = match (ConstructId::of(expr), &mut *expr) {
+            (Some(id), _) => cx.take(id).and_then(|mut construct| {
+                let entry = simd_loop(cx, &mut construct);
+                cx.put_back(id, construct);
+                entry
+            }),
+            (None, Expr::ForLoop(inner)) => rewrite(cx, inner, &[]),
+            _ => return Flow::Descend,
+        };
+        match entry {
+            Some(Entry { sweep, condition, checks }) => {
+                *expr = parse_quote_spanned!(shown_at(expr.span())=> { #sweep if #condition { #checks #expr } });
+                Flow::Skip
+            }
+            None if ConstructId::of(expr).is_some() => Flow::Skip,
+            None => Flow::Descend,
+        }
+    }
+}
+
+/// What comes before a swept loop.
+struct Entry {
+    sweep: TokenStream,
+    /// Whether the loop has a first iteration.
+    condition: TokenStream,
+    checks: TokenStream,
+}
+
+fn simd_loop(cx: &mut Context, construct: &mut Construct) -> Option<Entry> {
+    use ClauseKind::{Aligned, Nontemporal, Private, Reduction, Safelen, Simdlen};
+    let mut clauses = construct.directive.written.iter();
+    let is_plain = clauses.all(|it| matches!(it.kind, Aligned | Nontemporal | Private | Reduction | Safelen | Simdlen));
+    let copied = construct.directive.written.iter().filter(|it| matches!(it.kind, Private | Reduction));
+    let copied: Vec<_> = copied.flat_map(|it| &it.items).map(|item| item.root.clone()).collect();
+    match &mut construct.body {
+        Expr::ForLoop(inner) if is_plain && construct.directive.leaves == [Kind::Simd] => rewrite(cx, inner, &copied),
+        _ => None,
+    }
+}
+
+/// The runtime's `Sweep` over `iterable`, if that is a range, which may be stepped or reversed.
+fn sweep_over(cx: &Context, iterable: &Expr) -> Option<TokenStream> {
+    let (runtime, span) = (cx.runtime(), shown_at(iterable.span()));
+    match unwrapped(iterable) {
+        Expr::Range(range) => {
+            let (start, end) = (range.start.as_deref()?, range.end.as_deref()?);
+            let is_short =
+                |end: &Lit| !matches!(end, Lit::Int(it) if it.base10_parse().is_ok_and(|it: u64| it > SHORT));
+            if matches!(end, Expr::Lit(ExprLit { lit, .. }) if is_short(lit)) && matches!(start, Expr::Lit(_)) {
+                return None;
+            }
+            let kind = if matches!(range.limits, RangeLimits::Closed(_)) { quote!(through) } else { quote!(below) };
+            Some(quote_spanned!(span=> #runtime::space::Sweep::#kind(#range)))
+        }
+        Expr::MethodCall(call) if call.method == "rev" || call.method == "step_by" => {
+            let (inner, method, arguments) = (sweep_over(cx, &call.receiver)?, &call.method, &call.args);
+            Some(quote_spanned!(span=> #inner.#method(#arguments)))
+        }
+        _ => None,
+    }
+}
+
+fn rewrite(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]) -> Option<Entry> {
+    let value = sweep_over(cx, &inner.expr)?;
+    let rows = Survey::of(cx, inner, private)?.rows();
+    let (row_names, borrows) = borrow_rows(cx, inner, &rows);
+    let runs = Survey::of(cx, inner, private)?.runs();
+    if rows.is_empty() && runs.iter().all(|run| run.slope.is_empty()) {
+        return None;
+    }
+    let [sweep, first, position] = ["sweep", "first", "position"].map(|name| cx.fresh(name));
+    let (run_names, checks) = check_runs(cx, inner, &runs, &sweep, &position);
+    let variable = inner.pat.clone();
+    (*inner.pat, *inner.expr) = (parse_quote!((#position, #variable)), parse_quote!(#sweep));
+    Some(Entry {
+        sweep: quote!(let #sweep = #value;),
+        condition: quote!(let ::core::option::Option::Some(#first) = #sweep.first()),
+        checks: quote! {
+            #(let #row_names = #borrows;)*
+            #[allow(unused_variables)]
+            let (#(#run_names,)*) = { let #variable = #first; (#(#checks,)*) };
+        },
+    })
+}
+
+/// Shows `each` the outer uses in the body of `inner`, with their positions.
+fn each_use(cx: &mut Context, inner: &mut ExprForLoop, each: impl FnMut(usize, Use<'_>)) {
+    struct Numbered<F>(F, usize);
+
+    impl<F: FnMut(usize, Use<'_>)> Visitor for Numbered<F> {
+        fn outer_use(&mut self, _: &mut Context, found: Use<'_>, _: &Scope) {
+            (self.0)(self.1, found);
+            self.1 += 1;
+        }
+    }
+
+    Walker::new(cx, &mut Numbered(each, 0)).statements(&mut inner.body.stmts);
+}
+
+/// Gives each row a name, and returns the names and their values. LLVM would load a `Vec`'s header after each store.
+fn borrow_rows(cx: &mut Context, inner: &mut ExprForLoop, rows: &[Row]) -> (Vec<Ident>, Vec<TokenStream>) {
+    let (runtime, names): (_, Vec<_>) = (cx.runtime(), rows.iter().map(|row| cx.alias(&row.place)).collect());
+    each_use(cx, inner, |number, mut found| {
+        if let Some((row, name)) = rows.iter().zip(&names).find(|(row, _)| row.numbers.contains(&number)) {
+            found.replace_prefix(row.place.steps.len(), parse_quote!(*#name));
+        }
+    });
+    let borrow = |Row { place, is_written, .. }: &Row| {
+        let mutability = is_written.then(|| quote!(mut));
+        quote_spanned!(shown_at(place.span())=> #runtime::sharing::Hoist(&#mutability #place).indexed())
+    };
+    (names, rows.iter().map(borrow).collect())
+}
+
+/// Sends each subscript of a run through it, and returns the names of the runs and their values.
+fn check_runs(
+    cx: &mut Context,
+    inner: &mut ExprForLoop,
+    runs: &[Run],
+    sweep: &Ident,
+    position: &Ident,
+) -> (Vec<Ident>, Vec<TokenStream>) {
+    let (mut names, mut checks, mut named) = (Vec::new(), Vec::<TokenStream>::new(), Vec::new());
+    for run in runs {
+        let check = check(cx, run, sweep);
+        let known = checks.iter().position(|known| known.to_string() == check.to_string()).unwrap_or_else(|| {
+            names.push(cx.fresh("run"));
+            checks.push(check);
+            checks.len() - 1
+        });
+        named.push((run, known));
+    }
+    each_use(cx, inner, |number, found| {
+        let Some(&(run, known)) = named.iter().find(|(run, _)| run.number == number) else { return };
+        let later_steps = run.array.steps.len() + 1..found.place.steps.len();
+        let mut element = later_steps.fold(found.expr, |expr, _| Place::base_of(expr).expect("each step has a base"));
+        while let Expr::Paren(ExprParen { expr, .. }) | Expr::Group(ExprGroup { expr, .. }) = element {
+            element = expr;
+        }
+        let Expr::Index(element) = element else { unreachable!("the step is a subscript") };
+        let (name, key) = (&names[known], &element.index);
+        let foreseen = quote!(unsafe { #name.at(#position) });
+        *element.index = parse_quote_spanned!(shown_at(run.array.span())=> #foreseen.confirm(#key));
+    });
+    (names, checks)
+}
+
+/// The expression that checks `run`, where the loop's variable has its first value.
+fn check(cx: &Context, run: &Run, sweep: &Ident) -> TokenStream {
+    let (runtime, Run { array, key, .. }) = (cx.runtime(), run);
+    let product = |Product { is_negative, factors }: &Product| {
+        let sign = if *is_negative { quote!((-1i64)) } else { quote!(1i64) };
+        quote!(#sign #(.wrapping_mul(#runtime::sharing::slope(&(#factors))))*)
+    };
+    let products = run.slope.iter().map(product);
+    let course = quote!(#sweep.course(0i64 #(.wrapping_add(#products))*));
+    let span = shown_at(array.span());
+    if run.is_viewed {
+        quote_spanned!(span=> #array.run(#key, #course))
+    } else {
+        quote_spanned!(span=> #runtime::sharing::Run::new(#runtime::sharing::Hoist(&#array).bound(), &(#key), #course))
+    }
+}

@@ -1,0 +1,162 @@
+//! The elements that one subscript names during a sweep. They are checked together before the loop, which leaves it
+//! with no branch. Each access still compares its subscript with the one foreseen, and LLVM folds that away.
+
+use super::grid::Locate;
+use super::intent::Intent;
+use super::view::{At, Check, Route, View};
+use crate::fault::Blame;
+use crate::space::Course;
+
+/// `value`, if it is a `T`. No bound could say so without adding an error to those of a subscript of the wrong type.
+#[inline(always)]
+fn exactly<T: Copy, V>(value: &V) -> Option<T> {
+    // SAFETY: the types differ at most in lifetimes, and the callers take only an integer out.
+    if typeid::of::<V>() == typeid::of::<T>() { Some(unsafe { std::mem::transmute_copy(value) }) } else { None }
+}
+
+/// A factor of the loop's variable in a subscript. Literals that stand alone are `i32`.
+#[inline(always)]
+pub fn slope<V>(factor: &V) -> i64 {
+    match (exactly::<usize, V>(factor), exactly::<&usize, V>(factor), exactly::<i32, V>(factor)) {
+        (Some(value), ..) | (_, Some(&value), _) => value as i64,
+        (.., Some(value)) => value.into(),
+        _ => 0,
+    }
+}
+
+#[cold]
+#[track_caller]
+fn unforeseen() -> ! {
+    panic!("this subscript does not move evenly with the variable of its loop; move it into a function")
+}
+
+/// Subscripts of an array that is behind no view.
+#[derive(Clone, Copy)]
+pub struct Run {
+    /// The first subscript and the length, unless the array's own `Index` decides what is in bounds.
+    checked: Option<(usize, usize)>,
+    course: Course,
+}
+
+impl Run {
+    /// Panics as the loop would, if the subscripts from `key` on are not all below `len`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn new<K>(len: Option<usize>, key: &K, course: Course) -> Self {
+        let (Some(first), Some(len)) = (exactly::<usize, K>(key), len) else { return Self { checked: None, course } };
+        if let Some(index) = course.first_beyond(first, len) {
+            // Indexing gives the standard message, which a device reports without any formatting code.
+            let () = [(); usize::MAX][..len][index];
+            unforeseen();
+        }
+        Self { checked: Some((first, len)), course }
+    }
+
+    /// # Safety
+    /// The sweep of the course has yielded `position`.
+    #[inline(always)]
+    pub unsafe fn at(self, position: u64) -> Foreseen {
+        let Some((first, len)) = self.checked else { return Foreseen(None) };
+        let index = self.course.at(first, position);
+        // SAFETY: `new` has checked it, by the caller's promise.
+        unsafe { std::hint::assert_unchecked(index < len) };
+        Foreseen(Some(index))
+    }
+}
+
+/// A subscript that LLVM knows to be in bounds.
+pub struct Foreseen(Option<usize>);
+
+impl Foreseen {
+    /// `key`, which must be the subscript that was foreseen.
+    #[inline(always)]
+    #[track_caller]
+    pub fn confirm<K>(self, key: K) -> K {
+        let (Some(foreseen), Some(actual)) = (self.0, exactly::<usize, K>(&key)) else { return key };
+        if foreseen != actual {
+            unforeseen();
+        }
+        // SAFETY: `K` is `usize`.
+        unsafe { std::mem::transmute_copy(&foreseen) }
+    }
+}
+
+/// Elements of a view that lie along its last axis, and have passed its check.
+pub struct ViewRun<O: ?Sized, const D: usize> {
+    /// The first element, unless the grid has no runs.
+    first: Option<*mut O>,
+    index: [usize; D],
+    course: Course,
+    /// See [`Locate::address`].
+    grid: usize,
+    writes: bool,
+}
+
+impl<T, G, C, const D: usize> View<'_, T, G, C, D> {
+    /// Checks the accesses from `at` on, as if they were all made now.
+    #[inline(always)]
+    pub fn run<M: Intent, W, K>(&self, at: At<M, W, K>, course: Course) -> ViewRun<G::Output, D>
+    where
+        G: Locate<K, D>,
+        C: Check<W, D>,
+    {
+        // SAFETY: the contract of `View::new`.
+        unsafe { ViewRun::new(&self.guarded, at, course, M::WRITES, self.guarded.blame) }
+    }
+}
+
+impl<O: ?Sized, const D: usize> ViewRun<O, D> {
+    #[inline(always)]
+    unsafe fn new<G: Locate<K, D, Output = O>, K>(
+        guarded: &G,
+        key: K,
+        course: Course,
+        writes: bool,
+        blame: &Blame,
+    ) -> Self {
+        if const { G::SPACING == 0 } {
+            return Self { first: None, index: [0; D], course, grid: 0, writes };
+        }
+        // SAFETY: the caller keeps the contract of `Storage::raw`.
+        let (first, index) = unsafe { guarded.locate_run(key, course, writes, blame) };
+        Self { first: Some(first), index, course, grid: guarded.address(), writes }
+    }
+
+    /// # Safety
+    /// The sweep of the course has yielded `position`, and the view that made the run has not ended.
+    #[inline(always)]
+    pub unsafe fn at(&self, position: u64) -> InRun<O, D> {
+        InRun(Self { ..*self }, position)
+    }
+}
+
+/// A position in a [`ViewRun`].
+pub struct InRun<O: ?Sized, const D: usize>(ViewRun<O, D>, u64);
+
+impl<O: ?Sized, const D: usize> InRun<O, D> {
+    /// Sends `at`, which must be the subscript that was foreseen, this way.
+    #[inline(always)]
+    pub fn confirm<M, W, K>(self, at: At<M, W, K>) -> At<M, W, K, Self> {
+        at.by(self).0
+    }
+}
+
+// SAFETY: the run is of the same grid, and was checked for this kind of access.
+unsafe impl<O: ?Sized, const D: usize> Route<O, D> for InRun<O, D> {
+    #[inline(always)]
+    unsafe fn follow<G: Locate<K, D, Output = O>, K>(self, guarded: &G, key: K, writes: bool, blame: &Blame) -> *mut O {
+        if const { G::SPACING == 0 } {
+            // SAFETY: the caller's promise.
+            return unsafe { guarded.locate(key, writes, blame).0 };
+        }
+        let (Self(run, position), index, mut axis) = (self, G::index_of(&key), 0);
+        let mut is_foreseen = guarded.address() == run.grid && (run.writes || !writes);
+        while axis < D {
+            let foreseen = if axis + 1 == D { run.course.at(run.index[axis], position) } else { run.index[axis] };
+            (axis, is_foreseen) = (axis + 1, is_foreseen & (index[axis] == foreseen));
+        }
+        let (true, Some(first)) = (is_foreseen, run.first) else { unforeseen() };
+        // SAFETY: the element is one of the run, which is in bounds.
+        unsafe { first.byte_offset((run.course.at(0, position) as isize).wrapping_mul(G::SPACING as isize)) }
+    }
+}

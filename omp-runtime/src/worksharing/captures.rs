@@ -1,0 +1,57 @@
+//! What a loop's body uses most. It is passed by value, so that LLVM sees that no store changes it.
+
+/// Some values, and eight arrays that the loop only reads, of which the spare ones are `()`.
+///
+/// A copy of the loop takes each array as a parameter of its own. Only there does rustc say that a reference has no
+/// alias, which is C's `restrict`.
+#[expect(missing_docs)]
+pub trait Captures: Copy {
+    type A;
+    type B;
+    type C;
+    type D;
+    type E;
+    type F;
+    type G;
+    type H;
+
+    fn arrays(self) -> Arrays<Self>;
+
+    #[must_use]
+    fn with(self, arrays: Arrays<Self>) -> Self;
+}
+
+type Arrays<T> = (
+    <T as Captures>::A,
+    <T as Captures>::B,
+    <T as Captures>::C,
+    <T as Captures>::D,
+    <T as Captures>::E,
+    <T as Captures>::F,
+    <T as Captures>::G,
+    <T as Captures>::H,
+);
+
+impl<V, A, B, C, D, E, F, G, H> Captures for (V, (A, B, C, D, E, F, G, H))
+where
+    Self: Copy,
+{
+    type A = A;
+    type B = B;
+    type C = C;
+    type D = D;
+    type E = E;
+    type F = F;
+    type G = G;
+    type H = H;
+
+    #[inline(always)]
+    fn arrays(self) -> Arrays<Self> {
+        self.1
+    }
+
+    #[inline(always)]
+    fn with(self, arrays: Arrays<Self>) -> Self {
+        (self.0, arrays)
+    }
+}

@@ -1,0 +1,228 @@
+//! Innermost loops, whose subscripts are checked before they start.
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+use omp_tests::on_each_team;
+
+use crate::{assert_panics, table};
+
+const N: usize = 13;
+
+/// Makes a test that runs a loop with its directives and without, and compares the arrays that it writes.
+macro_rules! as_serial {
+    ($($name:ident [$($clauses:tt)*] |$i:ident, $a:ident, $b:ident| $body:block)*) => {$(
+        #[test]
+        #[omp::enable]
+        fn $name() {
+            let $b = table(N * N, |k| k * k % 17);
+            let mut $a = table(N * N, |k| k % 5);
+            for $i in 1..N - 1 $body
+            let expected = $a;
+            on_each_team(|| {
+                let mut $a = table(N * N, |k| k % 5);
+                #[omp::parallel_for($($clauses)*)]
+                for $i in 1..N - 1 $body
+                assert_eq!($a, expected);
+            });
+        }
+    )*};
+}
+
+as_serial! {
+    neighbours [] |i, a, b| {
+        for j in 1..N - 1 {
+            let centre = i * N + j;
+            a[centre] += b[centre - N] + b[centre + N] + b[centre - 1] + b[centre + 1];
+        }
+    }
+    backwards_and_in_steps [] |i, a, b| {
+        for j in (0..N - 1).rev() {
+            a[i * N + j] = a[i * N + j + 1] + b[N * N - 1 - j];
+        }
+        for j in (i % 2..=N - 1).rev().step_by(2) {
+            a[i * N + j] += b[2 * j] + b[j * N + i];
+        }
+        for j in (0..N).rev().step_by(3) {
+            a[i * N + N - 1 - j] += j;
+        }
+    }
+    columns [] |i, a, b| {
+        for j in 0..N {
+            a[j * N + i] = b[i * N + j] + b[i];
+        }
+    }
+    empty_loops_check_nothing [] |i, a, b| {
+        for j in i + N..N {
+            a[i * N + j] = b[j * 1000] + b[1 / (N - i + 1 + j - j)];
+        }
+        for j in N..=i {
+            a[i * N + j] = b[usize::MAX - j];
+        }
+    }
+    guarded_subscripts_are_left_alone [] |i, a, b| {
+        for j in 0..N {
+            a[i * N + j] = if j > 0 { b[j - 1] } else { 7 } + usize::from(j < 2 && b[N * N - 2 + j] > 0);
+        }
+        for j in 0..N {
+            if j == 2 {
+                break;
+            }
+            a[i * N + j] += b[N * N - 2 + j];
+        }
+    }
+    subscripts_that_the_loop_changes [] |i, a, b| {
+        let (mut offset, mut grown) = (N * N - 1, Vec::new());
+        for j in 0..N {
+            grown.push(j);
+            a[i * N + j] = b[offset + j] + grown[j];
+            offset -= 1;
+        }
+    }
+    shadowed_names [] |i, a, b| {
+        let k = 3;
+        for j in 0..N {
+            let k = k + j;
+            let first = b[k];
+            let k = 2 * k;
+            a[i * N + j] = first + b[k];
+            let j = j % 2;
+            a[i * N] += b[N * N - 2 + j];
+        }
+    }
+    a_row_that_nobody_writes [] |i, a, b| {
+        for j in 0..N {
+            a[i * N + j] += a[j] * b[j];
+        }
+    }
+    red_points [disjoint(a)] |i, a, b| {
+        for j in (1 + i % 2..N - 1).step_by(2) {
+            a[i * N + j] = a[i * N + j - N] + a[i * N + j + N] + a[i * N + j - 1] + b[j];
+        }
+    }
+    stated_windows [disjoint(a[i * N..i * N + N])] |i, a, b| {
+        for k in i * N..i * N + N {
+            a[k] += b[k] + a[k - i * N];
+        }
+    }
+}
+
+#[test]
+#[omp::enable]
+fn rows_of_nested_vectors_are_borrowed_once() {
+    on_each_team(|| {
+        let (mut a, b) = (vec![vec![1; N]; N], table(N, |i| table(N, |j| i + j)));
+        #[omp::parallel_for]
+        for i in 1..N {
+            for j in 1..N {
+                a[i][j] = a[i][j - 1] + b[i - 1][j] - b[i][j - 1] + b[j][0];
+            }
+            #[omp::simd]
+            for j in 0..N {
+                a[i][j] += a[0][j];
+            }
+        }
+        assert!(a[1..].iter().all(|row| *row == table(N, |j| 2 + j * (j + 1) / 2)));
+    });
+}
+
+#[test]
+#[omp::enable]
+fn a_container_with_its_own_subscripts_is_not_checked() {
+    struct FromOne(Vec<usize>);
+
+    impl Index<usize> for FromOne {
+        type Output = usize;
+
+        fn index(&self, index: usize) -> &usize {
+            &self.0[index - 1]
+        }
+    }
+
+    impl std::ops::Deref for FromOne {
+        type Target = [usize];
+
+        fn deref(&self) -> &[usize] {
+            &self.0
+        }
+    }
+
+    let (b, map, mut sum) = (FromOne(table(N, |k| k)), HashMap::<_, _>::from_iter((0..=N).map(|k| (k, 1))), 0);
+    #[omp::parallel_for(reduction(+: sum))]
+    for _ in 0..4 {
+        for j in 1..=N {
+            sum += b[j] + map[&j];
+        }
+    }
+    assert_eq!(sum, 4 * N * (N + 1) / 2);
+}
+
+#[test]
+#[omp::enable]
+fn the_first_subscript_out_of_bounds_is_named() {
+    let b = [0; 20];
+    let read = |first: usize, stride: usize| {
+        let mut sum = 0;
+        #[omp::parallel_for(reduction(+: sum))]
+        for _ in 0..2 {
+            for j in 0..N {
+                sum += b[first + stride * j];
+            }
+        }
+        sum
+    };
+    assert_eq!(read(7, 1), 0);
+    assert_panics("the len is 20 but the index is 20", || read(8, 1));
+    assert_panics("the len is 20 but the index is 22", || read(1, 3));
+    assert_panics("the len is 20 but the index is 25", || read(25, 0));
+    assert_panics("the len is 20 but the index is 4611686018427387904", || read(0, 1 << 62));
+    assert_panics("`a`", || {
+        let mut a = vec![0; N * N - 1];
+        #[omp::parallel_for]
+        for i in 0..N {
+            for j in 0..N {
+                a[i * N + j] = 1;
+            }
+        }
+    });
+}
+
+#[test]
+#[omp::enable]
+fn a_run_that_leaves_its_window_panics() {
+    on_each_team(|| {
+        let (mut a, ends) = (vec![0; N * N + N], table(N, |i| N + usize::from(i == 5)));
+        assert_panics("`a`", || {
+            #[omp::parallel_for]
+            for i in 0..N {
+                for j in 0..ends[i] {
+                    a[i * N + j] = 1;
+                }
+            }
+        });
+        assert_panics("`a`", || {
+            #[omp::parallel_for]
+            for i in 0..N {
+                for j in 0..ends[i] {
+                    a[i * N] += a[i * N + j];
+                }
+            }
+        });
+    });
+}
+
+#[test]
+#[omp::enable]
+fn runs_of_two_threads_that_meet_panic() {
+    for len in [100, 100_000] {
+        let mut a = vec![0; 2 * len + 1];
+        assert_panics("`a`", || {
+            #[omp::parallel_for(disjoint(a), num_threads(2))]
+            for i in 0..2 {
+                for j in (0..=len).step_by(2) {
+                    a[i * len + j] = 1;
+                }
+            }
+        });
+    }
+}
