@@ -28,6 +28,13 @@ impl Fingerprint {
         self.and(std::ptr::from_ref(site).addr() as u64)
     }
 
+    /// Another history if `differs`, at less cost than [`Self::and`].
+    #[inline]
+    #[must_use]
+    pub(super) fn flipped(self, differs: bool) -> Self {
+        Self(self.0 ^ u64::from(differs) << 1)
+    }
+
     /// The digest as a word that is never zero.
     #[inline]
     pub(crate) fn word(self) -> u64 {

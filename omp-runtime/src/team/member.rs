@@ -201,7 +201,8 @@ impl Member {
         }
         self.expect_whole_team(site);
         self.make_room(site);
-        self.trail.set(self.trail.get().and_site(site));
+        // The choice of a `single`'s thread depends on whether a barrier was dropped.
+        self.trail.set(self.trail.get().and_site(site).flipped(self.barrier_dropped.get()));
     }
 
     #[inline]

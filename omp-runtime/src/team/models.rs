@@ -144,7 +144,7 @@ fn every_thread_reads_each_total() {
 fn one_thread_wins_each_single() {
     check(3, || {
         let runs = <[Plain; 2]>::default();
-        region(2, |member| runs.iter().filter(|_| member.elect()).for_each(|runs| runs.add(1)));
+        region(2, |member| runs.iter().filter(|_| member.elect(true)).for_each(|runs| runs.add(1)));
         assert_eq!(runs.each_ref().map(Plain::get), [1, 1]);
     });
 }

@@ -105,10 +105,13 @@ impl Member {
         &self.seats()[thread].backlog.of(self.epoch.get())[slot]
     }
 
-    /// Whether this thread is the first to reach its next `single`.
+    /// Whether this thread runs its next `single`. Around a `nowait` that is the first to arrive. Elsewhere the threads
+    /// come together, and it is thread 0, which needs no word with the others and has the block's data in its cache.
     #[inline]
-    pub(crate) fn elect(&self) -> bool {
-        let Some(team) = self.team() else { return !self.has_peers() || self.number() == 0 };
+    pub(crate) fn elect(&self, is_nowait: bool) -> bool {
+        let Some(team) = self.team().filter(|_| is_nowait || self.barrier_dropped.get()) else {
+            return !self.has_peers() || self.number() == 0;
+        };
         let met = self.singles_met.replace(self.singles_met.get() + 1);
         // A thread that unwound before an election must not share a guard with those that held it.
         self.record(met);

@@ -6,8 +6,8 @@ use crate::team::{Enclosure, Member};
 
 /// Whether the calling thread runs the block. If so, it is apart from its team until the result is dropped.
 #[inline]
-pub fn elect<'a>(member: &'a Member, site: &'static Site) -> Option<Enclosure<'a>> {
-    member.elect().then(|| {
+pub fn elect<'a>(member: &'a Member, site: &'static Site, is_nowait: bool) -> Option<Enclosure<'a>> {
+    member.elect(is_nowait).then(|| {
         crate::trace::count_call(site);
         member.enclose(site)
     })

@@ -97,7 +97,8 @@ pub fn single(cx: &mut Context, construct: Construct) -> Result<Expr> {
         let #right = #runtime::sharing::Right::Construct(#member.trail());
         #notes
     };
-    let elected = quote!(let ::core::option::Option::Some(#enclosure) = #runtime::worksharing::elect(#member, #site));
+    let elected =
+        quote!(let ::core::option::Option::Some(#enclosure) = #runtime::worksharing::elect(#member, #site, #is_nowait));
     if sent.is_empty() && (is_nowait || !has_value(&construct) || construct.mark::<super::Trailing>().is_some()) {
         let waits = super::waits(&construct);
         return Ok(parse_quote!({ #begin if #elected { #bindings #start #body; } #member.end(#site, #waits); }));
