@@ -120,3 +120,31 @@ fn references_and_a_static_lead_to_buffers() {
         assert_eq!((result, TABLE[1]), ((116.0, true), 1.0));
     });
 }
+
+fn elements(values: &mut [usize]) -> &mut [usize] {
+    &mut values[1..]
+}
+
+#[test]
+#[omp::enable]
+fn macros_of_the_function_see_its_variables() {
+    everywhere(|| {
+        let (n, grid, mut all) = (2, [1, 2, 3, 4], [0; 3]);
+        let (device, teams, tail) = (omp::default_device() as i32, 2u8, elements(&mut all));
+        macro_rules! index {
+            ($row:expr, $column:expr) => {
+                $row * n + $column
+            };
+        }
+        macro_rules! cell {
+            ($row:expr) => {
+                grid[index!($row, 1)]
+            };
+        }
+        #[omp::target_teams_loop(device(device), num_teams(teams))]
+        for value in tail {
+            *value = cell!(0) + cell!(1);
+        }
+        assert_eq!(all, [0, 6, 6]);
+    });
+}

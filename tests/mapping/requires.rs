@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
-use omp::__private::{atomic::DefaultOrder, mapping, site::Site};
+use omp::__private::atomic::DefaultOrder;
 
 omp::requires!(unified_address, dynamic_allocators, atomic_default_mem_order(acq_rel));
 
@@ -29,27 +29,12 @@ fn the_default_memory_order_applies_to_its_module() {
 }
 
 #[test]
-#[omp::enable]
-fn unified_shared_memory_uses_host_data_in_place_unless_close() {
-    omp_tests::with_env(&crate::DEVICES, || {
-        // This is all that the clause expands to. Stated here, it would hold for every test in this program.
-        mapping::require_unified_memory(&Site { directive: "requires", file: file!(), line: line!() });
-        omp::set_default_device(omp::num_devices() - 1);
-        let mut rows = vec![vec![1, 2]];
-        let host = rows[0].as_ptr().addr();
-        let address = #[omp::target(map(to: rows))]
-        {
-            rows[0][1] = 3;
-            rows[0].as_ptr().addr()
-        };
-        assert_eq!((address, rows[0][1]), (host, 3));
-        assert_ne!(
-            #[omp::target(map(close, to: rows))]
-            {
-                rows[0].as_ptr().addr()
-            },
-            host
+fn the_image_records_the_clauses() {
+    if let Some(output) = omp_tests::with_env(&[("OMP_DISPLAY_ENV", "verbose")], || _ = omp::num_devices()) {
+        let listing = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            listing.contains("requires unified_address") && !listing.contains("requires unified_shared"),
+            "{listing}"
         );
-        assert!(omp::target_is_accessible(&rows, omp::default_device()));
-    });
+    }
 }

@@ -50,6 +50,8 @@ pub struct Program {
     pub bitcode: Vec<u8>,
     /// The host's target triple.
     pub host: String,
+    /// The clauses of `requires!` in any crate, with blanks between.
+    pub requires: String,
 }
 
 /// Gathers the kernels whose region `is_live`.
@@ -84,7 +86,27 @@ pub fn gather(index: &Index<'_>, gpu: &Machine, options: &Options, is_live: impl
     // Each crate that uses a generic region at some type has its own copy.
     entries.dedup_by(|a, b| a.key == b.key);
     machine::make_optional(&module);
-    Ok(Program { entries, bitcode: module.write_bitcode_to_memory().as_slice().to_vec(), host })
+    Ok(Program {
+        entries,
+        bitcode: module.write_bitcode_to_memory().as_slice().to_vec(),
+        host,
+        requires: requires(index),
+    })
+}
+
+/// Each clause of `requires!` leaves a symbol that is named after it.
+fn requires(index: &Index<'_>) -> String {
+    const CLAUSES: [&str; 4] =
+        ["unified_shared_memory", "unified_address", "dynamic_allocators", "atomic_default_mem_order"];
+    let marker = memmem::Finder::new("__omp_requires_");
+    let after = |bitcode: &'_ &[u8]| {
+        marker
+            .find_iter(bitcode)
+            .map(|at| &bitcode[at + marker.needle().len()..])
+            .filter_map(|rest| CLAUSES.into_iter().find(|clause| rest.starts_with(clause.as_bytes())))
+            .collect::<Vec<_>>()
+    };
+    Vec::from_iter(index.modules.iter().flat_map(after).collect::<BTreeSet<_>>()).join(" ")
 }
 
 /// Links in definitions until no module has one that is lacking.

@@ -57,7 +57,7 @@ pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<Path
 
     let rows: Vec<_> = results.into_iter().flatten().collect();
     let object = |name: &str| job.directory.join(name).with_extension("o");
-    fs::write(object("table"), table::object(&rows, job.options.sm, &emit::host(&program.host)?)?)?;
+    fs::write(object("table"), table::object(&rows, &program.requires, job.options.sm, &emit::host(&program.host)?)?)?;
     let forms = rows.iter().flat_map(|row| [Some(row), row.full.as_deref()]).flatten();
     Ok(forms.map(|row| row.name.as_str()).chain(["table"]).map(object).collect())
 }

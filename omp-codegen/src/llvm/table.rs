@@ -21,10 +21,12 @@ pub struct Row<'a> {
 }
 
 /// An object file with the table, which registers itself when the program starts.
-pub fn object(rows: &[Row<'_>], sm: u32, host: &Machine) -> Result<Vec<u8>> {
+pub fn object(rows: &[Row<'_>], requires: &str, sm: u32, host: &Machine) -> Result<Vec<u8>> {
     let mut constants = Constants::default();
     let entries = constants.entries(rows);
-    let ir = include_str!("ir/table.ll").replace("$SM", &sm.to_string()).replace("$ENTRIES", &entries) + &constants.ir;
+    let requires = constants.text(requires.as_bytes());
+    let ir = include_str!("ir/table.ll").replace("$SM", &sm.to_string()).replace("$ENTRIES", &entries);
+    let ir = ir.replace("$REQUIRES", &requires) + &constants.ir;
     let context = Context::create();
     let module = machine::parse(&context, &ir)?;
     host.adopt(&module);

@@ -81,6 +81,7 @@ impl Entry {
 pub(super) struct Image {
     /// Ordered by region, instance and id.
     pub(super) entries: List<Entry>,
+    requires: List<u8>,
     /// The compute capability that the PTX needs, such as 70.
     pub(super) sm: u64,
 }
@@ -100,6 +101,11 @@ pub(super) fn get() -> Result<&'static Image> {
                 `fn main() { omp_codegen::build() }` as build.rs, which warns if it cannot build kernels"
             .to_owned(),
     })
+}
+
+/// The clauses of `requires!` that the image records.
+pub fn requirements() -> impl Iterator<Item = &'static str> {
+    IMAGE.get().into_iter().flat_map(|image| image.requires.text().split_whitespace())
 }
 
 /// What the host's build knows of a kernel.
@@ -147,6 +153,7 @@ pub(super) fn describe(text: &mut String) {
     match get() {
         Err(error) => *text += &format!("  {error}\n"),
         Ok(image) => {
+            requirements().for_each(|clause| *text += &format!("  requires {clause}\n"));
             for (number, entry) in image.entries.items().iter().enumerate() {
                 let instance = entry.instance.text().trim_end_matches("::{{closure}}");
                 *text += &format!("  entry {number}: {} (sm_{}) in {instance}\n", entry.name.text(), image.sm);

@@ -20,6 +20,7 @@ mod start;
 pub use backend::{ALIGNMENT, Rows};
 pub use error::{Error, Result};
 pub use handle::Device;
+pub use image::requirements;
 pub use kernel::{Kernel, Key, Launch};
 pub use launch::{Shape, run_on_host};
 pub use list::{all, count, describe, get, note_fallback};

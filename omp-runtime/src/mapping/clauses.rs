@@ -1,5 +1,6 @@
 //! What expansions call to evaluate clauses: the bounds of sections, and device addresses.
 
+use std::fmt::Display;
 use std::ops::{Range, RangeBounds};
 
 use bytemuck::Pod;
@@ -12,6 +13,8 @@ use super::section::{Section, section};
 use super::slice::DeviceSlice;
 use super::table::Presence;
 use super::tree::Node;
+use crate::site::Site;
+use crate::space::Integer;
 
 /// The route to a slice of plain data.
 type SliceRoute = (u8, (i32, ()));
@@ -36,6 +39,11 @@ impl Destination {
     /// The number of iterations that a region's teams share, which only a device needs to know.
     pub fn iterations(self, count: impl FnOnce() -> u64) -> Option<u64> {
         self.environment.map(|_| count())
+    }
+
+    /// The value of a clause that sizes the grid.
+    pub fn positive(self, clause: &'static str, value: impl Integer) -> usize {
+        usize::try_from(crate::worksharing::positive(self.site, clause, value)).unwrap_or(usize::MAX)
     }
 
     /// Checks the stride of a section of `name`.
@@ -107,6 +115,15 @@ impl Destination {
         assert!(memory.writable, "{}: `{name}` was made from a shared borrow, so it cannot be written", self.site);
         // SAFETY: the slice stands for a `&mut` on its device.
         unsafe { Item::on_device(name, memory.as_raw(), memory.device) }
+    }
+}
+
+/// The number in a `device` clause. As in OpenMP, -1 is the host.
+pub fn device_number(site: &Site, number: impl Integer + Display) -> usize {
+    match number.wrapped() {
+        -1 if number.as_count() == 0 => crate::device::count(),
+        ..0 if number.as_count() == 0 => panic!("{site}: there is no device {number}"),
+        _ => usize::try_from(number.as_count()).unwrap_or(usize::MAX),
     }
 }
 

@@ -61,16 +61,15 @@ pub mod public {
     pub use super::slice::DeviceSlice;
 }
 
-pub use clauses::{count, nested_count};
+pub use clauses::{count, device_number, nested_count};
 pub use data::{Entered, Exiting};
 pub use defaultmap::{Categories, Unlisted};
 pub use environment::Destination;
 pub use fields::{field, host_field, prefix_field, shape};
 pub use item::{By, Item, Label, Stateless};
 pub use jump::{Branch, Outcome};
-pub use reborrow::{Reborrow, ReborrowAny, ReborrowMut, TypeOf};
+pub use reborrow::{Iterable, Reborrow, ReborrowAny, ReborrowMut, TypeOf};
 pub use region::target;
-pub use requires::require_unified_memory;
 pub use rule::Rule;
 pub use section::{Section, Subscript};
 pub use shape::{FieldVisitor, Shape, ShapeOf};

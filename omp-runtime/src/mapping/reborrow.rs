@@ -93,3 +93,30 @@ reborrow!(&'a T, T => &'held T);
 reborrow!(&'a mut T, T => &'held mut T);
 reborrow!(&'a T, &T => &'held &'a T);
 reborrow!(&'a mut T, &mut T => &'held mut &'a mut T);
+
+/// A borrow of a variable that a loop in a region consumes.
+pub trait Iterable {
+    /// The type of the variable, apart from lifetimes.
+    type Own;
+
+    /// A value that the region may consume.
+    fn own(self) -> Self::Own;
+}
+
+impl<T: Clone> Iterable for &T {
+    type Own = T;
+
+    #[inline(always)]
+    fn own(self) -> T {
+        self.clone()
+    }
+}
+
+impl<'a, T: ?Sized> Iterable for &'a mut &mut T {
+    type Own = &'a mut T;
+
+    #[inline(always)]
+    fn own(self) -> &'a mut T {
+        self
+    }
+}

@@ -1,29 +1,23 @@
-//! `requires`: what the whole program asks of a device.
+//! `requires`: what the program's image asks of a device.
 
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 
-use crate::device::{Device, Error};
-use crate::site::Site;
-
-/// A `requires!(unified_shared_memory)`. Every device meets the other requirements.
-static UNIFIED: OnceLock<&'static Site> = OnceLock::new();
-
-/// Records the requirement at `site`, before `main`.
-pub fn require_unified_memory(site: &'static Site) {
-    UNIFIED.get_or_init(|| site);
-}
+use crate::device::{self, Device, Error};
 
 /// Whether kernels use host memory in place, unless a map says `close`.
 pub(super) fn is_unified() -> bool {
-    UNIFIED.get().is_some()
+    static IS_UNIFIED: LazyLock<bool> =
+        LazyLock::new(|| device::requirements().any(|it| it == "unified_shared_memory"));
+    *IS_UNIFIED
 }
 
-/// Whether the device meets the program's requirements.
+/// Whether the device meets the requirements. CUDA has had one address space since before sm_70, and no allocator needs
+/// `uses_allocators`, so only one can fail.
 pub(super) fn check(device: &Device) -> Result<(), Error> {
-    match UNIFIED.get() {
-        Some(site) if !device.shares_host_memory() => Err(Error::NoCode {
-            cause: format!("{site} asks for `unified_shared_memory`, and {} cannot use host memory", device.name()),
-        }),
-        _ => Ok(()),
+    if is_unified() && !device.shares_host_memory() {
+        let cause =
+            format!("the program requires `unified_shared_memory`, and {} cannot use host memory", device.name());
+        return Err(Error::NoCode { cause });
     }
+    Ok(())
 }

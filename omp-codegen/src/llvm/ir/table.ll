@@ -5,7 +5,7 @@
 ; needs; the emulated code.
 %entry = type { %list, %list, %list, %list, %list, %list, i64, i64, i64, i64, ptr }
 
-@image = private constant { %list, i64 } { $ENTRIES, i64 $SM }
+@image = private constant { %list, %list, i64 } { $ENTRIES, $REQUIRES, i64 $SM }
 
 ; The version in the name is that of the layout above, and of all else that the runtime and the pass agree on.
 declare extern_weak void @__omp_register_image_1(ptr)

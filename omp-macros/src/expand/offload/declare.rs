@@ -1,7 +1,7 @@
 //! The declarations: `#[omp::declare_target]` and `omp::requires!`.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Ident, Item, ItemFn, ItemStatic, Result, StaticMutability, parse_quote};
 
@@ -135,19 +135,29 @@ fn variable(item: ItemStatic, is_linked: bool, device_type: DeviceType) -> Resul
 
 /// Expands `omp::requires!`.
 pub fn requires(arguments: TokenStream) -> Result<TokenStream> {
-    let (directive, runtime) = (Directive::parse(&Ident::new("requires", Span::call_site()), arguments)?, runtime());
+    let directive = Directive::parse(&Ident::new("requires", Span::call_site()), arguments)?;
     if directive.written.is_empty() {
         return Err(Error::new(directive.span, "`requires!` needs a clause, such as `unified_shared_memory`"));
     }
-    let expand = |clause: &Clause| match clause.kind {
-        ClauseKind::UnifiedSharedMemory => {
-            let site = site("requires");
-            Ok(before_main(&quote!(#runtime::mapping::require_unified_memory(&#site))))
-        }
-        // CUDA has had one address space since before sm_70, and no allocator needs `uses_allocators`.
-        ClauseKind::UnifiedAddress | ClauseKind::DynamicAllocators => Ok(quote!()),
-        ClauseKind::AtomicDefaultMemOrder => Ok(clause.word().into_iter().map(atomic::declare_default).collect()),
-        kind => Err(Error::new(clause.span, format!("no device meets `{kind}`; end the region to work on the host"))),
+    let expand = |clause: &Clause| {
+        let default_order: TokenStream = match clause.kind {
+            ClauseKind::UnifiedSharedMemory | ClauseKind::UnifiedAddress | ClauseKind::DynamicAllocators => quote!(),
+            ClauseKind::AtomicDefaultMemOrder => clause.word().into_iter().map(atomic::declare_default).collect(),
+            kind => {
+                let message = format!("no device meets `{kind}`; end the region to work on the host");
+                return Err(Error::new(clause.span, message));
+            }
+        };
+        // omp-codegen looks for this symbol, and records the clause in the image.
+        let marker = format_ident!("__omp_requires_{}", clause.kind.to_string());
+        Ok(quote! {
+            #default_order
+            const _: () = {
+                #[used]
+                #[allow(non_upper_case_globals)]
+                static #marker: u8 = 0;
+            };
+        })
     };
     directive.written.iter().map(expand).collect()
 }

@@ -128,7 +128,9 @@ impl Shape {
 
     fn tokens(self, cx: &Context, Destination { variable, .. }: &Destination) -> TokenStream {
         let runtime = cx.runtime();
-        let [teams, thread_limit, threads] = [self.teams, self.thread_limit, self.threads].map(option);
+        let [teams, thread_limit, threads] =
+            [("num_teams", self.teams), ("thread_limit", self.thread_limit), ("num_threads", self.threads)]
+                .map(|(clause, value)| option(value.map(|value| quote!(#variable.positive(#clause, #value)))));
         let iterations =
             self.iterations.map_or_else(|| option(None::<Expr>), |count| quote!(#variable.iterations(|| #count)));
         quote!(#runtime::device::Shape {

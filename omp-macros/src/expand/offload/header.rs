@@ -20,12 +20,16 @@ const ADAPTORS: &[&str] = &[
     "chunks_exact",
     "chunks_exact_mut",
     "chunks_mut",
+    "cloned",
+    "copied",
     "enumerate",
     "into_iter",
     "iter",
     "iter_mut",
     "rev",
+    "skip",
     "step_by",
+    "take",
     "windows",
     "zip",
 ];
@@ -79,7 +83,7 @@ impl Headers<'_> {
             }
             Expr::MethodCall(call) if ADAPTORS.iter().any(|name| call.method == name) => {
                 let borrows =
-                    !["into_iter", "enumerate", "rev", "step_by", "zip"].iter().any(|name| call.method == name);
+                    ["chunks", "iter", "windows"].iter().any(|name| call.method.to_string().starts_with(name));
                 let is_place = Place::from_expr(&call.receiver).is_some();
                 let receiver = if borrows && is_place {
                     self.place(&mut call.receiver)

@@ -17,6 +17,7 @@ mod header;
 mod jumps;
 mod league;
 mod listed;
+mod macros;
 pub mod mapper;
 mod parameter;
 mod parts;
@@ -74,17 +75,17 @@ impl Destination {
     /// The statement that applies `if` and `device`, and the variable that it declares.
     fn select(cx: &mut Context, construct: &Construct) -> Result<(TokenStream, Self)> {
         let (runtime, clauses) = (cx.runtime(), construct.leaf(construct.kind()));
+        let (site, variable) = (cx.site(construct), cx.fresh("destination"));
         let condition = clauses.value(ClauseKind::If).cloned().unwrap_or_else(|| parse_quote!(true));
         let number = match clauses.get(ClauseKind::Device) {
             Some(device) if device.has_word("ancestor") => {
                 let message = "a device cannot offload back to the host; end the region, and do this work after it";
                 return Err(Error::new(device.span, message));
             }
-            Some(device) => option(device.value()),
+            Some(device) => option(device.value().map(|it| quote!(#runtime::mapping::device_number(#site, #it)))),
             None => option(None::<Expr>),
         };
         let select = if construct.kind() == Kind::Target { quote!(select) } else { quote!(select_for_data) };
-        let (site, variable) = (cx.site(construct), cx.fresh("destination"));
         let mapping: Path = parse_quote!(#runtime::mapping);
         let statement = quote! {
             #[allow(unused_imports)]

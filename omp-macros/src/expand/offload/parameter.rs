@@ -7,6 +7,7 @@ use syn::{Ident, parse_quote, parse_quote_spanned};
 use super::at;
 use super::borrow::{self, Holding, Need, is_exclusive};
 use super::capture::{Capture, Role};
+use super::uses::Usage;
 use crate::context::Context;
 use crate::syntax::Place;
 use crate::walk::{Access, Binding, Definition, Use};
@@ -26,6 +27,16 @@ fn is_reborrowed(cx: &Context, capture: &Capture) -> bool {
         && binding(cx, capture).is_some_and(|binding| !binding.mutable && is_reference(binding))
 }
 
+/// Whether a loop consumes the variable, which may be a range or any kind of reference.
+fn is_consumed(cx: &Context, capture: &Capture) -> bool {
+    let is_unknown = |binding: &Binding| !binding.mutable && Holding::of(binding) == Holding::Unknown;
+    let iterates = |usage: &Usage| usage.access == Access::Iterate && usage.place == capture.place;
+    matches!(capture.role, Role::Implicit | Role::Mapped(_))
+        && capture.need() < Need::Write
+        && binding(cx, capture).is_some_and(is_unknown)
+        && capture.usages.iter().any(iterates)
+}
+
 /// The declaration that starts the region, where `part` of the capture was borrowed.
 ///
 /// The inner constructs go by declarations to tell whether a method or a macro may write.
@@ -38,6 +49,10 @@ pub fn declare(cx: &Context, capture: &Capture, part: &Place) -> TokenStream {
     let mutability = is_doubtful.then(|| quote!(mut));
     let declaration = match (*part == capture.place && is_reborrowed(cx, capture), is_writable) {
         _ if capture.usages.is_empty() => return quote!(),
+        (false, _) if *part == capture.place && is_consumed(cx, capture) => {
+            let runtime = cx.runtime();
+            quote!(let #name = #runtime::mapping::Iterable::own(#name);)
+        }
         (true, true) => quote!(let #name = &mut **#name;),
         (true, false) => quote!(let #mutability #name = &**#name;),
         (false, true) => quote!(let #name: &mut _ = #name;),
@@ -53,7 +68,9 @@ pub fn rewrite(cx: &Context, capture: &Capture, mut found: Use<'_>) {
     name.set_span(name.span().located_at(span));
     let (is_whole, binding) = (found.place == capture.place, binding(cx, capture));
     let replacement = match found.access {
-        _ if matches!(capture.role, Role::Private) || is_reborrowed(cx, capture) => parse_quote!(#name),
+        _ if matches!(capture.role, Role::Private) || is_reborrowed(cx, capture) || is_consumed(cx, capture) => {
+            parse_quote!(#name)
+        }
         // A loop consumes what it runs over, and the region has only a borrow.
         Access::Iterate if is_whole && binding.map(Holding::of) == Some(Holding::Exclusive) => {
             parse_quote_spanned!(span=> &mut **#name)

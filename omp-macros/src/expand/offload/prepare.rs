@@ -4,7 +4,7 @@ use quote::quote;
 use syn::{Error, Expr, Pat, Result, Stmt, parse_quote};
 
 use super::listed::Section;
-use super::{allocators, is_in_team, parts};
+use super::{allocators, is_in_team, macros, parts};
 use crate::context::Context;
 use crate::syntax::{
     Association, Clause, ClauseKind, Construct, ConstructId, DependKind, Directive, Keyword, Kind, Place, Position,
@@ -22,13 +22,20 @@ pub(super) struct Sectioned(pub Vec<String>);
 pub fn prepare(cx: &mut Context, body: &mut Vec<Stmt>) {
     if cx.constructs().any(|construct| DEVICE_KINDS.contains(&construct.kind())) {
         let parameters = Scope::of_parameters(&cx.function);
-        Walker::new(cx, &mut Preparation).within(parameters).statements(body);
+        Walker::new(cx, &mut Preparation::default()).within(parameters).statements(body);
     }
 }
 
-struct Preparation;
+#[derive(Default)]
+struct Preparation {
+    macros: macros::Defined,
+}
 
 impl Visitor for Preparation {
+    fn leave_statement(&mut self, _: &mut Context, statement: &mut Stmt, scope: &Scope) {
+        self.macros.note(statement, scope);
+    }
+
     fn leave_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) {
         let is_for_device = |id: &ConstructId| cx.construct(*id).is_some_and(|it| DEVICE_KINDS.contains(&it.kind()));
         let Some(id) = ConstructId::of(expr).filter(is_for_device) else { return };
@@ -36,6 +43,7 @@ impl Visitor for Preparation {
         note_sections(cx, &construct);
         if construct.kind() == Kind::Target {
             allocators::gather(cx, &mut construct);
+            construct.set_mark(self.macros.valid_in(scope));
         }
         if construct.as_closure().is_none() {
             let construct = join_tasks(cx, construct);

@@ -12,7 +12,7 @@ use super::grid::Grid;
 use super::listed::Rule;
 use super::prepare::Sectioned;
 use super::sections::{self, Sliced};
-use super::{How, allocators, at, closures, data, item, parameter, route, uses};
+use super::{How, allocators, at, closures, data, item, macros, parameter, route, uses};
 use crate::context::Context;
 use crate::syntax::{Construct, Place};
 use crate::walk::{self, Access, Definition, Exit};
@@ -21,6 +21,8 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let grid = construct.mark::<Grid>().expect("the first step has run").clone();
     refuse_exits(cx, &mut construct)?;
     cx.peel(&mut construct, 1);
+    let defined = construct.mark::<macros::Defined>().cloned().unwrap_or_default();
+    let has_macros = defined.repeat_in(cx, &mut construct.body);
     let host = closures::redefine(cx, &mut construct.body)?;
     let usages = uses::collect(cx, &mut construct.body);
     let (captures, enclosed) = capture::plan(cx, &construct, usages)?;
@@ -37,6 +39,9 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
             None => {}
         }
     });
+    if has_macros {
+        macros::reveal(cx, &mut construct.body);
+    }
 
     let Launch { grid: Grid { destination, shape, key, .. }, host, items, parameters, prologue, .. } = launch;
     let (variable, mapping, route) = (&destination.variable, &destination.mapping, route());
