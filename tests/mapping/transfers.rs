@@ -31,19 +31,38 @@ impl Filter {
     }
 }
 
-#[test]
+/// Calls a method of a variable that could be written, and writes the buffer of a struct that is mapped whole.
 #[omp::enable]
+fn apply(filter: &mut Filter, out: &mut Filter) {
+    #[omp::target_teams_loop(map(present, tofrom: out))]
+    for i in 0..5 {
+        out.taps[i] += filter.at(i);
+    }
+}
+
+#[omp::enable]
+fn with_resident_filters(work: impl Fn(&mut Filter, &mut Filter)) -> Vec<u8> {
+    let (mut filter, mut out) = (Filter { gain: 2, taps: vec![1; 1000] }, Filter { gain: 0, taps: vec![0; 2000] });
+    #[omp::target_data(map(to: filter), map(tofrom: out))]
+    work(&mut filter, &mut out);
+    out.taps
+}
+
+#[test]
 fn launches_on_resident_data_copy_nothing() {
     assert_transfers(&[1000, 2000, -2000], || {
-        let (filter, mut out) = (Filter { gain: 2, taps: vec![1; 1000] }, vec![0; 2000]);
-        #[omp::target_data(map(to: filter), map(tofrom: out))]
-        for step in 0..5 {
-            #[omp::target(map(to: filter))]
-            {
-                out[step] = filter.at(step);
-            }
-        }
-        assert_eq!(out[4..6], [2, 0]);
+        let taps = with_resident_filters(|filter, out| (0..3).for_each(|_| apply(filter, out)));
+        assert_eq!(taps[4..6], [6, 0]);
+    });
+}
+
+#[test]
+fn launches_on_resident_data_allocate_nothing() {
+    crate::on_each_device(|| {
+        with_resident_filters(|filter, out| {
+            apply(filter, out);
+            assert_eq!(allocation_counter::measure(|| apply(filter, out)).count_total, 0);
+        });
     });
 }
 

@@ -31,7 +31,10 @@ fn variables(cx: &mut Context, statements: &mut Vec<Stmt>) {
         let (clauses, variable) = (construct.clauses(), Place::from(ident.clone()));
         let (allocator, align) = (clauses.value(ClauseKind::Allocator), clauses.value(ClauseKind::Align));
         let (request, memory, value) = (cx.fresh("request"), cx.fresh("memory"), &construct.body);
-        let terms = terms(cx, &construct, &variable, allocator, align);
+        let terms = match align.filter(|_| construct.enclosing_kinds().any(|kind| kind == Kind::Target)) {
+            Some(align) => aligned_in_place(cx, align),
+            None => terms(cx, &construct, &variable, allocator, align),
+        };
         let declarations: Vec<Stmt> = parse_quote! {
             #(#attrs)* let #request = #terms;
             #(#attrs)* let #mutability #memory = #request.place::<#ty>(#value);
@@ -100,6 +103,12 @@ fn terms(
     };
     let align = align.map_or(quote!(1), |align| quote!(#align));
     quote!(#runtime::memory::Request { site: #site, variable: #name, allocator: #allocator, align: #align })
+}
+
+/// What stands for a `memory::Request` on a device, which has no heap.
+fn aligned_in_place(cx: &Context, align: &Expr) -> TokenStream {
+    let runtime = cx.runtime();
+    quote!(#runtime::memory::Bytes::<{ #align }>)
 }
 
 /// Makes the uses of `variable` in `code` go through `pointer`.

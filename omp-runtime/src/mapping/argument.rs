@@ -4,8 +4,10 @@ use std::ptr;
 
 use super::environment::Destination;
 use super::item::{Capture, Erased, Item};
-use super::parameter::WORD;
 use super::shape::Shape;
+use super::written::Fields;
+
+pub(super) const WORD: usize = size_of::<*mut u8>();
 
 /// An item or a list of them. It asks nothing of their types, so that the body is checked even if one is refused.
 pub trait Borrowing {
@@ -13,7 +15,7 @@ pub trait Borrowing {
     type Borrow;
 }
 
-impl<B, Route, How> Borrowing for Item<B, Route, How> {
+impl<B, Route, How, Written> Borrowing for Item<B, Route, How, Written> {
     type Borrow = B;
 }
 
@@ -34,8 +36,8 @@ pub unsafe trait Argument: Borrowing {
     type Frame;
     /// The shape of the value behind it.
     const SHAPE: &'static Shape;
-    /// Whether the region may write that value.
-    const EXCLUSIVE: bool;
+    /// Whether the region may write the bytes of that value, and not only its buffers.
+    const MAY_CHANGE: bool;
 
     /// As `Items::check_owners`.
     fn check_owner(&self, destination: Destination);
@@ -57,10 +59,10 @@ pub unsafe trait Argument: Borrowing {
 }
 
 // SAFETY: `Capture` gives the constants.
-unsafe impl<B: Capture<Route, How>, Route: Copy, How> Argument for Item<B, Route, How> {
+unsafe impl<B: Capture<Route, How>, Route: Copy, How, Written: Fields> Argument for Item<B, Route, How, Written> {
     type Frame = Frame<B, B::References>;
     const SHAPE: &'static Shape = B::SHAPE;
-    const EXCLUSIVE: bool = B::EXCLUSIVE;
+    const MAY_CHANGE: bool = B::EXCLUSIVE && !Written::ARE_BUFFERS;
 
     #[inline(always)]
     fn check_owner(&self, destination: Destination) {

@@ -7,6 +7,7 @@ use super::map::Mapped;
 use super::rule::Rule;
 use super::shape::{Parts, Shape};
 use super::tree::Tree;
+use super::written::Anything;
 
 /// Mapped data behind any number of references. `Route` is as for [`Mapped`], and `How` is [`By`] or [`Stateless`].
 ///
@@ -148,13 +149,13 @@ pub struct Label {
     pub is_variable: bool,
 }
 
-/// A borrow `B` of a list item.
-pub struct Item<B, Route, How> {
+/// A borrow `B` of a list item. `Written` lists the fields that a region subscripts in order to write, if it writes no other.
+pub struct Item<B, Route, How, Written = Anything> {
     pub(super) label: Label,
     /// The device on which the elements of a slice lie already. The borrow is then valid only there.
     pub(super) owner: Option<usize>,
     pub(super) borrow: MaybeUninit<B>,
-    route: PhantomData<(Route, How)>,
+    route: PhantomData<(Route, How, Written)>,
 }
 
 impl<B, Route: Copy, How> Item<B, Route, How> {
@@ -163,9 +164,15 @@ impl<B, Route: Copy, How> Item<B, Route, How> {
     pub fn new(label: Label, borrow: B, _route: Route, _how: PhantomData<How>) -> Self {
         Self { label, owner: None, borrow: MaybeUninit::new(borrow), route: PhantomData }
     }
+
+    /// Notes that the region writes only the elements of some fields.
+    #[inline(always)]
+    pub fn written_through<Written>(self, _fields: Written) -> Item<B, Route, How, Written> {
+        Item { label: self.label, owner: self.owner, borrow: self.borrow, route: PhantomData }
+    }
 }
 
-impl<B: Capture<Route, How>, Route: Copy, How> Item<B, Route, How> {
+impl<B: Capture<Route, How>, Route: Copy, How, Written> Item<B, Route, How, Written> {
     /// An item for a slice that lies on the device `owner`.
     ///
     /// # Safety

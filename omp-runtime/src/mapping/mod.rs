@@ -49,6 +49,7 @@ pub mod statics;
 mod table;
 mod tree;
 mod update;
+mod written;
 
 /// What `omp` exports.
 pub mod public {
@@ -74,3 +75,4 @@ pub use rule::Rule;
 pub use section::{Section, Subscript};
 pub use shape::{FieldVisitor, Shape, ShapeOf};
 pub use update::update;
+pub use written::AndField;

@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 
 use smallvec::SmallVec;
 
-use super::argument::{Argument, Borrowing};
+use super::argument::{Argument, Borrowing, WORD};
 use super::environment::Destination;
 use super::item::Erased;
 
@@ -33,16 +33,14 @@ pub struct Slot {
 impl Slot {
     /// The slot of `Last` after those of `Earlier`. What the kernel writes must be passed by address.
     const fn after<Earlier: Items, Last: Argument>() -> Self {
-        let (offset, shape, exclusive) = (Earlier::BYTES, Last::SHAPE, Last::EXCLUSIVE);
+        let (offset, shape) = (Earlier::BYTES, Last::SHAPE);
         let small = shape.size <= BY_VALUE_LIMIT && shape.align <= align_of::<Words<0>>();
-        let by_value = shape.is_header() || small && (!exclusive || shape.size == 0);
+        let by_value = shape.is_header() || small && (!Last::MAY_CHANGE || shape.size == 0);
         let (size, align) = if by_value { (shape.size, shape.align) } else { (WORD, WORD) };
         let offset = offset.next_multiple_of(if align > WORD { align } else { WORD });
         Self { offset, end: offset + size, by_value }
     }
 }
-
-pub(super) const WORD: usize = size_of::<*mut u8>();
 
 /// A list of items, built as `(((), first), second)`.
 ///

@@ -1,5 +1,6 @@
 //! Allocators, and the boxes that own their memory.
 
+mod aligned;
 mod allocated;
 mod allocator;
 pub mod predefined;
@@ -8,3 +9,4 @@ mod request;
 pub use allocated::Allocated;
 pub use allocator::{AllocError, Allocator, Fallback};
 pub use request::{PrivateCopy, Request};
+pub use aligned::Bytes;

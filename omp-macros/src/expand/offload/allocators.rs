@@ -23,7 +23,7 @@ const PREDEFINED: [&str; 8] = [
     "THREAD_MEM",
 ];
 
-/// Takes every `allocate` out of a region, and adds its allocator to those that the region uses.
+/// Takes every allocator out of a region, and adds it to those that the region uses. Only an `align` stays.
 pub fn gather(cx: &mut Context, target: &mut Construct) {
     let mut gathered = Gathered(Clause::new(ClauseKind::UsesAllocators, target.span()));
     gathered.take_clauses(cx, target);
@@ -53,14 +53,14 @@ struct Gathered(Clause);
 
 impl Gathered {
     fn take_clauses(&mut self, cx: &mut Context, construct: &mut Construct) {
-        let is_ours =
-            |it: &mut Clause| matches!(it.kind, ClauseKind::Allocate | ClauseKind::Allocator | ClauseKind::Align);
+        let is_ours = |it: &mut Clause| matches!(it.kind, ClauseKind::Allocate | ClauseKind::Allocator);
         for clause in construct.directive.written.extract_if(.., is_ours) {
-            if clause.consume().kind == ClauseKind::Align || clause.secondary.is_some() {
-                cx.error(clause.span, "`align` is not supported on a device; give the type `#[repr(align(..))]`");
-            } else {
-                self.0.values.extend(clause.values);
+            if clause.consume().secondary.is_some() {
+                let message = "a device cannot align private copies; declare the variable inside the construct, with \
+                               `#[omp::allocate(align(..))]`";
+                cx.error(clause.span, message);
             }
+            self.0.values.extend(clause.values);
         }
     }
 }
@@ -72,7 +72,8 @@ impl Visitor for Gathered {
     }
 
     fn leave_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) {
-        let is_directive = |id: &ConstructId| cx.construct(*id).is_some_and(|it| it.kind() == Kind::Allocate);
+        let is_idle = |it: &Construct| it.kind() == Kind::Allocate && it.directive.written.is_empty();
+        let is_directive = |id: &ConstructId| cx.construct(*id).is_some_and(is_idle);
         if let Some(directive) = ConstructId::of(expr).filter(is_directive).and_then(|id| cx.take(id)) {
             *expr = directive.body;
         }

@@ -39,6 +39,23 @@ impl Capture {
     pub fn need(&self) -> Need {
         self.usages.iter().filter_map(|usage| usage.need).max().unwrap_or(Need::Read)
     }
+
+    /// The fields whose elements the region writes, if it writes nothing else.
+    pub fn subscripted_fields(&self) -> Option<Vec<Place>> {
+        let mut fields = Vec::new();
+        for usage in self.usages.iter().filter(|usage| usage.need > Some(Need::Read)) {
+            let field = usage.place.before_subscripts();
+            let iterates = matches!(&usage.access, Access::Method(it) if it == "iter_mut" || it.to_string().starts_with("chunks"));
+            let is_field = field != self.place && matches!(field.steps.last(), Some(Step::Field(_)));
+            if !is_field || field == usage.place && !iterates {
+                return None;
+            }
+            if !fields.contains(&field) {
+                fields.push(field);
+            }
+        }
+        Some(fields).filter(|fields| !fields.is_empty())
+    }
 }
 
 /// The captures of a region, and the listed items that a data region around it must map. Those are the statics, and the

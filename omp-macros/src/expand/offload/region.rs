@@ -116,9 +116,19 @@ impl Launch {
             }
             Role::Implicit | Role::Enclosed | Role::Private => item_for(Rule::implicit(), &borrow(cx, part, need)),
         };
+        let item = if sliced.is_none() { self.note_written_fields(cx, capture, item) } else { item };
         self.prologue.extend(parameter::declare(cx, capture, part));
         self.push(place, &item, &if capture.usages.is_empty() { quote!(_) } else { quote!(#name) });
         Ok(sliced)
+    }
+
+    /// Spares a struct the trip there and back if only its buffers are written.
+    fn note_written_fields(&mut self, cx: &mut Context, capture: &Capture, item: TokenStream) -> TokenStream {
+        let Some(fields) = capture.subscripted_fields() else { return item };
+        let (mapping, route, variable) = (&self.grid.destination.mapping, route(), cx.fresh("fields"));
+        let list = fields.iter().fold(quote!(()), |list, field| quote!(#mapping::AndField::new(#list, &#field, #route)));
+        self.host.extend(quote!(let #variable = #list;));
+        quote!(#item.written_through(#variable))
     }
 
     /// Arranges for the region to get a section of the capture, if a clause of this function names one.
