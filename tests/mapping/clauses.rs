@@ -194,12 +194,12 @@ fn predefined_allocators_need_no_heap() {
         let mut x = 4;
         let sum = #[omp::target(uses_allocators(LOW_LAT_MEM), firstprivate(x), allocate(THREAD_MEM: x))]
         {
-            #[omp::allocate(allocator(LOW_LAT_MEM))]
+            #[omp::allocate(allocator(LOW_LAT_MEM), align(128))]
             let mut row = [x; 4];
             x += 1;
             row[0] = x;
-            row.iter().sum::<i32>()
+            (row.iter().sum::<i32>(), std::hint::black_box(row.as_ptr()).addr() % 128)
         };
-        assert_eq!((sum, x), (17, 4));
+        assert_eq!((sum, x), ((17, 0), 4));
     });
 }

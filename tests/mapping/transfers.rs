@@ -57,8 +57,9 @@ fn launches_on_resident_data_copy_nothing() {
 }
 
 #[test]
+#[ignore = "needs a CUDA driver, since the emulated device allocates for its threads"]
 fn launches_on_resident_data_allocate_nothing() {
-    crate::on_each_device(|| {
+    omp_tests::with_env(&[("OMP_TARGET_OFFLOAD", "mandatory")], || {
         with_resident_filters(|filter, out| {
             apply(filter, out);
             assert_eq!(allocation_counter::measure(|| apply(filter, out)).count_total, 0);

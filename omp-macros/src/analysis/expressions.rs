@@ -16,6 +16,14 @@ pub fn unwrapped(expr: &Expr) -> &Expr {
     }
 }
 
+/// `expr` without the parentheses around it, to be rewritten in place.
+pub fn unwrapped_mut(expr: &mut Expr) -> &mut Expr {
+    match expr {
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => unwrapped_mut(expr),
+        _ => expr,
+    }
+}
+
 /// The last name in the path of the function that `expr` calls, and the arguments.
 pub fn as_call(expr: &Expr) -> Option<(&Ident, Vec<&Expr>)> {
     match unwrapped(expr) {

@@ -10,11 +10,36 @@ use crate::space::{Flow, FromResidual, Integer, Iteration};
 type Leave<'a, T> = Box<dyn FnOnce() -> T + Send + 'a>;
 
 /// Ties the type of one variable or expression to that of another, through code that never runs.
-pub struct TypeOf<T>(PhantomData<fn() -> T>);
+pub struct TypeOf<T: ?Sized>(PhantomData<fn() -> T>);
+
+impl<T: ?Sized> Clone for TypeOf<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for TypeOf<T> {}
+
+impl<T: ?Sized> TypeOf<T> {
+    /// The type of `_place`.
+    #[inline(always)]
+    pub fn of(_place: &T) -> Self {
+        Self(PhantomData)
+    }
+}
 
 impl<T> TypeOf<T> {
     /// A type that is yet to be inferred.
     pub const UNKNOWN: Self = Self(PhantomData);
+
+    /// The value with which a `private` variable starts.
+    #[inline(always)]
+    pub fn default_value(&self) -> T
+    where
+        T: Default,
+    {
+        T::default()
+    }
 
     /// Stands for a value of the type.
     pub fn value(&self) -> T {

@@ -39,7 +39,7 @@ impl Environment {
         }
         let (device, data) = (device::get(number)?, &DATA[number]);
         let environment = Self { bus: Bus { device, claims: &data.claims, site }, data };
-        data.has_statics.get_or_init(|| statics::install(environment)).clone()?;
+        data.has_statics.get_or_init(|| statics::install(environment.bus, &mut environment.table())).clone()?;
         Ok(Some(environment))
     }
 

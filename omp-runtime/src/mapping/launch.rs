@@ -125,7 +125,7 @@ unsafe fn try_launch(
     drop(table);
 
     for_each_item(Placed::fill)?;
-    statics.iter().try_for_each(|used| used.bind(environment))?;
+    statics.iter().try_for_each(|used| used.bind(bus, environment.descriptors()))?;
     let outcome = bus.device.queue().and_then(|mut queue| {
         let _span = trace::span(Kind::Kernel, bus.site);
         // SAFETY: every item and static is on the device, and stays there until this returns.

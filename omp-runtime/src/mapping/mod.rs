@@ -69,7 +69,7 @@ pub use environment::Destination;
 pub use fields::{field, host_field, prefix_field, shape};
 pub use item::{By, Item, Label, Stateless};
 pub use jump::{Branch, Outcome};
-pub use reborrow::{Iterable, Reborrow, ReborrowAny, ReborrowMut, TypeOf};
+pub use reborrow::{Iterable, Reborrow, ReborrowAny, ReborrowMut};
 pub use region::target;
 pub use rule::Rule;
 pub use section::{Section, Subscript};

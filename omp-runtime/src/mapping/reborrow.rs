@@ -1,48 +1,6 @@
 //! Borrows of places whose type the macro cannot see: a binding that is not `mut` may still hold a `&mut`.
 
-use std::marker::PhantomData;
-
-/// The type of a place. It carries that of a `private` variable or a closure into a region, and that of a reborrowed
-/// one to [`Reborrow::hold`].
-pub struct TypeOf<T: ?Sized>(PhantomData<fn(&T) -> &T>);
-
-impl<T: ?Sized> Clone for TypeOf<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T: ?Sized> Copy for TypeOf<T> {}
-
-impl<T: ?Sized> TypeOf<T> {
-    /// The type of `_place`.
-    #[inline(always)]
-    pub fn of(_place: &T) -> Self {
-        Self(PhantomData)
-    }
-
-    /// A type that rustc is to infer.
-    pub fn unknown() -> Self {
-        Self(PhantomData)
-    }
-
-    /// The value with which a `private` variable starts.
-    #[inline(always)]
-    pub fn default_value(&self) -> T
-    where
-        T: Default + Sized,
-    {
-        T::default()
-    }
-
-    /// A value of the type, for code that is there only to guide inference and never runs.
-    pub fn unreachable(self) -> T
-    where
-        T: Sized,
-    {
-        unreachable!()
-    }
-}
+use crate::data::TypeOf;
 
 /// Borrows a place by `&mut`, or reborrows it if it holds a `&mut`, which takes no `mut` on its binding.
 pub trait ReborrowMut: Sized {

@@ -6,7 +6,7 @@ mod allocator;
 pub mod predefined;
 mod request;
 
+pub use aligned::Bytes;
 pub use allocated::Allocated;
 pub use allocator::{AllocError, Allocator, Fallback};
 pub use request::{PrivateCopy, Request};
-pub use aligned::Bytes;

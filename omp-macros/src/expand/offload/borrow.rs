@@ -136,7 +136,7 @@ pub fn borrow(cx: &Context, place: &Place, need: Need) -> TokenStream {
     let runtime = respan(cx.runtime().into_token_stream(), at(place));
     let is_static = place.steps.is_empty() && place.name().is_none_or(|name| cx.local(name).is_none());
     let reborrow = |method| {
-        let type_of = quote_spanned!(at(place)=> #runtime::mapping::TypeOf::of(&#place));
+        let type_of = quote_spanned!(at(place)=> #runtime::data::TypeOf::of(&#place));
         quote_spanned!(at(place)=> #runtime::mapping::Reborrow::hold(#type_of, &mut #place.#method()))
     };
     match choose(cx, place, need) {

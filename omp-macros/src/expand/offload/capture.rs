@@ -44,8 +44,12 @@ impl Capture {
     pub fn subscripted_fields(&self) -> Option<Vec<Place>> {
         let mut fields = Vec::new();
         for usage in self.usages.iter().filter(|usage| usage.need > Some(Need::Read)) {
+            if usage.need == Some(Need::Pass) && usage.place != self.place {
+                continue;
+            }
             let field = usage.place.before_subscripts();
-            let iterates = matches!(&usage.access, Access::Method(it) if it == "iter_mut" || it.to_string().starts_with("chunks"));
+            let iterates =
+                matches!(&usage.access, Access::Method(it) if it == "iter_mut" || it.to_string().starts_with("chunks"));
             let is_field = field != self.place && matches!(field.steps.last(), Some(Step::Field(_)));
             if !is_field || field == usage.place && !iterates {
                 return None;

@@ -64,11 +64,11 @@ fn define(cx: &mut Context, binding: &Binding, closure: &ExprClosure) -> (TokenS
         // The original may never be called, so it learns the types of its parameters from the copy.
         let original = cx.fresh("closure");
         let types: Vec<_> = closure.inputs.iter().map(|_| cx.fresh("parameter")).collect();
-        host.extend(quote!(let #original = #runtime::mapping::TypeOf::of(&#name);));
+        host.extend(quote!(let #original = #runtime::data::TypeOf::of(&#name);));
         device.extend(quote! {
             if false {
-                #(let #types = #runtime::mapping::TypeOf::unknown();)*
-                let _ = (#original.unreachable()(#(#types.unreachable()),*), #name(#(#types.unreachable()),*));
+                #(let #types = #runtime::data::TypeOf::UNKNOWN;)*
+                let _ = (#original.value()(#(#types.value()),*), #name(#(#types.value()),*));
             }
         });
     }

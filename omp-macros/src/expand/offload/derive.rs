@@ -78,7 +78,7 @@ pub(super) fn struct_shape(
 ) -> TokenStream {
     let fields = quote!(const { &[#(#fields),*] });
     let every_field =
-        quote_spanned!(Span::call_site()=> Self { #(#members: #runtime::mapping::TypeOf::unknown().unreachable()),* });
+        quote_spanned!(Span::call_site()=> Self { #(#members: #runtime::data::TypeOf::UNKNOWN.value()),* });
     quote_spanned! {Span::mixed_site()=>
         const SHAPE: #runtime::mapping::ShapeOf<Self> = {
             let _ = || #every_field;

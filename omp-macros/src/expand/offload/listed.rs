@@ -5,6 +5,7 @@ use quote::quote;
 use syn::{Error, Expr, Path, Result};
 
 use super::borrow::Need;
+use crate::analysis::expressions::{unwrapped, unwrapped_mut};
 use crate::context::Context;
 use crate::syntax::{ClauseIterator, Construct, Kind, MapType, Place, Step};
 
@@ -113,7 +114,7 @@ impl Listed {
         };
         for step in place.steps.iter_mut().filter(|_| self.iterators.is_empty()) {
             let Step::Index(subscript) = step else { continue };
-            match bare(subscript) {
+            match unwrapped_mut(subscript) {
                 Expr::Range(range) => range.start.iter_mut().chain(&mut range.end).for_each(|bound| hoist(bound)),
                 subscript => hoist(subscript),
             }
@@ -142,21 +143,13 @@ pub struct Section {
 impl Section {
     pub fn of(step: &Step) -> Option<Self> {
         let Step::Index(subscript) = step else { return None };
-        match bare(&mut subscript.clone()) {
+        match unwrapped(subscript) {
             Expr::Range(range) => Some(Self { range: range.clone(), stride: None }),
             Expr::MethodCall(call) if call.method == "step_by" && call.args.len() == 1 => {
-                let Expr::Range(range) = bare(&mut call.receiver) else { return None };
+                let Expr::Range(range) = unwrapped(&call.receiver) else { return None };
                 Some(Self { range: range.clone(), stride: call.args.first().cloned() })
             }
             _ => None,
         }
-    }
-}
-
-/// `expr` without the parentheses around it.
-pub fn bare(expr: &mut Expr) -> &mut Expr {
-    match expr {
-        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => bare(expr),
-        _ => expr,
     }
 }

@@ -2,8 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{Error, Expr, Result, parse_quote};
+use syn::{Expr, Result, parse_quote};
 
 use super::borrow::{Holding, Need, borrow};
 use super::capture::{self, Capture, Role};
@@ -14,12 +13,13 @@ use super::prepare::Sectioned;
 use super::sections::{self, Sliced};
 use super::{How, allocators, at, closures, data, item, macros, parameter, route, uses};
 use crate::context::Context;
+use crate::expand::worksharing::exits;
 use crate::syntax::{Construct, Place};
-use crate::walk::{self, Access, Definition, Exit};
+use crate::walk::{self, Access, Definition};
 
 pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let grid = construct.mark::<Grid>().expect("the first step has run").clone();
-    refuse_exits(cx, &mut construct)?;
+    exits::refuse(cx, &mut construct.body, &construct.directive.name, |_| true)?;
     cx.peel(&mut construct, 1);
     let defined = construct.mark::<macros::Defined>().cloned().unwrap_or_default();
     let has_macros = defined.repeat_in(cx, &mut construct.body);
@@ -126,7 +126,8 @@ impl Launch {
     fn note_written_fields(&mut self, cx: &mut Context, capture: &Capture, item: TokenStream) -> TokenStream {
         let Some(fields) = capture.subscripted_fields() else { return item };
         let (mapping, route, variable) = (&self.grid.destination.mapping, route(), cx.fresh("fields"));
-        let list = fields.iter().fold(quote!(()), |list, field| quote!(#mapping::AndField::new(#list, &#field, #route)));
+        let list =
+            fields.iter().fold(quote!(()), |list, field| quote!(#mapping::AndField::new(#list, &#field, #route)));
         self.host.extend(quote!(let #variable = #list;));
         quote!(#item.written_through(#variable))
     }
@@ -155,24 +156,23 @@ impl Launch {
 
     /// Only the type of a `private` variable goes to the region.
     fn add_private(&mut self, cx: &mut Context, capture: &Capture) {
-        let (mapping, ty, place, name) =
-            (&self.grid.destination.mapping, cx.fresh("type"), &capture.place, &capture.name);
+        let (runtime, ty, place, name) = (cx.runtime(), cx.fresh("type"), &capture.place, &capture.name);
         let binding = place.as_variable().and_then(|variable| cx.local(variable));
         if binding.is_some_and(|binding| matches!(binding.definition, Definition::Uninitialised)) {
             let written = count_as_written(cx, capture);
             // If only an inner construct's copies are assigned, the type falls back to `!`.
             let assign = quote! {
                 #[allow(clippy::diverging_sub_expression)]
-                let () = #name = #ty.unreachable();
+                let () = #name = #ty.value();
                 let _ = &#name;
             };
             self.host.extend(
-                quote!(let #ty = #mapping::TypeOf::unknown(); if false { #assign #written ::core::unreachable!() }),
+                quote!(let #ty = #runtime::data::TypeOf::UNKNOWN; if false { #assign #written ::core::unreachable!() }),
             );
             self.prologue
                 .extend(quote!(#[allow(unused_mut)] let mut #name; if false { #assign ::core::unreachable!() }));
         } else {
-            self.host.extend([quote!(let #ty = #mapping::TypeOf::of(&#place);), count_as_written(cx, capture)]);
+            self.host.extend([quote!(let #ty = #runtime::data::TypeOf::of(&#place);), count_as_written(cx, capture)]);
             self.prologue.extend(quote_spanned! {at(place)=>
                 #[allow(unused_mut, unused_assignments, unused_variables)]
                 let mut #name = #ty.default_value();
@@ -196,21 +196,4 @@ fn is_function(cx: &Context, capture: &Capture) -> bool {
     let binding = capture.place.as_variable().and_then(|variable| cx.local(variable));
     capture.usages.iter().any(|usage| usage.access == Access::Call && usage.place == capture.place)
         || binding.is_some_and(|binding| closures::is_function(cx, binding))
-}
-
-fn refuse_exits(cx: &mut Context, construct: &mut Construct) -> Result<()> {
-    let (mut result, name) = (Ok(()), &construct.directive.name);
-    walk::exits(cx, &mut construct.body, |_, exit, expr, _| {
-        let (word, span) = match (exit, &*expr) {
-            (_, Expr::Try(it)) => ("?", it.question_token.span),
-            (Exit::Return, _) => ("return", expr.span()),
-            (Exit::Break(_), _) => ("break", expr.span()),
-            (Exit::Continue(_), _) => ("continue", expr.span()),
-            _ => (".await", expr.span()),
-        };
-        let message =
-            format!("`{word}` cannot leave `{name}`; give the region a value or set a flag, and test it afterwards");
-        result = Err(Error::new(span, message));
-    });
-    result
 }

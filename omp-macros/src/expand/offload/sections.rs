@@ -6,9 +6,10 @@ use syn::{Expr, Ident, parse_quote};
 
 use super::borrow::Need;
 use super::capture::Capture;
-use super::listed::{Section, bare};
+use super::listed::Section;
 use super::uses::is_length;
 use super::{Destination, at, route};
+use crate::analysis::expressions::unwrapped_mut;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Place, Step};
 use crate::walk::{Access, Scope, Use};
@@ -122,7 +123,7 @@ impl Sliced {
                 None => parse_quote!(#value),
             }
         };
-        match bare(subscript) {
+        match unwrapped_mut(subscript) {
             Expr::Range(range) => {
                 range.start = Some(shifted(range.start.as_ref().map_or(quote!(0usize), |it| quote!(#it))).into());
                 range.end = Some(shifted(range.end.as_ref().map_or(quote!(#section.len()), |it| quote!(#it))).into());

@@ -1,15 +1,13 @@
 //! What the body of a region does with the variables around it.
 
-use std::collections::HashSet;
-use std::ptr;
-
-use syn::{Expr, Ident, Stmt};
+use syn::{Expr, Ident};
 
 use super::borrow::Need;
 use crate::analysis::methods;
+use crate::analysis::uses::{self, Role};
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Kind, Place};
-use crate::walk::{Access, Flow, Scope, Use, Visitor, Walker};
+use crate::walk::{Access, Scope};
 
 /// One use of an outer variable.
 pub struct Usage {
@@ -23,59 +21,25 @@ pub struct Usage {
 
 /// The uses in `body` of the function's variables, in source order.
 pub fn collect(cx: &mut Context, body: &mut Expr) -> Vec<Usage> {
-    let mut collector = Collector::default();
-    Walker::new(cx, &mut collector).expr(body);
-    collector.usages
+    uses::collect(cx, &mut [body]).into_iter().map(Usage::from).collect()
 }
 
-#[derive(Default)]
-struct Collector {
-    usages: Vec<Usage>,
-    /// The expressions that stand where rustc would reborrow a `&mut`.
-    passed: HashSet<*const Expr>,
-}
-
-impl Visitor for Collector {
-    fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
-        match expr {
-            Expr::Call(syn::ExprCall { args, .. }) | Expr::MethodCall(syn::ExprMethodCall { args, .. }) => {
-                self.passed.extend(args.iter().map(ptr::from_ref));
-            }
-            Expr::Struct(literal) => self.passed.extend(literal.fields.iter().map(|field| ptr::from_ref(&field.expr))),
-            Expr::Match(syn::ExprMatch { expr, .. }) | Expr::Let(syn::ExprLet { expr, .. }) => {
-                self.passed.insert(ptr::from_ref(&**expr));
-            }
-            _ => {}
-        }
-        Flow::Descend
-    }
-
-    fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
-        if let Stmt::Local(syn::Local { pat, init: Some(init), .. }) = statement
-            && !matches!(pat, syn::Pat::Ident(_))
-        {
-            self.passed.insert(ptr::from_ref(&*init.expr));
-        }
-        Flow::Descend
-    }
-
-    fn outer_use(&mut self, cx: &mut Context, found: Use<'_>, scope: &Scope) {
-        let is_passed = self.passed.remove(&ptr::from_ref(found.expr));
-        if cx.local(&found.name).is_none() {
-            return;
-        }
-        let is_whole = found.place == found.place.before_subscripts();
-        let is_doubtful = is_whole && need(&found.access) == Need::MayWrite && is_concurrent(scope);
-        let need = match privatised_by(&found, scope) {
+impl From<uses::Usage> for Usage {
+    fn from(usage: uses::Usage) -> Self {
+        let (place, need) = (usage.prefix(usage.place.steps.len()), need(&usage.access));
+        let is_whole = !usage.is_element();
+        let is_doubtful = is_whole && need == Need::MayWrite && is_concurrent(&usage.scope);
+        // These are where rustc would move or reborrow a `&mut`.
+        let is_passed = usage.access == Access::Iterate
+            || usage.access == Access::Read && matches!(usage.role, Role::Argument | Role::Other);
+        let need = match privatised_by(&place, &usage.access, &usage.scope) {
             Some(ClauseKind::Private) => None,
             Some(_) => Some(Need::Read),
             None if is_doubtful => Some(Need::Read),
-            None if is_whole && (is_passed || found.access == Access::Iterate) => {
-                Some(need(&found.access).max(Need::Pass))
-            }
-            None => Some(need(&found.access)),
+            None if is_whole && is_passed => Some(Need::Pass),
+            None => Some(need),
         };
-        self.usages.push(Usage { place: found.place, access: found.access, need, is_doubtful });
+        Self { place, access: usage.access, need, is_doubtful }
     }
 }
 
@@ -92,17 +56,16 @@ pub fn is_concurrent(scope: &Scope) -> bool {
 }
 
 /// The clause by which the outermost construct that does so gives this use a copy of its own.
-fn privatised_by(found: &Use<'_>, scope: &Scope) -> Option<ClauseKind> {
+fn privatised_by(place: &Place, access: &Access, scope: &Scope) -> Option<ClauseKind> {
     let mut constructs: Vec<_> = scope.constructs().map(|(_, directive)| directive).collect();
-    if scope.clause.is_some() && !matches!(found.access, Access::Listed(ClauseKind::Private | ClauseKind::Firstprivate))
-    {
+    if scope.clause.is_some() && !matches!(access, Access::Listed(ClauseKind::Private | ClauseKind::Firstprivate)) {
         // The other clauses of a construct see the variables outside it.
         constructs.pop();
     }
     let clauses = constructs.into_iter().flat_map(|directive| directive.clauses().peek());
     clauses
         .filter(|clause| matches!(clause.kind, ClauseKind::Private | ClauseKind::Firstprivate))
-        .find(|clause| clause.items.iter().any(|item| found.place.starts_with(item)))
+        .find(|clause| clause.items.iter().any(|item| place.starts_with(item)))
         .map(|clause| clause.kind)
 }
 

@@ -18,6 +18,7 @@ fn refusal(exit: &Exit, expr: &Expr, directive: &str, is_loop: bool) -> Error {
     };
     let advice = match exit {
         Exit::Await => "await before or after it",
+        _ if directive.starts_with("target") => "give the region a value or set a flag, and test it afterwards",
         Exit::Break(_) if is_loop => "to stop early, use `omp::cancel!(for)`, or `return` from a `parallel_for`",
         Exit::Continue(_) if is_loop => "only the innermost of its loops can be continued",
         _ if is_loop => "keep the outcome in a reduction and use `omp::cancel!(for)`, or use `parallel_for`",

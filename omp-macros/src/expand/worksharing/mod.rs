@@ -4,7 +4,7 @@ mod cancel;
 mod closure;
 mod critical;
 mod doacross;
-mod exits;
+pub mod exits;
 mod header;
 pub mod loops;
 mod region;

@@ -12,7 +12,6 @@ use super::{RECORDS, Record};
 use crate::device::{Error, Key};
 use crate::fault::{self, Fault};
 use crate::mapping::bus::{Bus, Memory};
-use crate::mapping::environment::Environment;
 use crate::mapping::item::Label;
 use crate::mapping::placed::Placed;
 use crate::mapping::rule::Rule;
@@ -62,9 +61,8 @@ impl Used {
     }
 
     /// Tells the kernel where the placed static is.
-    pub fn bind(&self, environment: Environment) -> Result<(), Error> {
-        let bus = &environment.bus;
-        let mut descriptors = environment.descriptors().0.lock();
+    pub fn bind(&self, bus: &Bus, descriptors: &Descriptors) -> Result<(), Error> {
+        let mut descriptors = descriptors.0.lock();
         let bound = match descriptors.entry(self.record.key) {
             Occupied(bound) => bound.into_mut(),
             Vacant(room) => room.insert(Bound::new(bus, self.record)?),

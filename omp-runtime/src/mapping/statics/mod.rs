@@ -18,9 +18,8 @@ pub(super) use launch::{Descriptors, Used};
 
 use super::bus::Bus;
 use super::entry::Entry;
-use super::environment::Environment;
 use super::shape::Shape;
-use super::table::Tenure;
+use super::table::{Table, Tenure};
 use super::tree::Node;
 use crate::device::{Error, Key};
 use crate::fault::{self, Fault};
@@ -134,15 +133,15 @@ impl Record {
 }
 
 /// Gives a device its copies, with the initial values, before any directive uses it.
-pub(super) fn install(environment: Environment) -> Result<(), Error> {
+pub(super) fn install(bus: Bus, table: &mut Table) -> Result<(), Error> {
     for record in RECORDS.read().iter().filter(|record| record.has_device_copy) {
         let node = Node::unborrowed((record.host)().1, 1, record.shape);
         if node.needs_entry() {
-            let bus = Bus { site: record.site, ..environment.bus };
+            let bus = Bus { site: record.site, ..bus };
             let memory = bus.allocate(node.bytes(), record.shape.align)?;
             // SAFETY: the memory is new, and the initial value is a constant of its size.
             unsafe { bus.upload((record.initial)(), memory.as_ptr(), node.bytes()) }?;
-            environment.table().insert(Arc::new(Entry::new(&node, memory)), Tenure::Static);
+            table.insert(Arc::new(Entry::new(&node, memory)), Tenure::Static);
         }
     }
     Ok(())
