@@ -20,8 +20,8 @@ pub trait Clause {
 
     /// How many vector lanes the copy is spread over, if any.
     const LANES: usize = 0;
-    /// Whether the loop asks for the widest vectors, as lanes do.
-    const WIDEST: bool = Self::LANES != 0;
+    /// Whether the loop asks for the widest vectors.
+    const WIDEST: bool = false;
     /// Whether each thread must run its chunks in increasing order.
     const MONOTONIC: bool = false;
 

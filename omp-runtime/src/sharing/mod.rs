@@ -10,6 +10,7 @@ mod handle;
 mod hoist;
 mod inferred;
 mod intent;
+mod layout;
 mod lend;
 mod loan;
 #[cfg(feature = "ndarray")]

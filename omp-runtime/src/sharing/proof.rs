@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use super::solver::Equation;
 
 /// The most loop variables, and the most terms, in one subscript.
-const MOST: usize = 8;
+pub(super) const MOST: usize = 8;
 
 /// The most axes of a subscript, and one more for a row that is cut in two.
 const AXES: usize = 7;

@@ -1,6 +1,7 @@
 //! What a subscript can reach. All arithmetic is modulo 2^64, and proofs make sure that it does not wrap.
 
 use super::grid::Span;
+use super::proof::Form;
 use crate::space::{Axis, Course, Integer};
 use crate::team::Fingerprint;
 
@@ -71,10 +72,22 @@ pub(super) struct Fit<const P: usize, const T: usize> {
 }
 
 impl<const P: usize, const T: usize> Fit<P, T> {
-    #[inline(always)]
-    pub(super) fn plain(line: &Line<P, T>) -> Self {
-        let counts = line.terms.map(|term| term.count);
-        Self { counts, row_len: u64::MAX, row_base: 0, row_along: [0; P], row_strides: [0; T] }
+    pub(super) const PLAIN: Self =
+        Self { counts: [0; T], row_len: u64::MAX, row_base: 0, row_along: [0; P], row_strides: [0; T] };
+
+    /// Cuts `line` into rows, each of which starts at `row`.
+    pub(super) fn cut(&mut self, row_len: i64, row: &Form, line: &Line<P, T>, domain: &[Axis; P]) {
+        let (mut variable, mut term) = (0, 0);
+        (self.row_len, self.row_base) = (row_len as u64, row.base);
+        while variable < P {
+            self.row_along[variable] = if row.along[variable].0 == 0 { 0 } else { line.along[variable] };
+            self.row_base = self.row_base.wrapping_sub(self.row_along[variable].wrapping_mul(domain[variable].first));
+            variable += 1;
+        }
+        while term < T {
+            self.row_strides[term] = row.terms[term].0;
+            term += 1;
+        }
     }
 }
 
@@ -217,6 +230,29 @@ impl<const D: usize, const P: usize, const T: usize> Reach<D, P, T> {
             && (course.stride == 0
                 || course.moves == 0
                 || self.lines[D - 1].holds_end(&fits[D - 1], self.is_tile, point, &values[D - 1], first[D - 1], course))
+    }
+
+    /// Whether the plan has to infer the count of a term.
+    #[inline(always)]
+    pub(super) fn is_open(&self) -> bool {
+        let (mut is_open, mut k) = (false, 0);
+        while k < D * T {
+            (is_open, k) = (is_open | self.lines[k / T].terms[k % T].is_open, k + 1);
+        }
+        is_open
+    }
+
+    /// Index number `digits` of those that the iteration at `point` reaches, if there are so many.
+    pub(super) fn nth(&self, point: &[i64; P], mut digits: u64) -> Option<[usize; D]> {
+        let (mut index, mut k) = ([0usize; D], 0);
+        while k < D * T {
+            let (line, term) = (&self.lines[k / T], &self.lines[k / T].terms[k % T]);
+            let start = if k % T == 0 { line.origin(point) } else { index[k / T] as i64 };
+            index[k / T] =
+                start.wrapping_add(term.stride.wrapping_mul(digits.checked_rem(term.count)? as i64)) as usize;
+            (digits, k) = (digits / term.count, k + 1);
+        }
+        (digits == 0).then_some(index)
     }
 
     /// Adds what the threads must agree on.

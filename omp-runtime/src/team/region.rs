@@ -65,7 +65,7 @@ impl<R: Send> Region<R> {
     pub(super) unsafe fn run_detached(&self, site: &'static Site, setting: &Setting) -> Option<R> {
         // SAFETY: the caller's promise.
         let share = |number| unsafe { self.run_share(site, &Member::detached(setting, number)) };
-        let run = || if setting.size == 1 { share(0) } else { on_rayon(0..setting.size, &share, self.merge) };
+        let run = || on_rayon(setting.size, share, self.merge);
         catch_unwind(AssertUnwindSafe(run)).map_err(|payload| payload.is::<Left>() || resume_unwind(payload)).ok()
     }
 
@@ -123,19 +123,32 @@ impl<R: Send> Region<R> {
     }
 }
 
-fn on_rayon<R: Send>(threads: std::ops::Range<usize>, share: &(dyn Fn(usize) -> R + Sync), merge: fn(&mut R, R)) -> R {
-    if threads.len() == 1 {
-        return share(threads.start);
+/// Runs each thread's share as a job of rayon's, and merges the results in order.
+fn on_rayon<R: Send>(threads: usize, share: impl Fn(usize) -> R + Sync, merge: fn(&mut R, R)) -> R {
+    /// Not generic, so that no program builds rayon's jobs again.
+    #[inline(never)]
+    fn join(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
+        rayon::join(first, second);
     }
-    let middle = threads.start.midpoint(threads.end);
-    let (low, high) = (threads.start..middle, middle..threads.end);
-    let (mut low, high) = rayon::join(|| on_rayon(low, share, merge), || on_rayon(high, share, merge));
-    merge(&mut low, high);
-    low
+
+    fn halves<R: Send>(start: usize, end: usize, share: &(impl Fn(usize) -> R + Sync), merge: fn(&mut R, R)) -> R {
+        if end - start == 1 {
+            return share(start);
+        }
+        let (middle, mut low, mut high) = (start.midpoint(end), None, None);
+        join(&mut || low = Some(halves(start, middle, share, merge)), &mut || {
+            high = Some(halves(middle, end, share, merge))
+        });
+        let (Some(mut low), Some(high)) = (low, high) else { unreachable!("both jobs have run") };
+        merge(&mut low, high);
+        low
+    }
+
+    halves(0, threads, &share, merge)
 }
 
 impl Member {
-    #[inline]
+    #[inline(never)]
     fn start_children(&self, job: Job) {
         for child in tree::children(self.number(), self.size()) {
             // SAFETY: the child is idle, and reads the job only after the signal.
@@ -146,6 +159,7 @@ impl Member {
     }
 
     /// Waits until `child` has finished the region that began with `first_epoch`, and returns the epoch that it gives.
+    #[inline(never)]
     fn join(&self, team: &Team, site: &'static Site, child: usize, first_epoch: u64) -> u64 {
         let arrival = &self.seats()[child].arrival;
         let mut signal = 0;

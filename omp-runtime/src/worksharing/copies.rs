@@ -46,7 +46,7 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         unsafe {
             // Arrays are seldom aligned to 64 bytes, so a loop that mostly moves data is faster with AVX2.
             #[cfg(all(target_arch = "x86_64", not(omp_device)))]
-            if C::WIDEST && self.is_proven() && Width::best() == Width::Wide {
+            if const { C::WIDEST } && self.is_proven() && Width::best() == Width::Wide {
                 return self.run_wide(space, first, chunks, body, a, b, c, d, e, f, g, h);
             }
             if self.is_proven() && Width::best() != Width::Narrow {

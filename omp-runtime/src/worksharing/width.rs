@@ -13,7 +13,7 @@ pub(super) enum Width {
 
 impl Width {
     #[cfg(all(target_arch = "x86_64", not(omp_device)))]
-    #[inline]
+    #[inline(never)]
     pub(super) fn best() -> Self {
         use std::arch::is_x86_feature_detected as has;
         static BEST: std::sync::LazyLock<Width> = std::sync::LazyLock::new(|| {
