@@ -128,7 +128,7 @@ unsafe impl<I: Indexed> Space for I {
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (axis, mut next) = (self.axis(), chunk.start);
-        if C::COUNT != 0 {
+        if const { C::COUNT != 0 } {
             let mut groups = (chunk.end - next) / C::COUNT.max(1) as u64;
             while groups != 0 {
                 let mut lane = 0;
@@ -145,6 +145,10 @@ unsafe impl<I: Indexed> Space for I {
             // SAFETY: the position is in the chunk.
             visit(next, NO_LANE, (axis.at(next), unsafe { self.get(next) }))?;
             next += 1;
+            if const { C::COUNT != 0 } {
+                // Keeps LLVM from unrolling the few iterations that are left, which only costs build time.
+                std::hint::black_box(());
+            }
         }
         ControlFlow::Continue(())
     }

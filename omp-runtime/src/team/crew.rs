@@ -155,6 +155,6 @@ fn work(team: &Team, seat: &Seat, number: usize) {
         // SAFETY: the parent wrote the job before the signal, and leaves it alone until this thread has finished.
         let Some(job) = seat.start.job.with(|job| unsafe { *job }) else { return };
         // SAFETY: the forking thread keeps the body alive until the join.
-        finished = unsafe { (job.run)(&job, team, number, epoch) };
+        finished = unsafe { job.run_worker(team, seat, number, epoch) };
     }
 }

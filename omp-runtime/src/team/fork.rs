@@ -5,9 +5,10 @@ use std::panic::resume_unwind;
 use super::barrier::Stranded;
 use super::context;
 use super::crew::Crew;
+use super::job::{Job, Warm};
+use super::mailbox::Mailbox;
 use super::member::{Member, Position, Rank, Setting};
-use super::region::{Joined, Region};
-use super::seat::Warm;
+use super::region::Joined;
 use super::wait::Patience;
 use crate::env::{self, MAX_THREADS, ProcBind};
 use crate::fault::{Fault, raise};
@@ -130,23 +131,25 @@ impl Fork {
     /// Runs `body` on every thread, and merges the results in thread order. A cancelled region has no result.
     #[inline(always)]
     pub fn run<R: Send>(self, body: impl Fn(&Member) -> R + Sync, merge: fn(&mut R, R)) -> Option<R> {
-        // SAFETY: the body outlives the call.
-        unsafe { self.run_region(Region::new(&body, merge)) }
+        let (job, result) = (Job::new(self.site, &body, merge, self.warm), Mailbox::default());
+        // SAFETY: the body outlives the call, and the job's results are of type `R`.
+        unsafe { if self.run_job(&job, &result) { Some(result.take()) } else { None } }
     }
 
+    /// Tells whether the region has left a result.
+    ///
     /// # Safety
-    /// The region's body is alive.
-    #[inline(never)]
-    unsafe fn run_region<R: Send>(mut self, region: Region<R>) -> Option<R> {
+    /// The job's body is alive, and `result` is empty.
+    unsafe fn run_job(mut self, job: &Job, result: &Mailbox) -> bool {
         trace::count_call(self.site);
         // SAFETY: the caller's promise.
-        let Some(crew) = &mut self.crew else { return unsafe { region.run_detached(self.site, &self.setting) } };
+        let Some(crew) = &mut self.crew else { return unsafe { job.run_detached(&self.setting, result) } };
         crew.prepare(&self.setting);
-        let job = region.job(self.site, self.warm);
         // SAFETY: the crew is idle, and `take_part` returns only when every thread has finished with the body.
-        let (result, joined) = unsafe { region.take_part(&job, &crew.team, 0, crew.epoch) };
+        let joined = unsafe { job.take_part(&crew.team, 0, crew.epoch, result) };
+        let has_result = joined.has_result;
         crew.conclude(joined, self.setting.first);
-        result
+        has_result
     }
 }
 

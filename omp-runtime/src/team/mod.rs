@@ -12,6 +12,7 @@ pub(crate) mod device;
 mod fingerprint;
 mod fork;
 mod guest;
+mod job;
 mod mailbox;
 mod member;
 #[cfg(all(test, loom))]
@@ -37,9 +38,9 @@ pub use fingerprint::Fingerprint;
 pub use fork::Fork;
 pub use fork::Request;
 pub(crate) use guest::Session;
+#[cfg(not(omp_device))]
+pub(crate) use job::Warm;
 pub use member::{Enclosure, Member};
 pub(crate) use seat::Seat;
-#[cfg(not(omp_device))]
-pub(crate) use seat::Warm;
 pub(crate) use wait::{Patience, Sleeper};
 pub use workshare::Progress;

@@ -6,61 +6,16 @@ use crossbeam_utils::CachePadded;
 
 use super::fingerprint::Fingerprint;
 use super::guest::Door;
+use super::job::Job;
 use super::mailbox::Mailbox;
 use super::member::Setting;
 use super::wait::Sleeper;
 use super::workshare::{Banks, Workshare};
-use crate::site::Site;
 use crate::sync::atomic::{AtomicU8, AtomicU64};
 use crate::sync::{Arc, Mutex, UnsafeCell};
 
-/// A region's body with its type erased.
-#[derive(Clone, Copy)]
-pub(super) struct Job {
-    /// Returns the epoch that the thread has signalled at its join.
-    pub(super) run: unsafe fn(&Job, &Team, usize, u64) -> u64,
-    pub(super) body: *const (),
-    pub(super) call: *const (),
-    pub(super) merge: *const (),
-    pub(super) site: &'static Site,
-    pub(super) warm: *const u8,
-    /// How much to fetch at `body` and at `warm`.
-    pub(super) sizes: [u32; 2],
-}
-
 #[cfg(not(loom))]
 const _: () = assert!(size_of::<Start>() <= 64, "a fork sends one cache line");
-
-/// Memory that a body reads first. It was just written, so fetching it all at once saves a cache miss for each link.
-#[derive(Clone, Copy)]
-pub(crate) struct Warm {
-    pub(super) start: *const u8,
-    pub(super) size: usize,
-}
-
-impl Warm {
-    pub(super) const NOTHING: Self = Self { start: std::ptr::null(), size: 0 };
-    /// About as many misses as a core keeps in flight.
-    pub(super) const MOST: usize = 12 * 64;
-
-    /// All from the first of `parts` to the end of the last, which lie in one stack frame.
-    #[inline]
-    pub(crate) fn around<const N: usize>(parts: [(*const u8, usize); N]) -> Self {
-        let parts = || parts.iter().filter(|part| part.1 != 0);
-        let start = parts().map(|part| part.0).min().unwrap_or(std::ptr::null());
-        Self { start, size: parts().map(|part| part.0.addr() - start.addr() + part.1).max().unwrap_or(0) }
-    }
-
-    #[inline]
-    pub(super) fn fetch(self) {
-        #[cfg(target_arch = "x86_64")]
-        for offset in (0..self.size).step_by(64).chain(self.size.checked_sub(1)) {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            // SAFETY: a prefetch reads nothing, whatever the address.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(self.start.wrapping_add(offset).cast()) };
-        }
-    }
-}
 
 /// What a parent sends down.
 #[derive(Default)]

@@ -141,7 +141,7 @@ fn fork_team<R: Send>(
     // SAFETY: the fork is run at once.
     let fork = unsafe { if manner.waits { Fork::parallel(site, request) } else { Fork::independent(site, request) } };
     #[cfg(not(omp_device))]
-    let fork = fork.warming(crate::team::Warm::around(parts));
+    let fork = fork.warming(crate::team::Warm::around(&parts));
     fork.run(share, merge).expect("a loop's body cannot cancel its region")
 }
 
