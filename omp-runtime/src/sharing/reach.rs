@@ -109,15 +109,21 @@ impl<const P: usize, const T: usize> Line<P, T> {
     }
 
     /// Whether [`Self::origin`] is below `len`, if that is known, all over `domain`.
-    #[inline]
+    #[inline(always)]
     pub fn stays_below(&self, domain: &[Axis; P], len: Option<usize>) -> bool {
-        let first = i128::from(self.origin(&domain.map(|axis| axis.first)));
-        let (mut low, mut high) = (first, first);
-        for (factor, axis) in self.along.iter().zip(domain) {
-            let travel = i128::from(factor.wrapping_mul(axis.step)) * i128::from(axis.count.saturating_sub(1));
-            (low, high) = (low.saturating_add(travel.min(0)), high.saturating_add(travel.max(0)));
+        #[cfg_attr(omp_device, inline(always))]
+        #[cfg_attr(not(omp_device), inline(never))]
+        fn stays_below(base: i64, along: &[i64], domain: &[Axis], len: usize) -> bool {
+            let axes = || along.iter().zip(domain);
+            let first = axes().fold(base, |sum, (factor, axis)| sum.wrapping_add(factor.wrapping_mul(axis.first)));
+            let (mut low, mut high) = (i128::from(first), i128::from(first));
+            for (factor, axis) in axes() {
+                let travel = i128::from(factor.wrapping_mul(axis.step)) * i128::from(axis.count.saturating_sub(1));
+                (low, high) = (low.saturating_add(travel.min(0)), high.saturating_add(travel.max(0)));
+            }
+            low >= 0 && high < len as i128
         }
-        len.is_none_or(|len| low >= 0 && high < len as i128)
+        if let Some(len) = len { stays_below(self.base, &self.along, domain, len) } else { true }
     }
 
     /// Written with plain loops and early exits, which LLVM folds into the bounds of the user's own loops.

@@ -54,7 +54,6 @@ impl Fork {
     ///
     /// # Safety
     /// As for [`Self::parallel`].
-    #[inline]
     pub unsafe fn independent(site: &'static Site, request: Request) -> Self {
         Self::team(site, request, rayon::current_thread_index().is_some())
     }

@@ -138,10 +138,12 @@ fn fork_team<R: Send>(
         let share = Share { member, iterations: iterations.clone(), policy, progress, slot };
         share.run(manner, |chunks| work.run(worker, progress, chunks))
     };
+    #[cfg(not(omp_device))]
+    let warm = crate::team::Warm::around(&parts);
     // SAFETY: the fork is run at once.
     let fork = unsafe { if manner.waits { Fork::parallel(site, request) } else { Fork::independent(site, request) } };
     #[cfg(not(omp_device))]
-    let fork = fork.warming(crate::team::Warm::around(&parts));
+    let fork = fork.warming(warm);
     fork.run(share, merge).expect("a loop's body cannot cancel its region")
 }
 
