@@ -34,7 +34,7 @@ fn each_iteration_runs_once() {
         check(preemptions, move || {
             let runs = <[Plain; 6]>::default();
             let job = Job::<_, _, false> { manner: MANNER, env: NOTHING, clauses: () };
-            job.run_shared(below(runs.len()), team(threads, policy), |_, (_, i), (), ()| count(&runs[i]));
+            job.run_shared(below(runs.len()), team(threads, policy), |_, (_, i), _, ()| count(&runs[i]));
             assert_eq!(runs.each_ref().map(Plain::get), [1; 6]);
         });
     }
@@ -50,7 +50,7 @@ fn a_slot_is_clear_when_its_turn_comes_again() {
                 let (job, source) =
                     (Job::<_, _, false> { manner: MANNER, env: NOTHING, clauses: () }, below(runs.len()));
                 let driver = TeamLoop::new(member, &source, STEALING);
-                job.run_own(source, driver, |_, (_, i), (), ()| count(&runs[i]));
+                job.run_own(source, driver, |_, (_, i), _, ()| count(&runs[i]));
                 member.end(&LOOP, true);
             }
         });
@@ -63,7 +63,7 @@ fn the_lowest_iteration_that_leaves_gives_the_value() {
     check(3, || {
         let job = Job::<_, _, true> { manner: MANNER, env: NOTHING, clauses: () };
         let leave_after_one = |i| if i > 1 { Flow::Exit(i) } else { Flow::Next };
-        let outcome = job.run_shared(below(4), team(2, STEALING), |_, (_, i), (), ()| leave_after_one(i));
+        let outcome = job.run_shared(below(4), team(2, STEALING), |_, (_, i), _, ()| leave_after_one(i));
         assert_eq!(outcome.exit, Some((2, 2)));
     });
 }
@@ -74,7 +74,7 @@ fn ordered_blocks_follow_each_other() {
         let passed = Plain::default();
         let job =
             Job::<_, _, false> { manner: Manner { ordered: true, waits: true, ..MANNER }, env: NOTHING, clauses: () };
-        job.run_shared(below(3), team(2, STEALING), |_, (_, i), (), ()| {
+        job.run_shared(below(3), team(2, STEALING), |_, (_, i), _, ()| {
             context::with(|member| {
                 // SAFETY: the turn is dropped at the end of this closure.
                 let _turn = unsafe { Turn::take(member, &LOOP) };
