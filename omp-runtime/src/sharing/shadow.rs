@@ -63,7 +63,7 @@ pub struct Shadow<W, const D: usize> {
 impl<W: Word, const D: usize> Shadow<W, D> {
     /// The words start as zeroed pages, so those that no access touches cost nothing.
     pub(super) fn new(extents: [usize; D]) -> Self {
-        let len = extents.iter().fold(1, |len: usize, &extent| len.saturating_mul(extent));
+        let len = len_of(&extents);
         #[cfg(omp_device)]
         if let Some(words) = crate::team::device::grid_table(len) {
             return Self { words, extents };
@@ -90,6 +90,19 @@ impl<W: Word, const D: usize> Shadow<W, D> {
         }
         Ok(())
     }
+}
+
+/// The number of elements in a grid with these extents.
+#[inline]
+pub(super) fn len_of(extents: &[usize]) -> usize {
+    extents.iter().fold(1, |len, &extent| len.saturating_mul(extent))
+}
+
+/// Whether every read of the element is allowed from now on.
+#[cfg(not(omp_device))]
+#[inline(always)]
+pub(super) fn is_read_by_many(word: &impl Word) -> bool {
+    word.get() == READ_BY_MANY
 }
 
 /// Notes an access of `owner` in `word`, and tells whether it may go ahead.

@@ -116,7 +116,7 @@ impl Warm {
 }
 
 #[inline(always)]
-fn prefetch(#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))] address: *const u8) {
+pub(super) fn prefetch(#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))] address: *const u8) {
     // SAFETY: a prefetch reads nothing, whatever the address.
     #[cfg(target_arch = "x86_64")]
     unsafe {
