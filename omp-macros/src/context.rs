@@ -7,9 +7,10 @@ use std::rc::Rc;
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::Span;
 use quote::{format_ident, quote_spanned};
+use syn::visit_mut::VisitMut;
 use syn::{Error, Expr, Ident, Path, Signature, parse_quote, parse_quote_spanned};
 
-use crate::syntax::{Construct, ConstructId, Place, Root};
+use crate::syntax::{AsWritten, Construct, ConstructId, Place, Root, Step};
 use crate::walk::{Binding, FrameKind, Scope};
 
 /// The start of every identifier that belongs to an expansion alone. The walker does not report these.
@@ -136,6 +137,12 @@ impl Context {
     /// `place` as the user wrote it, for messages.
     pub fn describe(&self, place: &Place) -> String {
         let Some((_, original)) = self.aliases.iter().find(|(alias, _)| place.name() == Some(alias)) else {
+            let mut place = place.clone();
+            for step in &mut place.steps {
+                if let Step::Index(subscript) = step {
+                    AsWritten(&self.aliases).visit_expr_mut(subscript);
+                }
+            }
             return place.to_string();
         };
         let steps = original.steps.iter().chain(&place.steps).cloned().collect();

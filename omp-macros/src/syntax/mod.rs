@@ -3,6 +3,7 @@
 //! [`Kind`] and [`ClauseKind`] are the tables of the language, and the parser follows them. A combined directive is
 //! split into its leaves here, once, and each clause records the leaves to which it applies.
 
+mod as_written;
 mod clause;
 mod clause_kind;
 mod clauses;
@@ -17,6 +18,7 @@ mod split;
 #[cfg(test)]
 mod tests;
 
+pub use as_written::AsWritten;
 pub use clause::*;
 pub use clause_kind::ClauseKind;
 pub use clauses::Clauses;

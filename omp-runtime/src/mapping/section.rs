@@ -85,16 +85,16 @@ impl Section {
         self.whole_len == 0
     }
 
-    /// Turns a subscript of the array `name` into one of its section.
+    /// Turns a subscript of the array `name` into one of its section. Messages see through this name.
     #[inline(always)]
-    pub fn locate<S: Subscript>(self, site: &'static Site, name: &'static str, subscript: S) -> S::Shifted {
+    pub fn __omp_locate<S: Subscript>(self, site: &'static Site, name: &'static str, subscript: S) -> S::Shifted {
         subscript.shift(self).unwrap_or_else(|fault| fault::raise(site, name, fault))
     }
 
     /// Gives `index` back if it lies in the section. The sharing analysis sees through this name.
     #[inline(always)]
     pub fn __omp_checked(self, site: &'static Site, name: &'static str, index: usize) -> usize {
-        self.locate(site, name, index);
+        self.__omp_locate(site, name, index);
         index
     }
 }

@@ -25,6 +25,15 @@ impl omp::Map for Track {
 }
 
 #[omp::enable]
+fn field_of_its_own(mut pair: (u8, u8)) -> u8 {
+    #[omp::target(firstprivate(pair.0))]
+    {
+        pair.0 += 1;
+        pair.0
+    }
+}
+
+#[omp::enable]
 impl Track {
     fn mix(&mut self, other: &[f32], limit: &str) -> Result<f32, std::num::ParseFloatError> {
         let (mut scratch, mut bias) = (0.0, 0.5);

@@ -71,6 +71,14 @@ pub fn written_by_a_method(counter: &mut Counter, mut own: Counter) {
     #[omp::target_teams_loop]
     for _ in 0..9 {
         counter.bump(); //~ `counter` is shared
-        own.bump(); //~ `own` is shared
+        let () = own.bump(); //~ `own` is shared
+    }
+}
+
+#[omp::enable]
+pub fn subscripts_appear_as_written(keys: Vec<usize>, bins: &mut [u8]) {
+    #[omp::target_teams_loop(map(bins[1..3]))]
+    for i in 0..9 {
+        bins[keys[i]] += 1; //~ `bins[keys[i]]`
     }
 }

@@ -4,7 +4,7 @@
 
 use syn::{Error, Ident, Result};
 
-use super::borrow::Need;
+use super::borrow::{Holding, Need};
 use super::listed::{Listed, Section};
 use super::uses::Usage;
 use crate::context::Context;
@@ -19,6 +19,8 @@ pub struct Capture {
     pub name: Ident,
     pub role: Role,
     pub usages: Vec<Usage>,
+    /// The most that any use needs.
+    pub need: Need,
 }
 
 /// What the clauses say of a [`Capture`].
@@ -35,9 +37,12 @@ pub enum Role {
 }
 
 impl Capture {
-    /// The most that any use needs.
-    pub fn need(&self) -> Need {
-        self.usages.iter().filter_map(|usage| usage.need).max().unwrap_or(Need::Read)
+    pub fn new(cx: &Context, place: Place, name: Ident, role: Role, usages: Vec<Usage>) -> Self {
+        let binding = place.as_variable().and_then(|variable| cx.local(variable));
+        // A write through a shared reference is left to rustc, which explains it best where it stands.
+        let is_frozen = binding.is_some_and(|it| !it.mutable && Holding::of(it) == Holding::Shared);
+        let need = usages.iter().filter_map(|usage| usage.need).max().filter(|_| !is_frozen).unwrap_or(Need::Read);
+        Self { place, name, role, usages, need }
     }
 
     /// The fields whose elements the region writes, if it writes nothing else.
@@ -121,7 +126,7 @@ pub fn plan(cx: &mut Context, construct: &Construct, mut usages: Vec<Usage>) -> 
             _ => cx.alias(&place),
         };
         if !(usages.is_empty() && matches!(role, Role::Enclosed)) {
-            captures.push(Capture { place, name, role, usages });
+            captures.push(Capture::new(cx, place, name, role, usages));
         }
     }
     Ok((captures, enclosed))

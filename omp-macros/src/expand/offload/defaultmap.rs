@@ -35,7 +35,7 @@ impl Defaults {
         place: &Place,
         item: impl FnOnce(&TokenStream) -> TokenStream,
     ) -> Result<TokenStream> {
-        let (runtime, route, need) = (cx.runtime(), route(), capture.need());
+        let (runtime, route, need) = (cx.runtime(), route(), capture.need);
         let mut borrow = borrow::borrow(cx, place, need);
         if self.0.is_empty() {
             return Ok(item(&borrow));

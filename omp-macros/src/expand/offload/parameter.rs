@@ -2,83 +2,108 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Ident, parse_quote, parse_quote_spanned};
+use syn::{Expr, Ident, parse_quote, parse_quote_spanned};
 
 use super::at;
 use super::borrow::{self, Holding, Need, is_exclusive};
 use super::capture::{Capture, Role};
 use super::uses::Usage;
+use crate::analysis::refusals;
 use crate::context::Context;
-use crate::syntax::Place;
+use crate::expand::sharing::checks;
 use crate::walk::{Access, Binding, Definition, Use};
+
+/// A capture that is not a section, inside the region.
+pub struct Parameter {
+    form: Form,
+    /// Stands for the capture where a call must not write it, so that the error names it and the fix.
+    probe: Option<Ident>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// It stays a reference to the place, which each use follows.
+    Pointer,
+    /// The variable is a reference that cannot change, so the region reborrows it and leaves its uses alone.
+    Reborrowed,
+    /// A loop consumes the variable, which may be a range or any kind of reference.
+    Consumed,
+}
 
 fn binding<'a>(cx: &'a Context, capture: &Capture) -> Option<&'a Binding> {
     cx.local(capture.place.as_variable()?).map(|binding| &**binding)
 }
 
-/// Whether the variable is a reference that cannot change. The region then reborrows it, and leaves its uses alone.
-fn is_reborrowed(cx: &Context, capture: &Capture) -> bool {
-    let is_reference = |binding: &Binding| match Holding::of(binding) {
-        Holding::Shared | Holding::Exclusive => true,
-        Holding::Unknown => capture.need() == Need::Write && !matches!(binding.definition, Definition::Uninitialised),
-        Holding::Value => false,
-    };
-    matches!(capture.role, Role::Implicit | Role::Mapped(_) | Role::Enclosed)
-        && binding(cx, capture).is_some_and(|binding| !binding.mutable && is_reference(binding))
+impl Form {
+    fn of(cx: &Context, capture: &Capture) -> Self {
+        let is_mapped = matches!(capture.role, Role::Implicit | Role::Mapped(_) | Role::Enclosed);
+        let Some(binding) = binding(cx, capture).filter(|it| is_mapped && !it.mutable) else { return Self::Pointer };
+        let iterates = |usage: &Usage| usage.access == Access::Iterate && usage.place == capture.place;
+        match Holding::of(binding) {
+            Holding::Shared | Holding::Exclusive => Self::Reborrowed,
+            Holding::Unknown if matches!(binding.definition, Definition::Uninitialised) => Self::Pointer,
+            Holding::Unknown if capture.need == Need::Write => Self::Reborrowed,
+            Holding::Unknown if capture.usages.iter().any(iterates) => Self::Consumed,
+            Holding::Unknown | Holding::Value => Self::Pointer,
+        }
+    }
 }
 
-/// Whether a loop consumes the variable, which may be a range or any kind of reference.
-fn is_consumed(cx: &Context, capture: &Capture) -> bool {
-    let is_unknown = |binding: &Binding| !binding.mutable && Holding::of(binding) == Holding::Unknown;
-    let iterates = |usage: &Usage| usage.access == Access::Iterate && usage.place == capture.place;
-    matches!(capture.role, Role::Implicit | Role::Mapped(_))
-        && capture.need() < Need::Write
-        && binding(cx, capture).is_some_and(is_unknown)
-        && capture.usages.iter().any(iterates)
+/// Shows the inner constructs, which go by declarations, that a method or a macro may write through `name`.
+pub fn declare_writable(name: &Ident) -> TokenStream {
+    quote!(#[allow(unused_variables)] let #name: &mut _ = #name;)
 }
 
-/// The declaration that starts the region, where `part` of the capture was borrowed.
-///
-/// The inner constructs go by declarations to tell whether a method or a macro may write.
-pub fn declare(cx: &Context, capture: &Capture, part: &Place) -> TokenStream {
-    let (name, need) = (&capture.name, capture.need());
-    let is_writable =
-        if matches!(capture.role, Role::Firstprivate) { need > Need::Pass } else { is_exclusive(cx, part, need) };
-    // With `mut` on a shared borrow, all that they can do is to explain why a write is refused.
-    let is_doubtful = capture.usages.iter().any(|usage| usage.is_doubtful) && is_exclusive(cx, part, Need::MayWrite);
-    let mutability = is_doubtful.then(|| quote!(mut));
-    let declaration = match (*part == capture.place && is_reborrowed(cx, capture), is_writable) {
-        _ if capture.usages.is_empty() => return quote!(),
-        (false, _) if *part == capture.place && is_consumed(cx, capture) => {
-            let runtime = cx.runtime();
-            quote!(let #name = #runtime::mapping::Iterable::own(#name);)
-        }
-        (true, true) => quote!(let #name = &mut **#name;),
-        (true, false) => quote!(let #mutability #name = &**#name;),
-        (false, true) => quote!(let #name: &mut _ = #name;),
-        (false, false) if is_doubtful => quote!(let mut #name = #name;),
-        (false, false) => return quote!(),
-    };
-    quote!(#[allow(unused_mut, unused_variables)] #declaration)
-}
+impl Parameter {
+    /// The parameter, and the declarations for the start of the region.
+    pub fn new(cx: &mut Context, capture: &Capture) -> (Self, TokenStream) {
+        let (runtime, Capture { place, name, need, .. }, form) = (cx.runtime(), capture, Form::of(cx, capture));
+        let is_writable = match capture.role {
+            Role::Firstprivate => *need > Need::Pass,
+            _ => is_exclusive(cx, place, *need),
+        };
+        let mut declarations = match (form, is_writable) {
+            _ if capture.usages.is_empty() => quote!(),
+            (Form::Consumed, _) => quote!(let #name = #runtime::mapping::Iterable::own(#name);),
+            (Form::Reborrowed, true) => quote!(#[allow(unused_variables)] let #name = &mut **#name;),
+            (Form::Reborrowed, false) => quote!(#[allow(unused_variables)] let #name = &**#name;),
+            (Form::Pointer, true) => declare_writable(name),
+            (Form::Pointer, false) => quote!(),
+        };
+        let may_probe = *need == Need::Read && is_exclusive(cx, place, Need::MayWrite);
+        let probe = capture.usages.iter().find(|usage| may_probe && usage.is_doubtful).map(|call| {
+            let (text, probe) = (cx.describe(&call.place), cx.alias(place));
+            let advice = refusals::advice(&text, &call.access, true);
+            let message = format!("`{text}` is shared, and several threads would write it by this call; {advice}");
+            let (mode, check) = checks::reading_mode(cx, &call.place, &message);
+            declarations.extend(quote!(#check let #probe = #runtime::sharing::Probe(#name, #mode);));
+            probe
+        });
+        (Self { form, probe }, declarations)
+    }
 
-/// Sends a use of a capture that is not a section through its parameter.
-pub fn rewrite(cx: &Context, capture: &Capture, mut found: Use<'_>) {
-    let (span, mut name): (_, Ident) = (found.name.span(), capture.name.clone());
-    name.set_span(name.span().located_at(span));
-    let (is_whole, binding) = (found.place == capture.place, binding(cx, capture));
-    let replacement = match found.access {
-        _ if matches!(capture.role, Role::Private) || is_reborrowed(cx, capture) || is_consumed(cx, capture) => {
-            parse_quote!(#name)
-        }
-        // A loop consumes what it runs over, and the region has only a borrow.
-        Access::Iterate if is_whole && binding.map(Holding::of) == Some(Holding::Exclusive) => {
-            parse_quote_spanned!(span=> &mut **#name)
-        }
-        Access::Iterate if is_whole => parse_quote_spanned!(at(&found.place)=> ::core::clone::Clone::clone(&*#name)),
-        // The macro may ask for an identifier, and a reference to an array takes the same subscripts.
-        Access::MacroArgument(_) if is_whole && binding.is_some_and(borrow::is_array) => parse_quote!(#name),
-        _ => parse_quote_spanned!(at(&found.place)=> *#name),
-    };
-    found.replace_prefix(capture.place.steps.len(), replacement);
+    /// Sends `found`, which is this `usage` of the capture, through the parameter.
+    pub fn rewrite(&self, cx: &Context, capture: &Capture, usage: &Usage, mut found: Use<'_>) {
+        let (span, shown) = (found.name.span(), at(&found.place));
+        let here = |name: &Ident| {
+            let mut name = name.clone();
+            name.set_span(name.span().located_at(span));
+            name
+        };
+        let (name, is_whole, binding) = (here(&capture.name), found.place == capture.place, binding(cx, capture));
+        let is_array = is_whole && binding.is_some_and(borrow::is_array);
+        let replacement: Expr = match (&found.access, self.probe.as_ref().filter(|_| usage.is_doubtful).map(here)) {
+            // The macro may ask for an identifier, and a reference to an array takes the same subscripts.
+            (Access::MacroArgument(_), _) if is_array || is_whole && self.form != Form::Pointer => parse_quote!(#name),
+            (_, Some(probe)) => parse_quote_spanned!(shown=> *#probe),
+            _ if self.form != Form::Pointer => parse_quote!(#name),
+            // A loop consumes what it runs over, and the region has only a borrow.
+            (Access::Iterate, _) if is_whole && binding.map(Holding::of) == Some(Holding::Exclusive) => {
+                parse_quote_spanned!(span=> &mut **#name)
+            }
+            (Access::Iterate, _) if is_whole => parse_quote_spanned!(shown=> ::core::clone::Clone::clone(&*#name)),
+            _ => parse_quote_spanned!(shown=> *#name),
+        };
+        found.replace_prefix(capture.place.steps.len(), replacement);
+    }
 }

@@ -106,11 +106,12 @@ fn borrow_sections(cx: &mut Context, marker: &mut Expr) -> TokenStream {
         {
             continue;
         }
-        let capture = Capture { name: cx.alias(&array), place: array, role: Role::Implicit, usages };
+        let name = cx.alias(&array);
+        let capture = Capture::new(cx, array, name, Role::Implicit, usages);
         let (sliced, setup, _) = Sliced::new(cx, &host, &capture, Some(item));
         let always_returns = |map: Map<'_>| map.place == item && map.always && map.map_type != Some(MapType::To);
         let need =
-            if target.clauses().maps().any(always_returns) { Need::Return } else { Need::Read }.max(capture.need());
+            if target.clauses().maps().any(always_returns) { Need::Return } else { Need::Read }.max(capture.need);
         let (name, part, section, start) =
             (&capture.name, borrow(cx, item, need), &sliced.section, sliced.start.iter());
         statements.extend(quote!(#setup #(let #start = #section.start();)* let #name = #part;));

@@ -4,17 +4,18 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Expr, Result, parse_quote};
 
-use super::borrow::{Holding, Need, borrow};
+use super::borrow::{Holding, Need, borrow, is_exclusive};
 use super::capture::{self, Capture, Role};
 use super::defaultmap::Defaults;
 use super::grid::Grid;
 use super::listed::Rule;
+use super::parameter::{self, Parameter};
 use super::prepare::Sectioned;
 use super::sections::{self, Sliced};
-use super::{How, allocators, at, closures, data, item, macros, parameter, route, uses};
+use super::{How, allocators, at, closures, data, item, macros, route, uses};
 use crate::context::Context;
 use crate::expand::worksharing::exits;
-use crate::syntax::{Construct, Place};
+use crate::syntax::{Construct, Place, Step};
 use crate::walk::{self, Access, Definition};
 
 pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
@@ -30,13 +31,21 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let defaults = Defaults::of(&construct)?;
     let mut launch = Launch { grid, defaults, host, items: quote!(()), parameters: quote!(()), prologue: quote!() };
     launch.host.extend(allocators::check(cx, &construct));
-    let slices = captures.iter().map(|capture| launch.add(cx, capture)).collect::<Result<Vec<_>>>()?;
+    let inside = captures.iter().map(|capture| launch.add(cx, capture)).collect::<Result<Vec<_>>>()?;
     let site = cx.site(&construct);
-    walk::outer_uses(cx, &mut construct.body, |cx, found, scope| {
-        match captures.iter().zip(&slices).find(|(capture, _)| found.place.starts_with(&capture.place)) {
-            Some((capture, Some(sliced))) => sliced.rewrite(cx, capture, &site, found, scope),
-            Some((capture, None)) => parameter::rewrite(cx, capture, found),
-            None => {}
+    let mut pending: Vec<_> = captures.iter().zip(&inside).map(|(it, inside)| (it, inside, it.usages.iter())).collect();
+    walk::outer_uses(cx, &mut construct.body, |cx, mut found, scope| {
+        let owner = pending.iter_mut().find(|(capture, ..)| found.place.starts_with(&capture.place));
+        let Some((capture, inside, Some(usage))) = owner.map(|(it, inside, usages)| (*it, inside, usages.next()))
+        else {
+            return;
+        };
+        match inside {
+            Inside::Whole(parameter) => parameter.rewrite(cx, capture, usage, found),
+            Inside::Section(sliced) => sliced.rewrite(cx, capture, &site, found, scope),
+            Inside::Private => {
+                found.replace_prefix(capture.place.steps.len(), Place::from(capture.name.clone()).to_expr())
+            }
         }
     });
     if has_macros {
@@ -51,6 +60,13 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     };
     let launch = parse_quote!({ #host let #value = #call; #value });
     Ok(if enclosed.is_empty() { launch } else { data::enclose(cx, &destination, &enclosed, launch) })
+}
+
+/// What a capture is in the region.
+enum Inside {
+    Whole(Parameter),
+    Section(Sliced),
+    Private,
 }
 
 /// The parts of a launch that depend on its captures.
@@ -73,11 +89,11 @@ impl Launch {
             (quote_spanned!(at(place)=> (#items, #item)), quote!((#parameters, #parameter)));
     }
 
-    fn add(&mut self, cx: &mut Context, capture: &Capture) -> Result<Option<Sliced>> {
-        let (place, name, need) = (&capture.place, &capture.name, capture.need());
+    fn add(&mut self, cx: &mut Context, capture: &Capture) -> Result<Inside> {
+        let (place, name, need) = (&capture.place, &capture.name, capture.need);
         if matches!(capture.role, Role::Private) {
             self.add_private(cx, capture);
-            return Ok(None);
+            return Ok(Inside::Private);
         }
         let is_copied = matches!(capture.role, Role::Firstprivate) && need > Need::Pass;
         if is_copied || need <= Need::Pass && capture.usages.iter().any(|usage| usage.access.is_write()) {
@@ -116,10 +132,19 @@ impl Launch {
             }
             Role::Implicit | Role::Enclosed | Role::Private => item_for(Rule::implicit(), &borrow(cx, part, need)),
         };
-        let item = if sliced.is_none() { self.note_written_fields(cx, capture, item) } else { item };
-        self.prologue.extend(parameter::declare(cx, capture, part));
+        let (item, inside, declarations) = match sliced {
+            Some(sliced) => {
+                let declaration = is_exclusive(cx, part, need).then(|| parameter::declare_writable(name));
+                (item, Inside::Section(sliced), declaration.unwrap_or_default())
+            }
+            None => {
+                let (parameter, declarations) = Parameter::new(cx, capture);
+                (self.note_written_fields(cx, capture, item), Inside::Whole(parameter), declarations)
+            }
+        };
+        self.prologue.extend(declarations);
         self.push(place, &item, &if capture.usages.is_empty() { quote!(_) } else { quote!(#name) });
-        Ok(sliced)
+        Ok(inside)
     }
 
     /// Spares a struct the trip there and back if only its buffers are written.
@@ -183,9 +208,14 @@ impl Launch {
 
 /// Spares the user a warning about a `mut` that the serial program needs.
 fn count_as_written(cx: &Context, capture: &Capture) -> TokenStream {
-    let variable = capture.place.as_variable().filter(|it| cx.local(it).is_some_and(|binding| binding.mutable));
+    let place = &capture.place;
+    let is_mutable = place.name().and_then(|name| cx.local(name)).is_some_and(|binding| binding.mutable);
     let is_written = capture.usages.iter().any(|it| it.access.is_write() || matches!(it.access, Access::Method(_)));
-    variable.filter(|_| is_written).map(|variable| quote!(let _ = &mut #variable;)).unwrap_or_default()
+    if is_mutable && is_written && !place.steps.contains(&Step::Deref) {
+        quote!(let _ = &mut #place;)
+    } else {
+        quote!()
+    }
 }
 
 fn holding(cx: &Context, place: &Place) -> Option<Holding> {

@@ -92,7 +92,7 @@ impl Sliced {
         let starts_at_zero = step.and_then(Section::of).is_some_and(|section| is_zero(section.range.start));
         let start = (!starts_at_zero).then(|| cx.alias(array));
         let slice = array.clone().then(Step::Index(parse_quote!(#section.range())));
-        (Self { section, start, is_written: capture.need() > Need::Pass }, setup, slice)
+        (Self { section, start, is_written: capture.need > Need::Pass }, setup, slice)
     }
 
     /// Rewrites a use of the array, which the region knows as `capture.name`. `site` names the region.
@@ -109,7 +109,7 @@ impl Sliced {
             let checked = |index: &Expr| quote_spanned!(span=> #section.__omp_checked(#site, #array, #index));
             self.shift(&mut subscript, checked);
         } else {
-            subscript = syn::parse_quote_spanned!(span=> #section.locate(#site, #array, #subscript));
+            subscript = syn::parse_quote_spanned!(span=> #section.__omp_locate(#site, #array, #subscript));
         }
         found.replace_prefix(depth + 1, Place::from_any_expr(&slice).then(Step::Index(subscript)).to_expr());
     }

@@ -28,7 +28,7 @@ impl From<uses::Usage> for Usage {
     fn from(usage: uses::Usage) -> Self {
         let (place, need) = (usage.prefix(usage.place.steps.len()), need(&usage.access));
         let is_whole = !usage.is_element();
-        let is_doubtful = is_whole && need == Need::MayWrite && is_concurrent(&usage.scope);
+        let is_doubtful = is_whole && need == Need::MayWrite && !usage.is_privatised && is_concurrent(&usage.scope);
         // These are where rustc would move or reborrow a `&mut`.
         let is_passed = usage.access == Access::Iterate
             || usage.access == Access::Read && matches!(usage.role, Role::Argument | Role::Other);
