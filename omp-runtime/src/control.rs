@@ -40,6 +40,8 @@ pub struct Control {
     /// Whether the launch only finds out how much of the heap each thread needs.
     pub is_measuring: u32,
     pub heap: u64,
+    /// [`HEAP_BYTES`], or less on a device that is short of memory.
+    pub heap_bytes: u64,
     /// How many bytes of the heap have been handed out.
     pub heap_used: u64,
     /// The list of free blocks of each power of two.

@@ -45,7 +45,7 @@ fn private_copies_stay_on_the_device() {
         let (mut y, mut offset, mut last, mut sum) = (vec![0; 100], 5, 0, 1);
         let mut square;
         #[omp::target_teams_distribute_parallel_for(
-            private(square), firstprivate(offset), lastprivate(last), reduction(+: sum)
+            private(square), firstprivate(offset), lastprivate(last), reduction(+: sum), map(y), defaultmap(none)
         )]
         for i in 0..100 {
             square = i * i;

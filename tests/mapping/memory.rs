@@ -8,9 +8,9 @@ fn a_region_uses_allocated_memory_as_a_slice() {
     everywhere(|| {
         let mut squares = omp::target_alloc::<usize>(5, omp::default_device()).unwrap();
         omp::target_memcpy(squares.slice_mut(..2), &[100, 200]);
-        #[omp::target(is_device_ptr(squares))]
-        for i in 0..squares.len() {
-            squares[i] += i * i;
+        #[omp::target_teams_loop(is_device_ptr(squares))]
+        for (i, square) in squares.iter_mut().enumerate() {
+            *square += i * i;
         }
         assert_eq!(squares.to_vec(), [100, 201, 4, 9, 16]);
         let tail = squares.slice(3..);
@@ -106,5 +106,22 @@ fn associated_memory_outlasts_the_directives() {
         assert_eq!(omp::mapped_ptr(&a[1..], device).unwrap().to_vec(), [1]);
         assert_eq!(omp::target_disassociate_ptr(&mut a, device).unwrap().to_vec(), [0, 1]);
         assert!(a == [5; 2] && !is_present(&a) && omp::mapped_ptr(&a, device).is_none());
+    });
+}
+
+#[test]
+#[ignore = "needs ptxsim, whose memory can be made small"]
+#[omp::enable]
+fn a_device_that_is_nearly_full_refuses_a_map_and_still_reduces() {
+    omp_tests::with_env(&[("PTXSIM_MEMORY", "2000000"), ("OMP_TARGET_OFFLOAD", "mandatory")], || {
+        let (mut bins, mut large) = (vec![0; 2], vec![1u8; 3 << 20]);
+        let overflow = #[omp::target(map(bins, large))]
+        || (bins[0], large[0]) = (7, 7);
+        assert_panics(&["`large` cannot be mapped", "out of memory"], overflow);
+        #[omp::target_teams_loop(reduction(+: bins))]
+        for i in 0..10 {
+            bins[i % 2] += 1;
+        }
+        assert_eq!((bins, large[0]), (vec![5, 5], 1));
     });
 }

@@ -104,3 +104,42 @@ fn regions_join_a_task_reduction() {
         assert_eq!(sum, 161);
     });
 }
+
+#[test]
+#[omp::enable]
+fn deferred_regions_borrow_only_their_sections() {
+    everywhere(|| {
+        let mut a = vec![1; 8];
+        for part in 0..2 {
+            #[omp::target_teams_loop(nowait, map(tofrom: a[part * 4:4]))]
+            for i in part * 4..part * 4 + 4 {
+                a[i] += i;
+            }
+        }
+        omp::taskwait!();
+        assert_eq!(a, [1, 2, 3, 4, 5, 6, 7, 8]);
+    });
+}
+
+#[test]
+#[omp::enable]
+fn tasks_inside_a_region_run_at_once() {
+    everywhere(|| {
+        let (mut squares, mut sum) = ([0; 4], 0);
+        #[omp::target]
+        {
+            #[omp::taskloop(grainsize(2))]
+            for i in 0..4 {
+                squares[i] = i * i;
+            }
+            #[omp::taskgroup(task_reduction(+: sum))]
+            for i in 0..4 {
+                #[omp::task(in_reduction(+: sum))]
+                {
+                    sum += squares[i];
+                }
+            }
+        }
+        assert_eq!((squares[3], sum), (9, 14));
+    });
+}

@@ -6,7 +6,7 @@ use serde_json::Value;
 #[track_caller]
 fn assert_transfers(expected: &[i64], program: impl FnOnce()) {
     let name = std::thread::current().name().expect("the test has a name").replace("::", "-");
-    let path = format!("{}/{name}.json", env!("CARGO_TARGET_TMPDIR"));
+    let path = std::env::current_exe().unwrap().with_file_name(name + ".json").display().to_string();
     let variables = [("OMP_EMULATED_DEVICES", "1"), ("OMP_TARGET_OFFLOAD", "mandatory"), ("OMP_TRACE", &path)];
     if omp_tests::with_env(&variables, program).is_some() {
         let trace: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();

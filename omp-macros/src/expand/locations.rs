@@ -14,6 +14,11 @@ pub struct Operators;
 
 impl Visitor for Operators {
     fn leave_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) {
+        if let Expr::Unary(ExprUnary { op: UnOp::Neg(minus), expr: operand, .. }) = expr
+            && is_generated(operand)
+        {
+            **operand = parse_quote_spanned!(minus.span=> (#operand));
+        }
         let Expr::Binary(binary) = expr else { return };
         if !may_panic(binary.op) {
             return;

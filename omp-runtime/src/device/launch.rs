@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 
 use super::backend::{Code, Grid};
 use super::error::{Error, Result};
+use super::handle::Device;
 use super::image::{Entry, Identity, Need};
 use super::kernel::Key;
 use super::pool::Buffer;
@@ -56,8 +57,8 @@ impl Shape {
 
 impl Grid {
     /// The part of the grid whose threads can each have `bytes` of the heap, and leave half of it for later.
-    fn within_heap(self, bytes: u64) -> Self {
-        let most = u32::try_from(HEAP_BYTES as u64 / 2 / bytes.max(1)).unwrap_or(u32::MAX).max(1);
+    fn within_heap(self, heap: u64, bytes: u64) -> Self {
+        let most = u32::try_from(heap / 2 / bytes.max(1)).unwrap_or(u32::MAX).max(1);
         let threads = self.threads.min(most);
         Self { teams: self.teams.min(most / threads), threads }
     }
@@ -96,8 +97,9 @@ unsafe fn attempt(queue: &mut Queue, site: &Site, code: &Code, shape: Shape, arg
             cause: format!("the region uses the static `{key}`, of which the device has no copy"),
         })?;
     }
-    let buffer = |need, bytes| entry.needs(need).then(|| device.allocate(bytes)).transpose();
-    let (printed, heap) = (buffer(Need::Output, OUTPUT_BYTES)?, buffer(Need::Heap, HEAP_BYTES)?);
+    let printed = entry.needs(Need::Output).then(|| device.allocate(OUTPUT_BYTES)).transpose()?;
+    let heap = entry.needs(Need::Heap).then(|| allocate_heap(device, HEAP_BYTES)).transpose()?;
+    control.heap_bytes = heap.as_ref().map_or(0, |heap| heap.bytes() as u64);
     [control.output, control.heap] = [&printed, &heap].map(|buffer| buffer.as_ref().map_or(0, Buffer::address));
     control.is_measuring = (heap.is_some() && entry.needs(Need::Combined)).into();
 
@@ -112,7 +114,9 @@ unsafe fn attempt(queue: &mut Queue, site: &Site, code: &Code, shape: Shape, arg
         let Some(report) = stopped else { return Ok(true) };
         match report.cause {
             Cause::Lean => return Ok(false),
-            Cause::Measured => (grid, control.is_measuring) = (grid.within_heap(report::number(&report, 0)), 0),
+            Cause::Measured => {
+                (grid, control.is_measuring) = (grid.within_heap(control.heap_bytes, report::number(&report, 0)), 0)
+            }
             Cause::Grant if granted.len() == GRANTS => {
                 return Err(Error::Panic(format!("{site} checks more than {GRANTS} arrays; split the loop")));
             }
@@ -126,6 +130,14 @@ unsafe fn attempt(queue: &mut Queue, site: &Site, code: &Code, shape: Shape, arg
             }
             _ => return Err(Error::Panic(report::message(queue, site, &report)?)),
         }
+    }
+}
+
+/// A heap of `bytes`, or a smaller one if the program's data leaves no room for that.
+fn allocate_heap(device: &'static Device, bytes: usize) -> Result<Buffer> {
+    match device.allocate(bytes) {
+        Err(Error::OutOfMemory { .. }) if bytes > 1 << 16 => allocate_heap(device, bytes / 4),
+        result => result,
     }
 }
 

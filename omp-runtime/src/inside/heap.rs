@@ -19,6 +19,12 @@ fn start() -> *mut u8 {
 }
 
 #[inline(always)]
+fn capacity() -> usize {
+    // SAFETY: as above.
+    unsafe { (*gpu::control()).heap_bytes as usize }
+}
+
+#[inline(always)]
 fn top() -> &'static AtomicU64 {
     // SAFETY: as above, and the field is only ever used atomically.
     unsafe { AtomicU64::from_ptr(&raw mut (*gpu::control()).heap_used) }
@@ -60,7 +66,7 @@ extern "C" fn __omp_alloc(bytes: usize, alignment: usize) -> *mut u8 {
     let aligned = size.min(ALIGNMENT);
     let start_of_room = top().fetch_add((size + aligned) as u64, Relaxed) as usize;
     let offset = (start_of_room + size_of::<u64>()).next_multiple_of(aligned);
-    if bytes > size || alignment > aligned || offset + size > HEAP_BYTES {
+    if bytes > size || alignment > aligned || offset + size > capacity() {
         __omp_alloc_error_handler(bytes, alignment);
     }
     start().wrapping_add(offset)
@@ -89,7 +95,7 @@ unsafe extern "C" fn __omp_realloc(old: *mut u8, bytes: usize, alignment: usize,
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __omp_dealloc(block: *mut u8, bytes: usize, _alignment: usize) {
     let offset = block.addr().wrapping_sub(start().addr());
-    if gpu::has_heap() && offset < HEAP_BYTES {
+    if gpu::has_heap() && offset < capacity() {
         let _ = class(bytes).1.fetch_update(Release, Relaxed, |head| {
             link(block).store(head & LINK, Relaxed);
             Some((head | LINK).wrapping_add(1) | offset as u64)
@@ -99,7 +105,7 @@ unsafe extern "C" fn __omp_dealloc(block: *mut u8, bytes: usize, _alignment: usi
 
 #[unsafe(no_mangle)]
 extern "C" fn __omp_alloc_error_handler(_bytes: usize, _alignment: usize) -> ! {
-    const MESSAGE: &str = "the private copies and checks of this region need more than the device's 256 MiB for them; \
+    const MESSAGE: &str = "the private copies and checks of this region need more than 256 MiB, or than is free; \
                            lower `num_teams` or `thread_limit`, or update a large array under `atomic`";
     panic::fail_with(MESSAGE, None)
 }

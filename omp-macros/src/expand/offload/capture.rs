@@ -5,7 +5,7 @@
 use syn::{Error, Ident, Result};
 
 use super::borrow::{Holding, Need};
-use super::listed::{Listed, Section};
+use super::listed::{Listed, Section, is_contiguous_section};
 use super::uses::Usage;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, Kind, Place, Step};
@@ -106,7 +106,10 @@ pub fn plan(cx: &mut Context, construct: &Construct, mut usages: Vec<Usage>) -> 
             ([], []) => Role::Implicit,
             ([], [item]) if is_direct(item, &place) => Role::Mapped(items.remove(0).into()),
             ([], [first, second, ..])
-                if is_section(first, &place) && is_section(second, &place) && !usages.is_empty() =>
+                if [first, second]
+                    .iter()
+                    .all(|it| is_contiguous_section(&it.place) && it.place.before_subscripts() == place)
+                    && !usages.is_empty() =>
             {
                 let problem = format!(
                     "is a second section of `{}`, but a region sees only one; map one that covers both",
@@ -143,10 +146,6 @@ fn is_direct(item: &Listed, root: &Place) -> bool {
     let below = &item.place.steps[root.steps.len()..];
     let is_slice = matches!(below, [] | [Step::Index(_)]) || below.iter().all(|step| Section::of(step).is_some());
     is_slice && item.iterators.is_empty()
-}
-
-fn is_section(item: &Listed, root: &Place) -> bool {
-    matches!(&item.place.steps[root.steps.len()..], [step] if Section::of(step).is_some())
 }
 
 /// The fewest places without subscripts that cover `places` and can all be borrowed at once.

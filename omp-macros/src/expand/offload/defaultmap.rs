@@ -9,10 +9,14 @@ use super::capture::Capture;
 use super::listed::Rule;
 use super::{at, option, route};
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Construct, ImplicitMap, Kind, Place, VariableCategory};
+use crate::syntax::{Clause, ClauseKind, Construct, ImplicitMap, Kind, Place, VariableCategory};
 
 /// The `defaultmap` clauses of a region.
-pub struct Defaults(Vec<(ImplicitMap, VariableCategory)>);
+pub struct Defaults {
+    clauses: Vec<(ImplicitMap, VariableCategory)>,
+    /// What a combined construct writes back, which counts as listed in `map(tofrom: ..)`.
+    results: Vec<Place>,
+}
 
 impl Defaults {
     pub fn of(construct: &Construct) -> Result<Self> {
@@ -24,7 +28,10 @@ impl Defaults {
                 return Err(Error::new(clause.span, "an earlier `defaultmap` covers the same variables; keep one"));
             }
         }
-        Ok(Self(defaults))
+        let gives_result =
+            |it: &&Clause| matches!(it.kind, ClauseKind::Reduction | ClauseKind::Lastprivate | ClauseKind::Linear);
+        let results = construct.clauses().peek().filter(gives_result).flat_map(|it| it.items.clone()).collect();
+        Ok(Self { clauses: defaults, results })
     }
 
     /// The item for `place`, which is an implicit capture or a slice of one. `item` makes it from a borrow.
@@ -37,7 +44,7 @@ impl Defaults {
     ) -> Result<TokenStream> {
         let (runtime, route, need) = (cx.runtime(), route(), capture.need);
         let mut borrow = borrow::borrow(cx, place, need);
-        if self.0.is_empty() {
+        if self.clauses.is_empty() || self.results.iter().any(|result| result.starts_with(&capture.place)) {
             return Ok(item(&borrow));
         }
         let is_written = need > Need::Pass && borrow::may_be_exclusive(cx, place, need);
@@ -57,7 +64,7 @@ impl Defaults {
         }
         let name = cx.describe(&capture.place);
         let message = format!("`defaultmap(none)` requires a clause for `{name}`; add one such as `map(to: {name})`");
-        if self.0.contains(&(ImplicitMap::None, VariableCategory::All)) {
+        if self.clauses.contains(&(ImplicitMap::None, VariableCategory::All)) {
             return Err(Error::new(place.span(), message));
         }
         let refused = self.categories(cx, |default| default == ImplicitMap::None);
@@ -74,7 +81,7 @@ impl Defaults {
     }
 
     fn has(&self, wanted: ImplicitMap) -> bool {
-        self.0.iter().any(|(default, _)| *default == wanted)
+        self.clauses.iter().any(|(default, _)| *default == wanted)
     }
 
     /// The runtime's `Categories`.
@@ -82,7 +89,7 @@ impl Defaults {
         use VariableCategory::{Aggregate, All, Pointer, Scalar};
         let [pointer, scalar, aggregate] = [Pointer, Scalar, Aggregate].map(|wanted| {
             option(
-                self.0
+                self.clauses
                     .iter()
                     .find(|(_, category)| [wanted, All].contains(category))
                     .map(|(default, _)| value(*default)),

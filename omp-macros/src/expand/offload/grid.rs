@@ -8,6 +8,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Error, Expr, Ident, Result, Stmt, parse_quote};
 
 use super::{Destination, header, league, option, statics};
+use crate::analysis::bindings::mentions;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place, Root};
 use crate::walk::{Flow, Scope, Visitor, Walker};
@@ -89,6 +90,9 @@ pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
         shape.threads = hoisted.clause(cx, &mut construct, ClauseKind::NumThreads);
     }
 
+    // The host cannot iterate over device memory.
+    shape.iterations.take_if(|count| mentions_device_memory(&construct, count));
+
     let (select, destination) = Destination::select(cx, &construct)?;
     let (key, statements) = (key(cx, &construct, shape.is_combined), hoisted.statements);
     let shape = shape.tokens(cx, &destination);
@@ -137,6 +141,11 @@ impl Shape {
             teams: #teams, thread_limit: #thread_limit, threads: #threads, iterations: #iterations,
         })
     }
+}
+
+fn mentions_device_memory(target: &Construct, expr: &Expr) -> bool {
+    let places = [ClauseKind::IsDevicePtr, ClauseKind::HasDeviceAddr].map(|kind| target.clauses().items(kind));
+    places.into_iter().flatten().filter_map(Place::name).any(|name| mentions(expr, name))
 }
 
 fn key(cx: &mut Context, construct: &Construct, is_combined: bool) -> TokenStream {

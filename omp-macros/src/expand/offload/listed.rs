@@ -153,3 +153,9 @@ impl Section {
         }
     }
 }
+
+/// Whether `place` is like `self.u[lo..hi]`.
+pub fn is_contiguous_section(place: &Place) -> bool {
+    let subscripts = &place.steps[place.before_subscripts().steps.len()..];
+    matches!(subscripts, [step] if Section::of(step).is_some_and(|section| section.stride.is_none()))
+}

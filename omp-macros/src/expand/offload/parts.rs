@@ -10,7 +10,7 @@ use syn::{Expr, parse_quote};
 use super::Destination;
 use super::borrow::{Need, borrow};
 use super::capture::{Capture, Role};
-use super::listed::Section;
+use super::listed::is_contiguous_section;
 use super::sections::Sliced;
 use super::uses::{self, Usage};
 use crate::analysis::bindings::mentions;
@@ -98,7 +98,7 @@ fn borrow_sections(cx: &mut Context, marker: &mut Expr) -> TokenStream {
 
     for &item in &items {
         let array = item.before_subscripts();
-        let is_section = matches!(&item.steps[array.steps.len()..], [step] if Section::of(step).is_some_and(|it| it.stride.is_none()));
+        let is_section = is_contiguous_section(item);
         let is_alone = items.iter().all(|other| *other == item || !other.nests_with(&array));
         let mut usages = uses::collect(cx, marker);
         usages.retain(|usage| usage.place.nests_with(&array));

@@ -3,11 +3,13 @@
 use quote::quote;
 use syn::{Error, Expr, Pat, Result, Stmt, parse_quote};
 
-use super::listed::Section;
-use super::{allocators, is_in_team, macros, parts};
+use super::borrow::Need;
+use super::listed::{Section, is_contiguous_section};
+use super::{allocators, is_in_team, macros, parts, uses};
 use crate::context::Context;
 use crate::syntax::{
-    Association, Clause, ClauseKind, Construct, ConstructId, DependKind, Directive, Keyword, Kind, Place, Position,
+    Association, Clause, ClauseKind, Construct, ConstructId, DependKind, Directive, Keyword, Kind, Map, MapType, Place,
+    Position,
 };
 use crate::walk::{Scope, Visitor, Walker};
 
@@ -40,6 +42,7 @@ impl Visitor for Preparation {
         let is_for_device = |id: &ConstructId| cx.construct(*id).is_some_and(|it| DEVICE_KINDS.contains(&it.kind()));
         let Some(id) = ConstructId::of(expr).filter(is_for_device) else { return };
         let Some(mut construct) = cx.take(id) else { return };
+        cx.outside = scope.clone();
         note_sections(cx, &construct);
         if construct.kind() == Kind::Target {
             allocators::gather(cx, &mut construct);
@@ -50,7 +53,6 @@ impl Visitor for Preparation {
             let waits = construct.clauses().peek().any(|clause| clause.kind == ClauseKind::Depend);
             let has_windows = construct.kind() == Kind::Target && is_in_team(&construct) && !waits;
             cx.put_back(id, construct);
-            cx.outside = scope.clone();
             if let Some(borrows) = has_windows.then(|| parts::borrow_all(cx, expr)).filter(|it| !it.is_empty()) {
                 *expr = parse_quote!({ #borrows #expr });
             }
@@ -129,6 +131,7 @@ fn join_tasks(cx: &mut Context, mut construct: Construct) -> Construct {
     }
     take_clauses(&mut construct, ClauseKind::Nowait).iter().for_each(|clause| _ = clause.consume());
     let mut clauses = take_clauses(&mut construct, ClauseKind::Depend);
+    clauses.extend(is_deferred.then(|| implied_dependence(cx, &mut construct, &clauses)).flatten());
     clauses.extend(take_clauses(&mut construct, ClauseKind::InReduction));
     // The copy is made when the task is created, and not when it runs.
     clauses.extend(construct.leaf(leaf).peek().filter(|clause| clause.kind == ClauseKind::Firstprivate).cloned());
@@ -142,6 +145,33 @@ fn join_tasks(cx: &mut Context, mut construct: Construct) -> Construct {
     construct.enclosing.push(task.clone());
     let marker = cx.defer(construct);
     Construct::new(task, parse_quote!({ #marker; }), position, enclosing)
+}
+
+/// A dependence on each section that the construct writes, so that its task does not borrow the whole array.
+fn implied_dependence(cx: &mut Context, construct: &mut Construct, stated: &[Clause]) -> Option<Clause> {
+    let usages = uses::collect(cx, &mut construct.body);
+    let is_written = |map: &Map<'_>| match construct.kind() {
+        Kind::Target => {
+            usages.iter().any(|it| it.need > Some(Need::Pass) && it.place.starts_with(&map.place.before_subscripts()))
+        }
+        _ => map.map_type == Some(MapType::From),
+    };
+    let is_unstated = |map: &Map<'_>| {
+        let array = map.place.before_subscripts();
+        is_contiguous_section(map.place)
+            && map.iterators.is_empty()
+            && !stated.iter().flat_map(|it| &it.items).any(|it| it.nests_with(&array))
+    };
+    let mut clause = Clause::new(ClauseKind::Depend, construct.span());
+    clause.words.push(DependKind::Inout.name().to_owned());
+    clause.items = construct
+        .leaf(construct.kind())
+        .maps()
+        .filter(is_unstated)
+        .filter(is_written)
+        .map(|map| map.place.clone())
+        .collect();
+    (!clause.items.is_empty()).then_some(clause)
 }
 
 /// The `taskwait!` that stands for the `depend` clauses of a device construct that is not deferred.

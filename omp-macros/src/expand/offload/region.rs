@@ -21,6 +21,7 @@ use crate::walk::{self, Access, Definition};
 pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let grid = construct.mark::<Grid>().expect("the first step has run").clone();
     exits::refuse(cx, &mut construct.body, &construct.directive.name, |_| true)?;
+    let defaults = Defaults::of(&construct)?;
     cx.peel(&mut construct, 1);
     let defined = construct.mark::<macros::Defined>().cloned().unwrap_or_default();
     let has_macros = defined.repeat_in(cx, &mut construct.body);
@@ -28,7 +29,6 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let usages = uses::collect(cx, &mut construct.body);
     let (captures, enclosed) = capture::plan(cx, &construct, usages)?;
 
-    let defaults = Defaults::of(&construct)?;
     let mut launch = Launch { grid, defaults, host, items: quote!(()), parameters: quote!(()), prologue: quote!() };
     launch.host.extend(allocators::check(cx, &construct));
     let inside = captures.iter().map(|capture| launch.add(cx, capture)).collect::<Result<Vec<_>>>()?;
