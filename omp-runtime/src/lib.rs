@@ -1,4 +1,19 @@
 //! The runtime that the directives of the `omp` crate expand to. Depend on `omp`, not on this crate.
+//!
+//! Nothing here is a stable interface. Each module uses only those that come before it in this list:
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `site`, `sync`, `stderr`, `trace` | Where a directive stands, the loom shim, warnings, and the timeline. |
+//! | `control`, `inside` | What a kernel shares with its host, and the primitives that it runs on. |
+//! | `fault`, `memory`, `env`, `global`, `atomic` | Messages, allocators, the `OMP_*` variables, statics and atomics. |
+//! | `team` | Threads, barriers, and the scheduler that runs tasks while they wait. |
+//! | `space`, `data`, `sharing` | What a loop runs over, its private copies, and its rights. |
+//! | `worksharing`, `task`, `threadprivate`, `lock` | The host's constructs. |
+//! | `device`, `mapping` | Launching kernels, and their data. |
+//! | `routines` | OpenMP's routines. |
+//!
+//! The one call upwards is from `env`, which asks `device` for its part of `OMP_DISPLAY_ENV=verbose`.
 
 pub mod atomic;
 mod control;

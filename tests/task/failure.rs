@@ -175,3 +175,32 @@ fn fail_everywhere(depth: u32) {
 fn tasks_may_panic_while_their_creator_unwinds() {
     everywhere(|| assert_eq!(panic_message(|| fail_everywhere(5)), "everywhere"));
 }
+
+#[test]
+#[omp::enable]
+fn a_thread_that_is_unwinding_still_sees_the_panics_of_its_tasks() {
+    fn survives() -> bool {
+        for _ in 0..3 {
+            #[omp::task]
+            fail("inner");
+        }
+        true
+    }
+
+    struct Cleanup<'a>(&'a mut String);
+
+    impl Drop for Cleanup<'_> {
+        fn drop(&mut self) {
+            *self.0 = panic_message(|| _ = survives());
+        }
+    }
+
+    everywhere(|| {
+        let mut inner = String::new();
+        let outer = panic_message(|| {
+            let _cleanup = Cleanup(&mut inner);
+            fail("outer");
+        });
+        assert_eq!((outer.as_str(), inner.as_str()), ("outer", "inner"));
+    });
+}

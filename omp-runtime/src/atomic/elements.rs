@@ -5,7 +5,8 @@ use core::ops::{Bound, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive,
 use core::ptr;
 
 use super::Spot;
-use crate::fault::Fault;
+use crate::fault::{Fault, raise};
+use crate::site::Site;
 
 /// A container whose elements can be found without borrowing them.
 ///
@@ -26,6 +27,20 @@ pub unsafe trait Elements<I> {
     ///
     /// `this` must be valid, and nothing but its elements may be changing.
     unsafe fn element(this: *mut Self, index: I) -> Result<*mut Self::Output, Fault>;
+}
+
+impl<'a, T: ?Sized> Spot<'a, T> {
+    /// The element or the range `index`. `name` is that of the place, for the panic if there is none.
+    #[inline(always)]
+    pub fn index<I>(self, index: I, site: &'static Site, name: &'static str) -> Spot<'a, T::Output>
+    where
+        T: Elements<I>,
+    {
+        // SAFETY: the place is valid, and only its atoms change.
+        let element = unsafe { T::element(self.as_ptr(), index) };
+        // SAFETY: the element is a part of what the place holds alone.
+        unsafe { Spot::from_raw(element.unwrap_or_else(|fault| raise(site, name, fault))) }
+    }
 }
 
 // SAFETY: the index is checked against the length.

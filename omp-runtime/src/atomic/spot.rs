@@ -6,9 +6,7 @@
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::{Atom, Elements};
-use crate::fault;
-use crate::site::Site;
+use super::Atom;
 
 /// A place that is accessed only through spots for `'a`. A spot writes nothing but [`Atom`]s, so the pointers and
 /// lengths in the place stay as they are.
@@ -45,17 +43,6 @@ impl<'a, T: ?Sized> Spot<'a, T> {
     #[inline(always)]
     pub unsafe fn from_raw(place: *mut T) -> Self {
         Spot { place, borrow: PhantomData }
-    }
-
-    /// The element or the range `index`. `name` is that of the place, for the panic if there is none.
-    #[inline(always)]
-    pub fn index<I, E: ?Sized>(self, index: I, site: &'static Site, name: &'static str) -> Spot<'a, E>
-    where
-        T: Elements<I, Output = E>,
-    {
-        // SAFETY: the place is valid, and only its atoms change.
-        let element = unsafe { T::element(self.place, index) };
-        Spot { place: element.unwrap_or_else(|fault| fault::raise(site, name, fault)), borrow: PhantomData }
     }
 
     /// A field. `_borrow` is never called: that it compiles shows that the field is neither packed nor in a union.

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
-use super::settings;
 use crate::memory::Allocator;
 
 /// OpenMP's per-task internal control variables. A team copies them at each fork.
@@ -28,20 +27,6 @@ pub struct Icvs {
 }
 
 const _: () = assert!(size_of::<Icvs>() <= 32, "a fork copies these within one cache line");
-
-impl Icvs {
-    /// The values inside a region at nesting `level`, where the outermost region has level 1.
-    #[inline]
-    #[must_use]
-    pub fn nested(self, level: usize) -> Icvs {
-        let settings = settings();
-        Icvs {
-            threads: settings.threads_by_level.get(level).copied().unwrap_or(self.threads),
-            proc_bind: settings.proc_bind_by_level.get(level).copied().unwrap_or(self.proc_bind),
-            ..self
-        }
-    }
-}
 
 /// What `schedule(runtime)` means. It prints as `OMP_SCHEDULE` is written.
 ///

@@ -7,13 +7,18 @@ mod league;
 mod parse;
 mod read;
 mod settings;
+mod start;
 #[cfg(test)]
 mod tests;
+mod topology;
+mod values;
 
 pub use icvs::{Icvs, ProcBind, Schedule, ScheduleKind};
 pub(crate) use league::{NUM_TEAMS, TEAMS_THREAD_LIMIT};
 pub use league::{num_teams, teams_thread_limit};
-pub use settings::{DisplayEnv, Settings, TargetOffload, WaitPolicy, settings};
+pub use settings::Settings;
+pub use start::settings;
+pub use values::{DisplayEnv, TargetOffload, WaitPolicy};
 
 pub use crate::stderr::warn;
 

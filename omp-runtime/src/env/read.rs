@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::affinity::{DEFAULT_FORMAT, Machine, PlaceList, Places};
+use super::topology::{Machine, PlaceList, Places};
 use super::{Icvs, MAX_ACTIVE_LEVELS, MAX_EMULATED_DEVICES, MAX_THREADS, ProcBind, Settings, parse};
 use crate::memory::predefined;
+
+const DEFAULT_AFFINITY_FORMAT: &str = "omp: pid %P tid %i level %L thread %n of %N runs on %A";
 
 const BOOLEAN: &str = "`true` or `false`";
 const NUMBER: &str = "a whole number";
@@ -68,7 +70,7 @@ pub(super) fn settings(lookup: &dyn Fn(&str) -> Option<OsString>, machine: Machi
         display_affinity: variables.flag("OMP_DISPLAY_AFFINITY"),
         affinity_format: variables
             .verbatim("OMP_AFFINITY_FORMAT")
-            .map_or(DEFAULT_FORMAT.to_owned(), |format| format.to_string_lossy().into_owned()),
+            .map_or(DEFAULT_AFFINITY_FORMAT.to_owned(), |format| format.to_string_lossy().into_owned()),
         places,
         never_bind: proc_bind_by_level == [ProcBind::False],
         trace: variables.path("OMP_TRACE"),

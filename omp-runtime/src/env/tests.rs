@@ -1,7 +1,8 @@
 use std::fs;
 use std::path::Path;
 
-use super::affinity::{Machine, Placement, Position, expand};
+use super::affinity::{Placement, Position, expand};
+use super::topology::Machine;
 use super::*;
 
 const NAMES: [&str; 26] = [

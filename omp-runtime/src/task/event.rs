@@ -6,44 +6,15 @@
 use std::fmt;
 
 use super::clauses::Clauses;
-use super::depend::{Loans, Node};
-use super::help::Worker;
-use super::pool::Pool;
+use super::depend::{Demands, Loans};
 use super::scope::ScopeGuard;
 use crate::fault::{Fault, raise};
 use crate::site::Site;
 use crate::sync::Arc;
-use crate::sync::atomic::{AtomicU8, Ordering};
 use crate::team::context;
-
-const OPEN: u8 = 0;
-const FULFILLED: u8 = 1;
-/// The task was cancelled, or its creator has failed.
-const WAIVED: u8 = 2;
-/// Every handle was dropped.
-const LOST: u8 = 3;
-
-/// What stands between a detached task and its completion.
-pub(super) struct Gate {
-    state: AtomicU8,
-    completion: Arc<Node>,
-    /// The address of the frame of the task's creator.
-    pub(super) parent: usize,
-}
-
-impl Gate {
-    /// Leaves the state `OPEN` for `state`, or gives the state that came first.
-    fn settle(&self, pool: &Pool, state: u8, doomed: bool) -> Result<(), u8> {
-        self.state.compare_exchange(OPEN, state, Ordering::Relaxed, Ordering::Relaxed)?;
-        pool.remove_event(self);
-        Node::release(self.completion.clone(), doomed, &mut |job, priority| pool.share(job, priority));
-        Ok(())
-    }
-
-    pub(super) fn abandon(&self, pool: &Pool) {
-        _ = self.settle(pool, WAIVED, true);
-    }
-}
+use crate::team::scheduler::gate::{FULFILLED, Gate, LOST, WAIVED};
+use crate::team::scheduler::help::Worker;
+use crate::team::scheduler::pool::Pool;
 
 struct Handle {
     gate: Arc<Gate>,
@@ -91,7 +62,7 @@ impl Event {
 
 impl fmt::Debug for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fulfilled = self.0.gate.state.load(Ordering::Relaxed) == FULFILLED;
+        let fulfilled = self.0.gate.state() == FULFILLED;
         f.debug_struct("Event").field("fulfilled", &fulfilled).finish_non_exhaustive()
     }
 }
@@ -127,15 +98,14 @@ impl<'tasks> ScopeGuard<'_, 'tasks> {
         let member = unsafe { context::current() };
         let worker = Worker::engage(member, site);
         let at_once = clauses.undeferred || member.tasks.is_final.get() || worker.pool.size() == 1 && loans.are_free();
-        let (start, completion) = Node::detached(&loans, clauses.rank());
-        let parent = std::ptr::from_ref(member.tasks.frame()).addr();
-        let gate = Arc::new(Gate { state: AtomicU8::new(OPEN), completion: completion.clone(), parent });
+        let (start, completion) = <dyn Demands>::detached_nodes(&loans, clauses.rank());
+        let gate = Arc::new(Gate::new(completion.clone(), member.tasks.frame()));
         worker.pool.add_event(&gate);
         let pool = worker.member.open_pool().clone();
         let event = Event(std::sync::Arc::new(Handle { gate: gate.clone(), pool, site }));
 
         let check = move || {
-            if gate.state.load(Ordering::Relaxed) == LOST {
+            if gate.state() == LOST {
                 raise(site, name, Fault::EventLost);
             }
         };

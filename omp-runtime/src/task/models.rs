@@ -3,12 +3,12 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::NonNull;
 
-use super::deque::Deque;
 use super::{Clauses, Lend, Scope, Slot};
 use crate::site::Site;
 use crate::sync::{Arc, thread};
 use crate::team::context;
 use crate::team::models::{Plain, check, region};
+use crate::team::scheduler::deque::Deque;
 
 static SITE: Site = Site { directive: "task", file: file!(), line: line!() };
 

@@ -8,14 +8,15 @@ use std::ptr::{self, NonNull};
 use crossbeam_utils::CachePadded;
 
 use super::clauses::Clauses;
-use super::depend::{Demands, Loans, Node};
-use super::family::{Family, Watch};
-use super::help::{Reach, Worker};
-use super::job::{Header, Job, Task};
-use super::local::run_here;
-use super::pace::{Pace, Sprint};
+use super::depend::{Demands, Loans};
 use crate::site::Site;
 use crate::sync::Arc;
+use crate::team::scheduler::family::{Family, Watch};
+use crate::team::scheduler::help::{Reach, Worker};
+use crate::team::scheduler::job::{Header, Job, Task};
+use crate::team::scheduler::local::run_here;
+use crate::team::scheduler::node::Node;
+use crate::team::scheduler::pace::{Pace, Sprint};
 use crate::team::{Member, context};
 
 /// While the creator runs a long task itself, the others live on what it has queued.
@@ -80,7 +81,7 @@ impl<'tasks> ScopeGuard<'_, 'tasks> {
     ) {
         // SAFETY: the borrow ends with this call.
         let worker = self.state().and_then(|state| state.admit(unsafe { context::current() }, site, clauses, &loans));
-        let node = worker.and_then(|_| Node::linked(&loans, clauses.rank()));
+        let node = worker.and_then(|_| <dyn Demands>::node(&loans, clauses.rank()));
         // SAFETY: the demands are met, and the task ends before any other is created; or it has its node.
         let mut held = unsafe { loans.redeem() };
         match worker {
@@ -155,7 +156,8 @@ impl State {
             if Pace::times(self.watch.started.get()) {
                 self.take_stock(member, worker);
             }
-            if !self.sprint.is_on() && (clauses.rank() > 0 || worker.room(QUEUED_PER_THREAD).is_some()) {
+            let is_urgent = clauses.rank() > 0 && !std::thread::panicking();
+            if !self.sprint.is_on() && (is_urgent || worker.room(QUEUED_PER_THREAD).is_some()) {
                 return Some(worker);
             }
         }

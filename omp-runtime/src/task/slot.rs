@@ -5,11 +5,11 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr::NonNull;
 
 use super::clauses::Clauses;
-use super::family::{Family, Watch};
-use super::help::{Room, Worker};
-use super::job::{Header, Job, Task};
-use super::local::{Ambient, run_here};
 use crate::site::Site;
+use crate::team::scheduler::family::{Family, Watch};
+use crate::team::scheduler::help::{Room, Worker};
+use crate::team::scheduler::job::{Header, Job, Task};
+use crate::team::scheduler::local::{Ambient, run_here};
 use crate::team::{Member, context};
 
 /// A recursion queues its largest tasks first, so a few for each thread keep the team busy.

@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::clauses::Clauses;
-use super::group::Group;
-use super::local::undeferred;
 use super::scope::Scope;
 use super::slot::Slot;
 use crate::data::Clause;
 use crate::site::Site;
 use crate::space::Space;
+use crate::team::scheduler::group::Group;
+use crate::team::scheduler::local::undeferred;
 use crate::team::{Progress, context};
 use crate::worksharing::{Captures, Driver, Flow, Iteration, Job, Outcome, Worker};
 

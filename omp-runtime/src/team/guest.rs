@@ -6,11 +6,12 @@ use super::context;
 use super::crew::{self, Crew};
 use super::fork::{Fork, Request};
 use super::member::{Member, Setting};
+use super::scheduler::help::{Reach, Worker};
+use super::scheduler::pool::Pool;
 use super::seat::{Seat, Team};
 use crate::site::Site;
 use crate::sync::atomic::{AtomicUsize, Ordering, fence};
 use crate::sync::{Arc, Mutex, UnsafeCell, lock};
-use crate::task::{Pool, Reach, Worker};
 
 /// The way in to a team's pool.
 #[derive(Default)]

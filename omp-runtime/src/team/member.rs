@@ -5,6 +5,7 @@ use std::ptr::{self, NonNull};
 
 use super::claim::Tenure;
 use super::fingerprint::Fingerprint;
+use super::scheduler::local::Local;
 use super::seat::{Seat, Team};
 use super::wait::Patience;
 use crate::env::affinity::Placement;
@@ -12,7 +13,6 @@ use crate::env::{self, Icvs, ProcBind};
 use crate::fault::{Fault, raise};
 use crate::site::Site;
 use crate::sync::Arc;
-use crate::task::Local;
 
 /// A number among so many.
 #[derive(Clone, Copy, PartialEq)]

@@ -18,6 +18,7 @@ mod member;
 #[cfg(all(test, loom))]
 pub(crate) mod models;
 mod region;
+pub(crate) mod scheduler;
 mod seat;
 #[cfg(all(test, not(loom)))]
 mod tests;

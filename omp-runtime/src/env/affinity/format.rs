@@ -1,9 +1,6 @@
 //! The format strings of `OMP_AFFINITY_FORMAT`.
 
-use super::machine::format_ranges;
-use super::os;
-
-pub(crate) const DEFAULT_FORMAT: &str = "omp: pid %P tid %i level %L thread %n of %N runs on %A";
+use crate::env::topology::{format_ranges, os};
 
 /// A wider field is cut down to this.
 const MAX_WIDTH: usize = 1024;

@@ -5,7 +5,8 @@ use std::num::NonZeroU16;
 use std::ops::Range;
 use std::sync::Once;
 
-use super::{os, places};
+use super::places;
+use crate::env::topology::os;
 use crate::env::{ProcBind, settings, warn};
 
 /// A thread's place, and the partition of places that its teams may use. The default is unbound, with all places.

@@ -6,14 +6,12 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-use super::node::Node;
-use super::path::{Container, Measure, Origin, Project, Step};
+use super::demand::{Demand, Demands, Loans};
+use super::path::{Container, Measure, Origin, Project};
 use super::rights::{Item, Rights};
-use super::table::{Dependence, Entry, Table};
-use super::view::Holding;
+use super::table::{Dependence, Table};
+use super::view::{Holding, View};
 use crate::site::Site;
-use crate::sync::Arc;
-use crate::team::{Member, context};
 
 /// Borrows a variable for a [`Ledger`]. As a method, it takes a `&mut` variable for what that refers to.
 pub trait Lend {
@@ -26,6 +24,15 @@ pub trait Lend {
 }
 
 impl<C: ?Sized> Lend for C {}
+
+impl<C: ?Sized> View<'_, C> {
+    /// The ledger for the task's own children, which may borrow only what it holds. It hides [`Lend`].
+    #[inline]
+    pub fn __omp_ledger(&mut self, site: &'static Site, name: &'static str) -> Ledger<'_, C> {
+        // SAFETY: the view is borrowed for as long as the ledger, which keeps within its rights.
+        unsafe { Ledger::new(self.root, Origin { site, name }, Some(self.rights.items)) }
+    }
+}
 
 /// A variable that is lent to tasks place by place. Indexing it waits for the tasks that are in the way.
 pub struct Ledger<'a, C: ?Sized> {
@@ -41,7 +48,7 @@ impl<'a, C: ?Sized> Ledger<'a, C> {
     /// # Safety
     /// For `'a`, the places of `root` within `limits` are used only through the ledger.
     #[inline]
-    pub(super) unsafe fn new(root: *mut C, origin: Origin, limits: Option<&'a [Item]>) -> Self {
+    unsafe fn new(root: *mut C, origin: Origin, limits: Option<&'a [Item]>) -> Self {
         Self { root, origin, limits, table: RefCell::default(), borrow: PhantomData }
     }
 
@@ -150,85 +157,6 @@ impl<C: ?Sized> Loan<'_, '_, C, true> {
     }
 }
 
-/// One place that is wanted.
-pub struct Demand<'d> {
-    table: &'d RefCell<Table>,
-    steps: &'d [Step],
-    kind: Dependence,
-}
-
-impl Demand<'_> {
-    /// Makes `start` wait for the tasks that conflict, and later ones wait for `completion`.
-    pub(super) fn record(&self, start: &Arc<Node>, completion: &Arc<Node>) {
-        self.table.borrow_mut().record(self.steps, &Entry { kind: self.kind, start, completion });
-    }
-
-    #[inline]
-    fn blocker(&self, shallow: bool) -> Option<Arc<Node>> {
-        let mut table = self.table.borrow_mut();
-        if cfg!(omp_device) || table.is_empty() { None } else { table.blocker(self.steps, self.kind, shallow) }
-    }
-
-    #[inline]
-    fn wait(&self, shallow: bool) {
-        fn outwait(member: &Member, node: &Node) {
-            member.work_until(true, false, &mut || node.is_complete());
-            if node.is_doomed() {
-                member.resume_failure();
-            }
-        }
-        while let Some(node) = self.blocker(shallow) {
-            context::with(|member| outwait(member, &node));
-        }
-    }
-}
-
-/// The places that a task wants.
-pub trait Demands {
-    /// Calls `visit` with each.
-    fn each(&self, visit: &mut dyn FnMut(Demand<'_>));
-
-    /// Whether no unfinished task stands in the way.
-    #[inline]
-    fn are_free(&self) -> bool {
-        let mut free = true;
-        self.each(&mut |demand| free = free && demand.blocker(false).is_none());
-        free
-    }
-
-    /// Waits until they are free.
-    #[inline]
-    fn wait(&self) {
-        self.each(&mut |demand| demand.wait(false));
-    }
-}
-
-/// A list of loans, written `(first, (second, ()))`.
-///
-/// # Safety
-/// What is held may go to another thread.
-pub unsafe trait Loans: Demands {
-    /// The same list of [`Holding`]s.
-    type Held;
-
-    /// # Safety
-    /// The result is used only when the demands are met, and by a task that the ledgers know of until it ends.
-    unsafe fn redeem(self) -> Self::Held;
-}
-
-impl Demands for () {
-    #[inline]
-    fn each(&self, _: &mut dyn FnMut(Demand<'_>)) {}
-}
-
-// SAFETY: nothing is held.
-unsafe impl Loans for () {
-    type Held = ();
-
-    #[inline]
-    unsafe fn redeem(self) {}
-}
-
 impl<C: ?Sized, const WRITES: bool, Rest: Demands> Demands for (Loan<'_, '_, C, WRITES>, Rest) {
     #[inline]
     fn each(&self, visit: &mut dyn FnMut(Demand<'_>)) {
@@ -247,10 +175,4 @@ unsafe impl<'a, C: ?Sized, const WRITES: bool, Rest: Loans> Loans for (Loan<'_, 
         // SAFETY: the caller's promise.
         (self.0.holding, unsafe { self.1.redeem() })
     }
-}
-
-/// `taskwait!(depend(..))`.
-#[inline]
-pub fn wait_for(loans: impl Loans) {
-    loans.wait();
 }

@@ -6,15 +6,14 @@
 //! A place is named by its subscripts and not by its address. So `t[i]` overlaps `t[i][j]` even where that lies in
 //! another allocation, and a task finds its elements only when it runs, after any task that may have moved them.
 
+mod demand;
 mod ledger;
-mod node;
 mod path;
 mod rights;
 mod table;
 mod view;
 
-pub use ledger::{Demands, Ledger, Lend, Loan, Loans, wait_for};
-pub(super) use node::Node;
+pub use demand::{Demands, Loans, wait_for};
+pub use ledger::{Ledger, Lend, Loan};
 pub use path::{Container, Measure, Path, Project};
-
 pub use view::{Holding, Part, Split, View};

@@ -180,6 +180,10 @@ unsafe impl<C: Container + ?Sized> Container for &mut C {
 ///
 /// # Safety
 /// Paths whose steps do not overlap lead to places that do not, and following one writes nothing.
+#[diagnostic::on_unimplemented(
+    message = "a dependence cannot index `{C}` by these subscripts",
+    label = "slice indices are of type `usize`, and the last may be a range of `usize`"
+)]
 pub unsafe trait Project<C: ?Sized>: Path {
     /// The type of the place.
     type Place: ?Sized;

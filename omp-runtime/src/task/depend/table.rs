@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::node::{Node, Turn};
 use super::path::Step;
 use crate::sync::Arc;
+use crate::team::scheduler::node::{Node, Turn};
 
 /// The type of a dependence.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,12 +5,10 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-use super::ledger::Ledger;
 use super::path::{Container, Measure, Origin, Project};
 use super::rights::{Item, Rights};
 use super::table::Dependence;
 use crate::fault::Fault;
-use crate::site::Site;
 
 /// The places of one variable that a running task holds. No other task makes a conflicting access to them.
 pub struct Holding<'a, C: ?Sized> {
@@ -36,8 +34,8 @@ impl<C: ?Sized> Holding<'_, C> {
 
 /// See [`Holding::view`].
 pub struct View<'v, C: ?Sized> {
-    root: *mut C,
-    rights: Rights<'v>,
+    pub(super) root: *mut C,
+    pub(super) rights: Rights<'v>,
     borrow: PhantomData<&'v mut C>,
 }
 
@@ -72,13 +70,6 @@ impl<'v, C: ?Sized> View<'v, C> {
     #[inline]
     pub unsafe fn pin<P: Project<C>>(&self, path: P, writes: bool) -> Part<'v, P::Place> {
         Part { place: self.find(&path, writes), writes, borrow: PhantomData }
-    }
-
-    /// The ledger for the task's own children, which may borrow only what it holds. It hides [`super::Lend`].
-    #[inline]
-    pub fn __omp_ledger(&mut self, site: &'static Site, name: &'static str) -> Ledger<'_, C> {
-        // SAFETY: the view is borrowed for as long as the ledger, which keeps within its rights.
-        unsafe { Ledger::new(self.root, Origin { site, name }, Some(self.rights.items)) }
     }
 }
 

@@ -17,9 +17,9 @@ type Payload = Box<dyn Any + Send>;
 const SKIPPED: *mut Payload = ptr::dangling_mut();
 
 /// What the tasks of a family read and report to.
-pub(super) struct Family {
+pub(crate) struct Family {
     /// The task that created them.
-    pub(super) parent: *const Frame,
+    pub(crate) parent: *const Frame,
     /// The lane of that task's thread.
     waiter: NonNull<Lane>,
     /// Null, [`SKIPPED`], or the first panic in a box.
@@ -29,23 +29,23 @@ pub(super) struct Family {
 
 impl Family {
     #[inline]
-    pub(super) fn new(parent: &Frame, waiter: NonNull<Lane>) -> Self {
+    pub(crate) fn new(parent: &Frame, waiter: NonNull<Lane>) -> Self {
         Self { parent, waiter, failure: AtomicPtr::default(), finished: AtomicUsize::new(0) }
     }
 
     #[inline]
-    pub(super) fn finished(&self) -> usize {
+    pub(crate) fn finished(&self) -> usize {
         self.finished.load(Ordering::Acquire)
     }
 
     #[inline]
-    pub(super) fn has_failed(&self) -> bool {
+    pub(crate) fn has_failed(&self) -> bool {
         !self.failure.load(Ordering::Relaxed).is_null()
     }
 
     /// Keeps `payload`, if it is the first panic.
     #[cold]
-    pub(super) fn fail(&self, payload: Payload) {
+    pub(crate) fn fail(&self, payload: Payload) {
         let payload = Box::into_raw(Box::new(payload));
         let first = |kept: *mut Payload| (kept.is_null() || kept == SKIPPED).then_some(payload);
         if self.failure.fetch_update(Ordering::Release, Ordering::Relaxed, first).is_err() {
@@ -56,7 +56,7 @@ impl Family {
 
     /// Notes that a task was dropped unrun.
     #[cold]
-    pub(super) fn skip(&self) {
+    pub(crate) fn skip(&self) {
         _ = self.failure.compare_exchange(ptr::null_mut(), SKIPPED, Ordering::Relaxed, Ordering::Relaxed);
     }
 
@@ -64,7 +64,7 @@ impl Family {
     ///
     /// # Safety
     /// The task was counted as started, and nothing of it or of the family is touched afterwards.
-    pub(super) unsafe fn finish(this: *const Self, lane: &Lane) {
+    pub(crate) unsafe fn finish(this: *const Self, lane: &Lane) {
         // SAFETY: the family lasts until the count is reached, and a lane as long as its pool.
         let waiter = unsafe {
             let waiter = (*this).waiter.as_ref();
@@ -90,17 +90,17 @@ fn discard(payload: Payload) {
 }
 
 /// The creator's record of a family, in the list of its task.
-pub(super) struct Watch {
+pub(crate) struct Watch {
     older: *const Watch,
     /// Null until a task is queued.
-    pub(super) family: Cell<*const Family>,
-    pub(super) started: Cell<usize>,
+    pub(crate) family: Cell<*const Family>,
+    pub(crate) started: Cell<usize>,
 }
 
 impl Watch {
     /// A record that is to follow the newest one of `frame`.
     #[inline]
-    pub(super) fn after(frame: &Frame, family: *const Family, started: usize) -> Self {
+    pub(crate) fn after(frame: &Frame, family: *const Family, started: usize) -> Self {
         Self { older: frame.newest.get(), family: Cell::new(family), started: Cell::new(started) }
     }
 
@@ -115,19 +115,19 @@ impl Watch {
 
     /// Takes the record, which is the newest, off the list of `frame`.
     #[inline]
-    pub(super) fn unlist(&self, frame: &Frame) {
+    pub(crate) fn unlist(&self, frame: &Frame) {
         debug_assert!(ptr::eq(frame.newest.get(), self), "guards end in the reverse order of their start");
         frame.newest.set(self.older);
     }
 
     /// [`Self::close`] for a guard that is dropped, by a jump or a panic.
     #[cold]
-    pub(super) fn close_early(&self) {
+    pub(crate) fn close_early(&self) {
         context::with(|member| self.close(member, std::thread::panicking()));
     }
 
     /// Waits for the family and takes it off the list. Unless the thread is `unwinding`, a failure resumes here.
-    pub(super) fn close(&self, member: &Member, unwinding: bool) {
+    pub(crate) fn close(&self, member: &Member, unwinding: bool) {
         member.work_until(false, unwinding, &mut || self.is_done());
         self.unlist(member.tasks.frame());
         let failed = self.family().filter(|family| family.has_failed());
@@ -158,7 +158,7 @@ impl Member {
 
     /// Runs descendants of the current task until `done` holds. With `dependent`, children that have no dependence
     /// are left alone.
-    pub(super) fn work_until(&self, dependent: bool, unwinding: bool, done: &mut dyn FnMut() -> bool) {
+    pub(crate) fn work_until(&self, dependent: bool, unwinding: bool, done: &mut dyn FnMut() -> bool) {
         if done() {
             return;
         }
@@ -194,7 +194,7 @@ impl Member {
 
     /// Unwinds for the cause that kept a child of the current task from finishing.
     #[cold]
-    pub(super) fn resume_failure(&self) -> ! {
+    pub(crate) fn resume_failure(&self) -> ! {
         self.work_until(false, true, &mut || self.watches().all(Watch::is_done));
         if let Some(payload) = self.watches().filter_map(Watch::family).find_map(Family::take_panic) {
             resume_unwind(payload);

@@ -4,38 +4,38 @@ use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
-use super::depend::Node;
 use super::family::Family;
 use super::group::Group;
 use super::help::Worker;
 use super::local::Ambient;
+use super::node::Node;
 use super::pace::Pace;
 use crate::site::Site;
 use crate::sync::Arc;
 
 /// The start of a [`Task`], whatever its body.
-pub(super) struct Header {
+pub(crate) struct Header {
     /// Runs the body, or only drops it, and frees the task if it is boxed.
-    pub(super) consume: unsafe fn(NonNull<Header>, bool),
-    pub(super) site: &'static Site,
-    pub(super) family: *const Family,
-    pub(super) ambient: Option<Ambient>,
+    pub(crate) consume: unsafe fn(NonNull<Header>, bool),
+    pub(crate) site: &'static Site,
+    pub(crate) family: *const Family,
+    pub(crate) ambient: Option<Ambient>,
     /// Its place in the graph of dependences.
-    pub(super) node: Option<Arc<Node>>,
+    pub(crate) node: Option<Arc<Node>>,
     /// Where to report how long the body took.
-    pub(super) pace: Option<NonNull<Pace>>,
+    pub(crate) pace: Option<NonNull<Pace>>,
 }
 
 #[repr(C)]
-pub(super) struct Task<F> {
-    pub(super) header: ManuallyDrop<Header>,
-    pub(super) body: F,
+pub(crate) struct Task<F> {
+    pub(crate) header: ManuallyDrop<Header>,
+    pub(crate) body: F,
 }
 
 impl<F: FnOnce()> Task<F> {
     /// # Safety
     /// `this` heads a `Self` on a stack, which is consumed once.
-    pub(super) unsafe fn consume_in_place(this: NonNull<Header>, run: bool) {
+    pub(crate) unsafe fn consume_in_place(this: NonNull<Header>, run: bool) {
         // SAFETY: the caller's promise.
         let body = unsafe { (&raw const (*this.cast::<Self>().as_ptr()).body).read() };
         if run {
@@ -45,7 +45,7 @@ impl<F: FnOnce()> Task<F> {
 
     /// # Safety
     /// `this` heads a boxed `Self`, which is consumed once.
-    pub(super) unsafe fn consume_box(this: NonNull<Header>, run: bool) {
+    pub(crate) unsafe fn consume_box(this: NonNull<Header>, run: bool) {
         // SAFETY: the caller's promise.
         let body = unsafe { Box::from_raw(this.cast::<Self>().as_ptr()) }.body;
         if run {
@@ -55,14 +55,14 @@ impl<F: FnOnce()> Task<F> {
 }
 
 /// The sole right to run a task. Its family has counted it as started, and waits for it.
-pub(super) struct Job(pub(super) NonNull<Header>);
+pub(crate) struct Job(pub(crate) NonNull<Header>);
 
 // SAFETY: only bodies that are `Send` are queued, and what a header points to is made to be read by the whole team.
 unsafe impl Send for Job {}
 
 impl Worker<'_> {
     /// Runs `job`, and returns one of the tasks that this released. The others are queued.
-    pub(super) fn execute(self, job: Job) -> Option<Job> {
+    pub(crate) fn execute(self, job: Job) -> Option<Job> {
         // SAFETY: the job owns its header, and `consume` does not drop it.
         let Header { consume, site, family, ambient, node, pace } = unsafe { job.0.read() };
         // SAFETY: the family, with its scope and its group, lasts until the task is counted as finished below.

@@ -49,7 +49,7 @@ impl Places {
     }
 
     /// Where a thread that is not bound may run.
-    pub(super) fn all_processors(&self) -> &[usize] {
+    pub(in crate::env) fn all_processors(&self) -> &[usize] {
         &self.machine.processors
     }
 }

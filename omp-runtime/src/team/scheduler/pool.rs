@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use crossbeam_utils::CachePadded;
 
 use super::deque::Deque;
-use super::event::Gate;
+use super::gate::Gate;
 use super::job::{Header, Job};
 use super::local::Frame;
 use crate::sync::atomic::{AtomicUsize, Ordering, fence};
@@ -13,24 +13,24 @@ use crate::sync::{Arc, Mutex, lock};
 use crate::team::{Seat, Sleeper};
 
 /// One thread's part of a pool.
-pub(super) struct Lane {
-    pub(super) deque: Deque<Header>,
+pub(crate) struct Lane {
+    pub(crate) deque: Deque<Header>,
     seat: Arc<Seat>,
 }
 
 impl Lane {
-    pub(super) fn sleeper(&self) -> &Sleeper {
+    pub(crate) fn sleeper(&self) -> &Sleeper {
         &self.seat.sleeper
     }
 
-    pub(super) fn wake(&self) {
+    pub(crate) fn wake(&self) {
         self.sleeper().wake();
     }
 }
 
 /// The tasks of a team that are ready to run.
 pub(crate) struct Pool {
-    pub(super) lanes: Box<[Lane]>,
+    pub(crate) lanes: Box<[Lane]>,
     /// Odd while a thread sleeps for want of a task.
     alarm: AtomicUsize,
     /// The number of events in `gates`.
@@ -62,7 +62,7 @@ impl Pool {
     }
 
     /// Queues `job` for the whole team. Any thread may call this.
-    pub(super) fn share(&self, job: Job, priority: usize) {
+    pub(crate) fn share(&self, job: Job, priority: usize) {
         let mut shared = lock(&self.shared);
         shared.entry(priority).or_default().push_back(job);
         self.waiting.fetch_add(1, Ordering::Relaxed);
@@ -71,12 +71,12 @@ impl Pool {
     }
 
     #[inline]
-    pub(super) fn has_shared(&self) -> bool {
+    pub(crate) fn has_shared(&self) -> bool {
         self.waiting.load(Ordering::Relaxed) != 0
     }
 
     /// Takes the most urgent shared job that is `wanted`.
-    pub(super) fn take_shared(&self, wanted: impl Fn(&Job) -> bool) -> Option<Job> {
+    pub(crate) fn take_shared(&self, wanted: impl Fn(&Job) -> bool) -> Option<Job> {
         if !self.has_shared() {
             return None;
         }
@@ -95,13 +95,13 @@ impl Pool {
 
     /// Wakes the threads that sleep for want of a task, after one has been queued.
     #[inline]
-    pub(super) fn announce(&self) {
+    pub(crate) fn announce(&self) {
         fence(Ordering::SeqCst);
         self.announce_after_fence();
     }
 
     #[inline]
-    pub(super) fn announce_after_fence(&self) {
+    pub(crate) fn announce_after_fence(&self) {
         let alarm = self.alarm.load(Ordering::Relaxed);
         if alarm % 2 == 1 {
             self.ring(alarm);
@@ -118,30 +118,30 @@ impl Pool {
     }
 
     /// Asks to be woken by the next task. The result says whether that has come.
-    pub(super) fn set_alarm(&self) -> impl Fn() -> bool {
+    pub(crate) fn set_alarm(&self) -> impl Fn() -> bool {
         let set = self.alarm.fetch_or(1, Ordering::Acquire) | 1;
         fence(Ordering::SeqCst);
         move || self.alarm.load(Ordering::Acquire) != set
     }
 
     #[inline]
-    pub(super) fn has_events(&self) -> bool {
+    pub(crate) fn has_events(&self) -> bool {
         self.events.load(Ordering::Relaxed) != 0
     }
 
-    pub(super) fn add_event(&self, gate: &Arc<Gate>) {
+    pub(crate) fn add_event(&self, gate: &Arc<Gate>) {
         lock(&self.gates).insert(Arc::as_ptr(gate).addr(), gate.clone());
         self.events.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub(super) fn remove_event(&self, gate: &Gate) {
+    pub(crate) fn remove_event(&self, gate: &Gate) {
         lock(&self.gates).remove(&std::ptr::from_ref(gate).addr());
         self.events.fetch_sub(1, Ordering::Relaxed);
     }
 
     /// Gives up on the events of the children of `parent`.
     #[cold]
-    pub(super) fn abandon_events(&self, parent: *const Frame) {
+    pub(crate) fn abandon_events(&self, parent: *const Frame) {
         let gates: Vec<_> = lock(&self.gates).values().filter(|gate| gate.parent == parent.addr()).cloned().collect();
         gates.iter().for_each(|gate| gate.abandon(self));
     }

@@ -81,7 +81,7 @@ fn parse_ranges(text: &str) -> Option<Vec<usize>> {
 }
 
 /// Writes increasing `processors` as `0-3,8,10-11`.
-pub(super) fn format_ranges(processors: &[usize]) -> String {
+pub(in crate::env) fn format_ranges(processors: &[usize]) -> String {
     let range = |run: &[usize]| match run {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),

@@ -22,17 +22,17 @@ const FIRST_STREAK: u32 = 4;
 
 /// The number of timed tasks in a row that were brief.
 #[derive(Default)]
-pub(super) struct Pace(AtomicU32);
+pub(crate) struct Pace(AtomicU32);
 
 impl Pace {
     /// Whether the task with this serial number is timed.
-    pub(super) fn times(serial: usize) -> bool {
+    pub(crate) fn times(serial: usize) -> bool {
         serial % SAMPLE_EVERY == SAMPLE_EVERY - 1
     }
 
     /// Runs `body`, and tells `pace` how long it took.
     #[inline]
-    pub(super) fn sample(pace: Option<&Self>, body: impl FnOnce()) {
+    pub(crate) fn sample(pace: Option<&Self>, body: impl FnOnce()) {
         let started = pace.map(|pace| (pace, Instant::now()));
         body();
         match started {
@@ -44,7 +44,7 @@ impl Pace {
 }
 
 /// The creator's side: whether it is in a run of tasks that it keeps for itself.
-pub(super) struct Sprint {
+pub(crate) struct Sprint {
     /// When the next task of the run must have ended.
     deadline: Cell<Option<Instant>>,
     length: Cell<u32>,
@@ -56,7 +56,7 @@ pub(super) struct Sprint {
 
 impl Sprint {
     #[inline]
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             deadline: Cell::new(None),
             length: Cell::new(0),
@@ -66,18 +66,18 @@ impl Sprint {
     }
 
     #[inline]
-    pub(super) fn is_on(&self) -> bool {
+    pub(crate) fn is_on(&self) -> bool {
         self.deadline.get().is_some()
     }
 
     /// Whether to try a run. The creator asks whenever it queues a task that is timed.
-    pub(super) fn is_due(&self, pace: &Pace) -> bool {
+    pub(crate) fn is_due(&self, pace: &Pace) -> bool {
         self.retry_in.replace(self.retry_in.get().saturating_sub(1)) == 1
             || pace.0.load(Ordering::Relaxed) >= self.streak.get()
     }
 
     /// Starts a run once no task is `unfinished`, as long as they keep finishing briefly. `help` runs one, if it can.
-    pub(super) fn start_when_drained(&self, pace: &Pace, unfinished: impl Fn() -> usize, help: impl Fn() -> bool) {
+    pub(crate) fn start_when_drained(&self, pace: &Pace, unfinished: impl Fn() -> usize, help: impl Fn() -> bool) {
         let (mut left, mut deadline) = (unfinished(), Instant::now() + 2 * SLACK);
         while left > 0 {
             if !help() {
@@ -94,7 +94,7 @@ impl Sprint {
     }
 
     /// Notes that the creator has run a task. Each is timed, so that a run keeps at most one long task from the team.
-    pub(super) fn lap(&self, pace: &Pace) {
+    pub(crate) fn lap(&self, pace: &Pace) {
         let Some(deadline) = self.deadline.get() else { return };
         let now = Instant::now();
         if now < deadline {
@@ -105,7 +105,7 @@ impl Sprint {
         }
     }
 
-    pub(super) fn stop(&self, pace: &Pace) {
+    pub(crate) fn stop(&self, pace: &Pace) {
         let repaid = self.length.take() >= WORTHWHILE_RUN;
         self.streak.update(|streak| if repaid { FIRST_STREAK } else { streak.saturating_mul(2) });
         self.retry_in.set(if repaid { 2 } else { 0 });

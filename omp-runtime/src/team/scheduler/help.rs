@@ -21,7 +21,7 @@ pub(crate) struct Reach {
 impl Reach {
     pub(crate) const ANY: Self = Self { ancestor: std::ptr::null(), dependent: false };
 
-    pub(super) fn below(ancestor: &Frame, dependent: bool) -> Self {
+    pub(crate) fn below(ancestor: &Frame, dependent: bool) -> Self {
         Self { ancestor, dependent }
     }
 
@@ -44,9 +44,9 @@ impl Reach {
 #[derive(Clone, Copy)]
 pub(crate) struct Worker<'a> {
     /// What tasks on this thread see as their region.
-    pub(super) member: &'a Member,
-    pub(super) pool: &'a Pool,
-    pub(super) lane: &'a Lane,
+    pub(crate) member: &'a Member,
+    pub(crate) pool: &'a Pool,
+    pub(crate) lane: &'a Lane,
 }
 
 impl<'a> Worker<'a> {
@@ -63,7 +63,7 @@ impl<'a> Worker<'a> {
     }
 
     #[inline]
-    pub(super) fn attached(member: &'a Member) -> Option<Self> {
+    pub(crate) fn attached(member: &'a Member) -> Option<Self> {
         let (pool, lane) = (member.tasks.pool.get()?, member.tasks.lane.get()?);
         // SAFETY: a team keeps its pool while any member of it runs.
         Some(unsafe { Self { member, pool: pool.as_ref(), lane: lane.as_ref() } })
@@ -71,14 +71,14 @@ impl<'a> Worker<'a> {
 
     /// The worker that has queued the tasks of `member` so far.
     #[inline]
-    pub(super) fn at_hand(member: &'a Member) -> Option<Self> {
+    pub(crate) fn at_hand(member: &'a Member) -> Option<Self> {
         // SAFETY: a session ends with the last guard of the task that began it, and no worker is used after that.
         Self::attached(member).or_else(|| Self::attached(unsafe { member.tasks.session.get()?.as_ref() }.member()))
     }
 
     /// The worker for a new task of `member`, unless no other thread could run it.
     #[inline]
-    pub(super) fn among_others(member: &'a Member, site: &'static Site) -> Option<Self> {
+    pub(crate) fn among_others(member: &'a Member, site: &'static Site) -> Option<Self> {
         match Self::at_hand(member) {
             None if member.tasks.plain.get() || member.works_alone() => None,
             None if Self::engage(member, site).pool.size() == 1 => {
@@ -91,7 +91,7 @@ impl<'a> Worker<'a> {
     }
 
     /// The worker for a task that must be queued. The caller lists a family before its task goes on.
-    pub(super) fn engage(member: &'a Member, site: &'static Site) -> Self {
+    pub(crate) fn engage(member: &'a Member, site: &'static Site) -> Self {
         if let Some(worker) = Self::at_hand(member) {
             return worker;
         }
@@ -106,15 +106,17 @@ impl<'a> Worker<'a> {
         Self::seated(unsafe { session.as_ref() }.member())
     }
 
-    /// Room for a new task, if the deque holds fewer than `per_thread` for each thread of the team.
+    /// Room for a new task, if the deque holds fewer than `per_thread` for each thread of the team. A thread that is
+    /// unwinding has none: a guard that it drops could not tell whether to resume the panic of a task.
     #[inline]
-    pub(super) fn room(self, per_thread: u64) -> Option<Room<'a>> {
+    pub(crate) fn room(self, per_thread: u64) -> Option<Room<'a>> {
         let queued = self.lane.deque.len();
-        (queued < CAPACITY.min(per_thread * self.pool.size() as u64)).then_some(Room { worker: self, queued })
+        let has_room = queued < CAPACITY.min(per_thread * self.pool.size() as u64) && !std::thread::panicking();
+        has_room.then_some(Room { worker: self, queued })
     }
 
     /// Queues a task that is ready.
-    pub(super) fn offer(self, job: Job, priority: usize) {
+    pub(crate) fn offer(self, job: Job, priority: usize) {
         if priority > 0 || self.lane.deque.len() == CAPACITY {
             return self.pool.share(job, priority);
         }
@@ -139,7 +141,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Runs one task, if one is there for the taking.
-    pub(super) fn help_once(self, reach: Reach) -> bool {
+    pub(crate) fn help_once(self, reach: Reach) -> bool {
         let job = self.take_near(reach).or_else(|| self.steal(reach));
         job.map(|job| self.execute(job).map(|next| self.offer(next, 0))).is_some()
     }
@@ -200,14 +202,14 @@ impl<'a> Worker<'a> {
 }
 
 /// Space in the calling thread's deque.
-pub(super) struct Room<'a> {
+pub(crate) struct Room<'a> {
     worker: Worker<'a>,
     queued: u64,
 }
 
 impl Room<'_> {
     #[inline]
-    pub(super) fn fill(self, job: Job) {
+    pub(crate) fn fill(self, job: Job) {
         let Worker { pool, lane, .. } = self.worker;
         // SAFETY: the lane is this thread's, which has queued nothing since it found room.
         unsafe { lane.deque.push(job.0) };
@@ -217,7 +219,7 @@ impl Room<'_> {
 
 impl Member {
     /// The number of threads that may run the tasks of this one.
-    pub(super) fn task_threads(&self) -> usize {
+    pub(crate) fn task_threads(&self) -> usize {
         match Worker::at_hand(self) {
             Some(worker) => worker.pool.size(),
             None if self.shares_tasks() => self.size(),
@@ -227,7 +229,7 @@ impl Member {
     }
 
     /// Lets go of the team that [`Worker::engage`] borrowed, once the task that needed it has no children.
-    pub(super) fn end_session(&self) {
+    pub(crate) fn end_session(&self) {
         if let Some(session) = self.tasks.session.take() {
             // SAFETY: `engage` leaked the box, and all that ran on its member has ended.
             drop(unsafe { Box::from_raw(session.as_ptr()) });

@@ -39,7 +39,7 @@ impl Group {
     /// # Safety
     /// The group has not ended.
     #[inline]
-    pub(super) unsafe fn is_cancelled(group: *const Group) -> bool {
+    pub(crate) unsafe fn is_cancelled(group: *const Group) -> bool {
         // SAFETY: a group outlives those in it.
         std::iter::successors(unsafe { group.as_ref() }, |group| unsafe { group.outer.as_ref() })
             .any(|group| group.cancelled.load(Ordering::Relaxed))

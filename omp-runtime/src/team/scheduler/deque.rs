@@ -11,7 +11,7 @@ use crossbeam_utils::CachePadded;
 use crate::sync::atomic::{AtomicPtr, AtomicU64, Ordering, fence};
 use crate::sync::thread;
 
-pub(super) const CAPACITY: u64 = if cfg!(loom) { 4 } else { 1024 };
+pub(crate) const CAPACITY: u64 = if cfg!(loom) { 4 } else { 1024 };
 
 #[derive(Default)]
 struct Thieves {
@@ -21,7 +21,7 @@ struct Thieves {
     claim: AtomicU64,
 }
 
-pub(super) struct Deque<T> {
+pub(crate) struct Deque<T> {
     /// The index of the next entry. Only the owner writes it.
     bottom: CachePadded<AtomicU64>,
     thieves: CachePadded<Thieves>,
@@ -30,7 +30,7 @@ pub(super) struct Deque<T> {
 }
 
 impl<T> Deque<T> {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let ring = std::array::from_fn(|_| AtomicPtr::default());
         Self { bottom: CachePadded::default(), thieves: CachePadded::default(), ring }
     }
@@ -42,14 +42,14 @@ impl<T> Deque<T> {
 
     /// The number of entries, or more. Only the owner may ask.
     #[inline]
-    pub(super) fn len(&self) -> u64 {
+    pub(crate) fn len(&self) -> u64 {
         self.bottom.load(Ordering::Relaxed) - self.thieves.top.load(Ordering::Acquire)
     }
 
     /// # Safety
     /// The caller owns the deque, and has seen a [`Self::len`] below [`CAPACITY`].
     #[inline]
-    pub(super) unsafe fn push(&self, job: NonNull<T>) {
+    pub(crate) unsafe fn push(&self, job: NonNull<T>) {
         let bottom = self.bottom.load(Ordering::Relaxed);
         self.entry(bottom).store(job.as_ptr(), Ordering::Relaxed);
         self.bottom.store(bottom + 1, Ordering::Release);
@@ -59,7 +59,7 @@ impl<T> Deque<T> {
     ///
     /// # Safety
     /// The caller owns the deque.
-    pub(super) unsafe fn pop(&self) -> Option<NonNull<T>> {
+    pub(crate) unsafe fn pop(&self) -> Option<NonNull<T>> {
         loop {
             if let Some(job) = NonNull::new(self.pop_entry()?) {
                 return Some(job);
@@ -72,7 +72,7 @@ impl<T> Deque<T> {
     /// # Safety
     /// The caller owns the deque.
     #[inline]
-    pub(super) unsafe fn take_back(&self, job: NonNull<T>) -> bool {
+    pub(crate) unsafe fn take_back(&self, job: NonNull<T>) -> bool {
         let newest = self.entry(self.bottom.load(Ordering::Relaxed).wrapping_sub(1));
         newest.load(Ordering::Relaxed) == job.as_ptr() && self.pop_entry() == Some(job.as_ptr())
     }
@@ -104,12 +104,12 @@ impl<T> Deque<T> {
     }
 
     /// Takes the oldest job if it is `wanted`, unless another thief is at work.
-    pub(super) fn steal(&self, wanted: impl Fn(NonNull<T>) -> bool) -> Option<NonNull<T>> {
+    pub(crate) fn steal(&self, wanted: impl Fn(NonNull<T>) -> bool) -> Option<NonNull<T>> {
         self.try_steal(1, &wanted).flatten()
     }
 
     /// Takes the oldest of all the jobs that are `wanted`.
-    pub(super) fn search(&self, wanted: impl Fn(NonNull<T>) -> bool) -> Option<NonNull<T>> {
+    pub(crate) fn search(&self, wanted: impl Fn(NonNull<T>) -> bool) -> Option<NonNull<T>> {
         let mut pause = Pause::default();
         loop {
             match self.try_steal(u64::MAX / 2, &wanted) {

@@ -4,10 +4,9 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use super::ledger::Demands;
+use super::job::Job;
 use crate::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
 use crate::sync::{Arc, Mutex, lock};
-use crate::task::job::Job;
 
 const COMPLETE: u8 = 1;
 /// The task, or one that it depends on, did not run to its end.
@@ -16,7 +15,7 @@ const DOOMED: u8 = 2;
 /// Takes a task that is ready, with its priority.
 type Ready<'a> = &'a mut dyn FnMut(Job, usize);
 
-pub(in crate::task) struct Node {
+pub(crate) struct Node {
     /// The tasks and events that it waits for, and one more until it is launched.
     waits: AtomicUsize,
     state: AtomicU8,
@@ -35,56 +34,37 @@ struct Links {
 
 /// Lets the tasks of one `mutexinoutset` run one at a time. It holds those that wait, or `None` while it is free.
 #[derive(Default)]
-pub(super) struct Turn(Mutex<Option<VecDeque<Arc<Node>>>>);
+pub(crate) struct Turn(Mutex<Option<VecDeque<Arc<Node>>>>);
 
 impl Node {
-    fn new(waits: usize, priority: usize) -> Arc<Self> {
+    pub(crate) fn new(waits: usize, priority: usize) -> Arc<Self> {
         Arc::new(Self { waits: AtomicUsize::new(waits), state: AtomicU8::new(0), priority, links: Mutex::default() })
     }
 
-    /// The node of a new task, which follows the earlier ones that conflict with `demands`. `None` if there are none.
-    #[inline]
-    pub(in crate::task) fn linked(demands: &dyn Demands, priority: usize) -> Option<Arc<Self>> {
-        let mut node = None;
-        demands.each(&mut |demand| {
-            let node = node.get_or_insert_with(|| Self::new(1, priority));
-            demand.record(node, node);
-        });
-        node
-    }
-
-    /// The nodes of a detached task: that of its body, and one that follows it and needs one more release.
-    pub(in crate::task) fn detached(demands: &dyn Demands, priority: usize) -> (Arc<Self>, Arc<Self>) {
-        let (start, completion) = (Self::new(1, priority), Self::new(2, 0));
-        demands.each(&mut |demand| demand.record(&start, &completion));
-        Self::follow(&completion, &start);
-        (start, completion)
-    }
-
     /// Makes a node that has no job, and is complete as soon as what `link` makes it follow is.
-    pub(super) fn junction(link: impl FnOnce(&Arc<Self>)) {
+    pub(crate) fn junction(link: impl FnOnce(&Arc<Self>)) {
         let junction = Self::new(1, 0);
         link(&junction);
         Self::release(junction, false, &mut |_, _| unreachable!("nothing follows it yet"));
     }
 
     #[inline]
-    pub(in crate::task) fn is_complete(&self) -> bool {
+    pub(crate) fn is_complete(&self) -> bool {
         self.state.load(Ordering::Acquire) & COMPLETE != 0
     }
 
     /// Whether the task has run to its end, so that nothing need remember it.
     #[inline]
-    pub(super) fn has_succeeded(&self) -> bool {
+    pub(crate) fn has_succeeded(&self) -> bool {
         self.state.load(Ordering::Acquire) == COMPLETE
     }
 
-    pub(in crate::task) fn is_doomed(&self) -> bool {
+    pub(crate) fn is_doomed(&self) -> bool {
         self.state.load(Ordering::Relaxed) & DOOMED != 0
     }
 
     /// Makes `this`, which has not been launched, wait for `earlier`.
-    pub(super) fn follow(this: &Arc<Self>, earlier: &Self) {
+    pub(crate) fn follow(this: &Arc<Self>, earlier: &Self) {
         if !earlier.is_complete() {
             let mut links = lock(&earlier.links);
             if !earlier.is_complete() {
@@ -101,7 +81,7 @@ impl Node {
     }
 
     /// Makes the task, which has not been launched, run only while it has `turn`.
-    pub(super) fn need(&self, turn: &Arc<Turn>) {
+    pub(crate) fn need(&self, turn: &Arc<Turn>) {
         let turns = &mut lock(&self.links).turns;
         if let Err(position) = turns.binary_search_by_key(&Arc::as_ptr(turn), Arc::as_ptr) {
             turns.insert(position, turn.clone());
@@ -109,13 +89,13 @@ impl Node {
     }
 
     /// Gives the node its job, once it has all its edges.
-    pub(in crate::task) fn launch(this: Arc<Self>, job: Job, ready: Ready<'_>) {
+    pub(crate) fn launch(this: Arc<Self>, job: Job, ready: Ready<'_>) {
         lock(&this.links).job = Some(job);
         Self::release(this, false, ready);
     }
 
     /// Ends one of the node's waits.
-    pub(in crate::task) fn release(this: Arc<Self>, doomed: bool, ready: Ready<'_>) {
+    pub(crate) fn release(this: Arc<Self>, doomed: bool, ready: Ready<'_>) {
         if doomed {
             this.state.fetch_or(DOOMED, Ordering::Relaxed);
         }
@@ -143,7 +123,7 @@ impl Node {
     }
 
     /// Releases the tasks that wait for this one.
-    pub(in crate::task) fn complete(&self, failed: bool, ready: Ready<'_>) {
+    pub(crate) fn complete(&self, failed: bool, ready: Ready<'_>) {
         let Links { successors, turns, .. } = {
             let mut links = lock(&self.links);
             self.state.store(if failed { COMPLETE | DOOMED } else { COMPLETE }, Ordering::Release);

@@ -13,12 +13,12 @@ use crate::team::{Member, Session, context};
 use crate::trace::{self, Kind};
 
 /// A task that has started. It lives on the stack of its thread.
-pub(super) struct Frame {
+pub(crate) struct Frame {
     /// The task that created this one. It is null for an implicit task, and never changes.
     parent: *const Frame,
     site: Option<&'static Site>,
     /// The last family that the task has started and not yet waited for.
-    pub(super) newest: Cell<*const Watch>,
+    pub(crate) newest: Cell<*const Watch>,
 }
 
 impl Frame {
@@ -26,7 +26,7 @@ impl Frame {
     ///
     /// # Safety
     /// `frame` has not ended.
-    pub(super) unsafe fn descends(mut frame: *const Frame, ancestor: *const Frame) -> bool {
+    pub(crate) unsafe fn descends(mut frame: *const Frame, ancestor: *const Frame) -> bool {
         while !frame.is_null() && frame != ancestor {
             // SAFETY: a task ends after its children.
             frame = unsafe { (*frame).parent };
@@ -37,28 +37,28 @@ impl Frame {
 
 /// What a task inherits from its creator.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Ambient {
+pub(crate) struct Ambient {
     icvs: Icvs,
-    pub(super) group: *const Group,
-    pub(super) is_final: bool,
+    pub(crate) group: *const Group,
+    pub(crate) is_final: bool,
 }
 
 /// The tasking state of one thread in one region.
 pub(crate) struct Local {
     /// Whether a task needs nothing but a frame: the thread knows its lane, nothing is traced, and the ambient is the
     /// one that the whole team started with. Whatever may break that clears it, and the slow paths set it again.
-    pub(super) plain: Cell<bool>,
+    pub(crate) plain: Cell<bool>,
     /// Null in the implicit task, since a member moves while it is built.
     current: Cell<*const Frame>,
-    pub(super) lane: Cell<Option<NonNull<Lane>>>,
-    pub(super) pool: Cell<Option<NonNull<Pool>>>,
+    pub(crate) lane: Cell<Option<NonNull<Lane>>>,
+    pub(crate) pool: Cell<Option<NonNull<Pool>>>,
     implicit: Frame,
-    pub(super) group: Cell<*const Group>,
-    pub(super) is_final: Cell<bool>,
+    pub(crate) group: Cell<*const Group>,
+    pub(crate) is_final: Cell<bool>,
     /// The control variables that the team started with, once the thread's have changed.
     baseline: Cell<Option<Icvs>>,
     /// The team that the thread has borrowed because it had none.
-    pub(super) session: Cell<Option<NonNull<Session>>>,
+    pub(crate) session: Cell<Option<NonNull<Session>>>,
 }
 
 impl Local {
@@ -78,7 +78,7 @@ impl Local {
     }
 
     #[inline]
-    pub(super) fn frame(&self) -> &Frame {
+    pub(crate) fn frame(&self) -> &Frame {
         // SAFETY: `Switch` keeps the pointer valid, and no borrow outlives the task that made it.
         unsafe { self.current.get().as_ref() }.unwrap_or(&self.implicit)
     }
@@ -102,7 +102,7 @@ impl Local {
 }
 
 impl Member {
-    pub(super) fn ambient(&self) -> Ambient {
+    pub(crate) fn ambient(&self) -> Ambient {
         Ambient { icvs: self.icvs.get(), group: self.tasks.group.get(), is_final: self.tasks.is_final.get() }
     }
 
@@ -120,7 +120,7 @@ impl Member {
     }
 
     /// Works out [`Local::plain`].
-    pub(super) fn review(&self) {
+    pub(crate) fn review(&self) {
         let local = &self.tasks;
         let knows_lane = local.lane.get().is_some() || local.session.get().is_none() && self.works_alone();
         local.plain.set(knows_lane && !trace::enabled() && self.ambient() == self.plain_ambient());
@@ -128,7 +128,7 @@ impl Member {
 
     /// What a task that is created now inherits, or `None` for the team's own ambient.
     #[inline]
-    pub(super) fn bequest(&self, is_final: bool) -> Option<Ambient> {
+    pub(crate) fn bequest(&self, is_final: bool) -> Option<Ambient> {
         (is_final || !self.tasks.plain.get()).then(|| {
             let ambient = self.ambient();
             Ambient { is_final: is_final || ambient.is_final, ..ambient }
@@ -137,14 +137,14 @@ impl Member {
 
     /// Runs `body` as a child of the current task, which is [`Local::plain`].
     #[inline]
-    pub(super) fn run_plainly(&self, site: &'static Site, body: impl FnOnce()) {
+    pub(crate) fn run_plainly(&self, site: &'static Site, body: impl FnOnce()) {
         let frame = Frame { parent: self.tasks.frame(), site: Some(site), newest: Cell::new(ptr::null()) };
         let _switch = Switch { member: self, outer: self.tasks.current.replace(&raw const frame), ambient: None };
         body();
     }
 
     /// Runs `body` as a child of `parent`.
-    pub(super) fn run_under(
+    pub(crate) fn run_under(
         &self,
         parent: *const Frame,
         site: &'static Site,
@@ -164,7 +164,7 @@ impl Member {
     }
 
     /// Runs `body` as a child of the current task, unless its group has been cancelled.
-    pub(super) fn run_now(&self, site: &'static Site, is_final: bool, body: &mut dyn FnMut()) {
+    pub(crate) fn run_now(&self, site: &'static Site, is_final: bool, body: &mut dyn FnMut()) {
         if self.tasks.explicit_task().is_none() && self.works_alone() && self.tasks.session.get().is_none() {
             // No other task can tell, and the tasks to come may then be plain.
             self.tasks.baseline.set(None);
@@ -207,7 +207,7 @@ pub fn undeferred(site: &'static Site, is_final: bool, body: impl FnOnce() + Sen
 }
 
 #[inline]
-pub(super) fn run_here(site: &'static Site, is_final: bool, body: impl FnOnce()) {
+pub(crate) fn run_here(site: &'static Site, is_final: bool, body: impl FnOnce()) {
     #[inline(never)]
     fn slowly(member: &Member, site: &'static Site, is_final: bool, body: impl FnOnce()) {
         let mut body = Some(body);
