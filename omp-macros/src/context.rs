@@ -10,8 +10,8 @@ use quote::{format_ident, quote_spanned};
 use syn::visit_mut::VisitMut;
 use syn::{Error, Expr, Ident, Path, Signature, parse_quote, parse_quote_spanned};
 
+use crate::scope::{Binding, FrameKind, Scope};
 use crate::syntax::{AsWritten, Construct, ConstructId, Place, Root, Step};
-use crate::walk::{Binding, FrameKind, Scope};
 
 /// The start of every identifier that belongs to an expansion alone. The walker does not report these.
 pub const INTERNAL_PREFIX: &str = "__omp";
@@ -22,6 +22,8 @@ pub struct Context {
     pub function: Signature,
     /// What is in scope just outside the construct being expanded, including what outer expansions declared.
     pub outside: Scope,
+    /// Where rustc shows an error in generated code: at the directive being expanded.
+    pub blamed: Span,
     crate_name: Ident,
     constructs: Vec<Option<Construct>>,
     aliases: Vec<(Ident, Place)>,
@@ -68,6 +70,7 @@ impl Context {
     pub fn new(function: Signature, crate_name: Ident) -> Self {
         Context {
             outside: Scope::of_parameters(&function),
+            blamed: function.ident.span(),
             function,
             crate_name,
             constructs: Vec::new(),
@@ -80,8 +83,14 @@ impl Context {
 
     /// The path of the runtime crate.
     pub fn runtime(&self) -> Path {
-        let facade = &self.crate_name;
-        parse_quote!(::#facade::__private)
+        self.runtime_at(self.blamed)
+    }
+
+    /// As [`Context::runtime`], for a call whose errors are to be shown at `span`. rustc goes by its first token.
+    pub fn runtime_at(&self, span: Span) -> Path {
+        let (span, mut facade) = (shown_at(span), self.crate_name.clone());
+        facade.set_span(span);
+        parse_quote_spanned!(span=> ::#facade::__private)
     }
 
     /// [`omp_item`] under the name that the user's package gives the crate.
@@ -120,7 +129,7 @@ impl Context {
     /// A new identifier that neither the user nor the walker sees.
     pub fn fresh(&mut self, purpose: &str) -> Ident {
         self.names += 1;
-        format_ident!("{INTERNAL_PREFIX}_{purpose}_{}", self.names, span = Span::mixed_site())
+        format_ident!("{INTERNAL_PREFIX}_{purpose}_{}", self.names, span = shown_at(self.blamed))
     }
 
     /// A new variable to stand for `place`, such as `self.u`. Inner constructs see it as they do any other variable.
@@ -129,7 +138,7 @@ impl Context {
         let words = self.describe(place).to_lowercase();
         let words: Vec<_> = words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
         let name = format!("__{}_{}", self.names, words.join("_"));
-        let alias = Ident::new(&name, Span::mixed_site().located_at(place.span()));
+        let alias = Ident::new(&name, shown_at(place.span()));
         self.aliases.push((alias.clone(), place.clone()));
         alias
     }

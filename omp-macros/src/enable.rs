@@ -107,12 +107,17 @@ impl Functions {
         let mut plain = (signature.clone(), body.clone());
         lower(&mut cx, body);
         check::lists::check(&mut cx, body);
+        if cx.constructs().any(|it| it.directive.association() == Association::Loop) {
+            // These count the variable of a `let`, and not that of the `for` which it stands for.
+            attributes.insert(0, parse_quote!(#[allow(clippy::many_single_char_names, clippy::similar_names)]));
+        }
         expand::function(&mut cx, signature, body);
         let errors = cx.take_errors();
         if !errors.is_empty() {
             // The serial function keeps completion working, and adds no errors that follow from ours.
             strip(&mut cx, &mut plain.1);
             (*signature, *body) = plain;
+            attributes.push(parse_quote!(#[allow(unused_braces)]));
             expand::sharing::parameters::bind_serially(&mut cx, signature, body);
             let errors = errors.iter().map(Error::to_compile_error);
             body.stmts.insert(0, Stmt::Item(Item::Verbatim(quote!(#(#errors)*))));

@@ -11,6 +11,7 @@ mod context;
 mod enable;
 mod expand;
 mod lower;
+mod scope;
 mod syntax;
 #[cfg(test)]
 mod tests;

@@ -147,3 +147,13 @@ impl<T: Clone + Sync> CopyIn<T> {
         T::clone_from(&mut Borrow::of(self.slot, self.name, self.site), &self.value);
     }
 }
+
+/// Calls a function whenever it is cloned. As a `firstprivate` variable, it does so on each thread before its work.
+pub struct OnClone<'a>(pub &'a (dyn Fn() + Sync));
+
+impl Clone for OnClone<'_> {
+    fn clone(&self) -> Self {
+        (self.0)();
+        Self(self.0)
+    }
+}

@@ -61,6 +61,28 @@ fn copyin_gives_every_thread_the_value_from_before_the_region() {
 
 #[test]
 #[omp::enable]
+fn a_loop_with_copyin_can_leave_its_function() {
+    fn find(words: &[&str]) -> Result<Option<usize>, std::num::ParseIntError> {
+        #[omp::parallel_for(copyin(TALLY))]
+        for i in 0..words.len() {
+            if words[i].parse::<usize>()? == TALLY {
+                return Ok(Some(i));
+            }
+        }
+        Ok(None)
+    }
+
+    on_each_team(|| {
+        TALLY = 1000 + omp::max_threads();
+        let wanted = TALLY.to_string();
+        assert_eq!(find(&["1", "2", "3", &wanted, "x"]), Ok(Some(3)));
+        assert!(ask_team(|| TALLY.to_string() == wanted).into_iter().all(|copied| copied));
+        assert!(find(&["1", "x", &wanted]).is_err());
+    });
+}
+
+#[test]
+#[omp::enable]
 fn a_copy_is_built_on_first_use_and_dropped_with_its_thread() {
     static BUILT: AtomicUsize = AtomicUsize::new(0);
     static DROPPED: AtomicUsize = AtomicUsize::new(0);

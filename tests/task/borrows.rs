@@ -241,3 +241,30 @@ fn siblings_share_a_variable_atomically() {
         assert_eq!((count, histogram), (400, vec![100; 4]));
     });
 }
+
+#[test]
+#[omp::enable]
+fn another_thread_gives_a_variable_its_first_value() {
+    everywhere(|| {
+        let (number, word);
+        #[omp::task]
+        number = 42;
+        #[omp::task]
+        word = String::from("two");
+        omp::taskwait!();
+        assert_eq!((number, word.as_str()), (42, "two"));
+    });
+
+    let size;
+    let mut last;
+    #[omp::parallel]
+    {
+        #[omp::single]
+        size = omp::num_threads();
+        #[omp::for_loop(lastprivate(last))]
+        for i in 0..10 {
+            last = i;
+        }
+    }
+    assert_eq!((size, last), (omp::max_threads(), 9));
+}

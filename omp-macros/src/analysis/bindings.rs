@@ -17,7 +17,31 @@ pub fn handle(binding: &Binding) -> Option<&Ident> {
 
 /// Whether a write through the variable must be one through a reference, since it cannot be assigned itself.
 pub fn is_pointer(binding: &Binding) -> bool {
-    !binding.mutable && !matches!(binding.definition, Definition::Uninitialised)
+    match &binding.definition {
+        _ if binding.mutable => false,
+        Definition::Let(value) => !is_literal(value),
+        definition => !matches!(definition, Definition::Uninitialised),
+    }
+}
+
+/// Whether `value` is spelt out in place, and so is no `&mut`.
+pub fn is_literal(value: &Expr) -> bool {
+    match value {
+        Expr::Lit(_) | Expr::Array(_) | Expr::Repeat(_) | Expr::Tuple(_) | Expr::Struct(_) => true,
+        Expr::Macro(it) => it.mac.path.is_ident("vec"),
+        _ => false,
+    }
+}
+
+/// Whether the declaration names one of the types of `std` that threads cannot share.
+pub fn is_for_one_thread(binding: &Binding) -> bool {
+    let is_such = |word: &Ident| ["Cell", "OnceCell", "Rc", "RefCell"].iter().any(|name| word == name);
+    let tokens = match (&binding.ty, &binding.definition) {
+        (Some(ty), _) => ty.to_token_stream(),
+        (None, Definition::Let(value)) if let Expr::Call(call) = &**value => call.func.to_token_stream(),
+        _ => return false,
+    };
+    !is_writable(binding) && any_ident(tokens, &mut |word| is_such(word))
 }
 
 /// Whether the variable is known to be a `&mut`.

@@ -3,24 +3,30 @@
 use quote::ToTokens;
 use syn::{Expr, Ident};
 
-/// `expr` without the parentheses and braces around it.
-pub fn unwrapped(expr: &Expr) -> &Expr {
+/// `expr` without the parentheses around it.
+pub fn bare(expr: &Expr) -> &Expr {
     match expr {
-        Expr::Paren(inner) => unwrapped(&inner.expr),
-        Expr::Group(inner) => unwrapped(&inner.expr),
-        Expr::Block(it) if it.label.is_none() => match &it.block.stmts[..] {
-            [syn::Stmt::Expr(inner, None)] => unwrapped(inner),
-            _ => expr,
-        },
+        Expr::Paren(it) => bare(&it.expr),
+        Expr::Group(it) => bare(&it.expr),
         _ => expr,
     }
 }
 
-/// `expr` without the parentheses around it, to be rewritten in place.
-pub fn unwrapped_mut(expr: &mut Expr) -> &mut Expr {
+/// [`bare`], to be rewritten in place.
+pub fn bare_mut(expr: &mut Expr) -> &mut Expr {
     match expr {
-        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => unwrapped_mut(expr),
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => bare_mut(expr),
         _ => expr,
+    }
+}
+
+/// [`bare`], and without braces too.
+pub fn unwrapped(expr: &Expr) -> &Expr {
+    match bare(expr) {
+        Expr::Block(it) if let (None, [syn::Stmt::Expr(inner, None)]) = (&it.label, &it.block.stmts[..]) => {
+            unwrapped(inner)
+        }
+        expr => expr,
     }
 }
 

@@ -6,6 +6,7 @@
 mod allocate;
 pub mod atomic;
 mod data;
+mod first_values;
 pub mod globals;
 mod locations;
 pub mod offload;
@@ -27,6 +28,7 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
     let directives: Vec<_> = cx.constructs().map(|construct| construct.directive.clone()).collect();
 
     // These rewrite the whole function, before any construct expands.
+    first_values::prepare(cx, &mut body.stmts);
     atomic::prepare(cx);
     offload::prepare(cx, &mut body.stmts);
     Walker::new(cx, &mut allocate::Variables).statements(&mut body.stmts);
@@ -47,9 +49,9 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
 /// Expands the constructs in `expr` now, for an outer construct that must see their expansions. `scope` is what
 /// is in scope at `expr`.
 pub fn inner_constructs(cx: &mut Context, expr: &mut Expr, scope: Scope) {
-    let outside = cx.outside.clone();
+    let outer = (cx.outside.clone(), cx.blamed);
     Walker::new(cx, &mut Driver).within(scope).expr(expr);
-    cx.outside = outside;
+    (cx.outside, cx.blamed) = outer;
 }
 
 /// Expands one construct, by its outermost leaf.
@@ -147,7 +149,7 @@ impl Visitor for Driver {
 
     fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
         if let Some(pending) = ConstructId::of(expr).and_then(|id| cx.take(id)) {
-            cx.outside = scope.clone();
+            (cx.outside, cx.blamed) = (scope.clone(), pending.span());
             let (body, hints) = (pending.body.clone(), mention_hints(&pending));
             // After an error the walk goes on into the plain body, to find the errors there too.
             let expansion = construct(cx, pending).unwrap_or_else(|error| {

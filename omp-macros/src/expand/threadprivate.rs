@@ -6,7 +6,8 @@ use syn::{Block, Error, Expr, Ident, ItemStatic, Result, StaticMutability, parse
 
 use super::globals;
 use crate::context::{Context, runtime};
-use crate::syntax::{ClauseKind, Construct, Directive};
+use crate::syntax::{Clause, ClauseKind, Construct, Directive, Kind};
+use crate::walk::{self, Exit};
 
 /// Turns the static into a constant, each mention of which borrows the calling thread's copy.
 pub fn declare(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
@@ -54,6 +55,19 @@ pub fn copy_in(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
         give.push(quote!(#value.give();));
     }
     construct.directive.written.retain(|clause| clause.kind != ClauseKind::Copyin);
+    let mut leaves_function = false;
+    walk::exits(cx, &mut construct.body, |_, exit, _, _| leaves_function |= matches!(exit, Exit::Return | Exit::Try));
+    if leaves_function && construct.as_loop().is_some() {
+        // Only the combined loop can be left, and all that its threads run first is the making of their copies.
+        let giver = cx.alias(&Ident::new("copyin", construct.span()).into());
+        let mut clause = Clause::new(ClauseKind::Firstprivate, construct.span());
+        (clause.leaves, clause.items) = (vec![Kind::Parallel], vec![giver.clone().into()]);
+        construct.directive.written.push(clause);
+        let combined = cx.defer(construct);
+        return Ok(
+            parse_quote!({ #(#take)* let #giver = #runtime::threadprivate::OnClone(&|| { #(#give)* }); #combined }),
+        );
+    }
     cx.peel(&mut construct, 1);
     let statements = construct.to_block().stmts;
     construct.body = parse_quote!({ #(#give)* #(#statements)* });

@@ -12,6 +12,7 @@ mod directive;
 mod keyword;
 mod kind;
 mod parse_clause;
+mod parse_directive;
 mod parse_place;
 mod place;
 mod split;

@@ -14,6 +14,9 @@ use super::{Clause, ClauseIterator, ClauseKind, DependKind, ImplicitMap, Keyword
 /// The most loops that `collapse` and `ordered` take.
 pub const MAX_DEPTH: usize = 8;
 
+const FORTRAN_OPERATORS: [(&str, &str); 6] =
+    [(".and.", "&&"), (".or.", "||"), (".neqv.", "^"), ("iand", "&"), ("ior", "|"), ("ieor", "^")];
+
 /// Parses the rest of a clause whose name has been read.
 pub fn clause(kind: ClauseKind, span: Span, input: ParseStream) -> Result<Clause> {
     let Grammar { operand, optional, example, .. } = kind.grammar();
@@ -210,9 +213,15 @@ impl Clause {
         } else {
             // Types are capitalised, so a lower-case word is a misspelt operator.
             let is_type = |path: &Path| path.get_ident().is_none() || !name.starts_with(char::is_lowercase);
+            let is_camel_case = name.contains(char::is_uppercase) && name.contains(char::is_lowercase);
             let is_builtin = ["MIN", "MAX"].contains(&name.as_str());
             let path = syn::parse2(operator.clone()).ok().filter(|path| is_type(path) && !is_builtin);
             let span = operator.into_iter().next().map_or(self.span, |token| token.span());
+            if let Some((_, ours)) =
+                FORTRAN_OPERATORS.iter().find(|(theirs, _)| name.to_lowercase() == *theirs && !is_camel_case)
+            {
+                return Err(Error::new(span, format!("`{name}` is Fortran's spelling; write `{ours}`")));
+            }
             self.path = Some(path.ok_or_else(|| unknown(span, "reduction", &name, Operator::NAMES))?);
         }
         eat_colon(input)?;

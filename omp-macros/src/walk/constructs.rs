@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use syn::{Expr, Stmt, parse_quote};
 
-use super::scope::Refutable;
 use super::{Access, Definition, Flow, FrameKind, Walker};
+use crate::scope::Refutable;
 use crate::syntax::{Clause, ClauseKind, Construct, ConstructId, Place};
 
 impl Walker<'_> {

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use syn::visit::Visit;
 use syn::{BinOp, Expr, ExprMacro, ExprUnary, Ident, Label, Local, Pat, PatIdent, PointerMutability, Stmt, UnOp};
 
-use super::scope::Refutable;
 use super::{Access, Definition, Exit, Flow, FrameKind, Use, Walker};
 use crate::context::INTERNAL_PREFIX;
+use crate::scope::Refutable;
 use crate::syntax::{ConstructId, Place};
 
 impl Walker<'_> {

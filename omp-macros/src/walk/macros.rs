@@ -6,8 +6,8 @@ use syn::parse::ParseStream;
 use syn::{Expr, ExprLit, Ident, Lit, Macro, Pat, Token, parse_quote};
 
 use super::macro_arguments::{MacroArguments, evaluates};
-use super::scope::Refutable;
 use super::{Access, Definition, Walker, format_string};
+use crate::scope::Refutable;
 use crate::syntax::Place;
 
 /// Which argument of a well-known macro is its format string.

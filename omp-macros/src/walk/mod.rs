@@ -9,18 +9,17 @@ mod expressions;
 mod format_string;
 pub mod macro_arguments;
 mod macros;
-mod scope;
 #[cfg(test)]
 mod tests;
 
 use std::rc::Rc;
 
-use syn::{Expr, ExprParen, Ident, Lifetime, Stmt, token};
+use syn::{Expr, ExprParen, ExprUnary, Ident, Lifetime, Stmt, UnOp, token};
 
-use crate::context::Context;
+use crate::context::{Context, shown_at};
+pub use crate::scope::{Binding, Definition, Frame, FrameKind, Scope};
 use crate::syntax::{ClauseKind, Construct, Place, Step};
 pub use expressions::assigns;
-pub use scope::{Binding, Definition, Frame, FrameKind, Scope};
 
 /// What a walk calls. Every method may rewrite what it is shown.
 #[allow(unused_variables)]
@@ -86,6 +85,10 @@ pub struct Use<'a> {
 impl Use<'_> {
     /// Replaces the root and the first `steps` steps. Parentheses are added where they are needed.
     pub fn replace_prefix(&mut self, steps: usize, mut replacement: Expr) {
+        if let Expr::Unary(ExprUnary { op: UnOp::Deref(star), .. }) = &mut replacement {
+            // rustc shows a wrong type where the expression starts.
+            star.span = shown_at(self.name.span());
+        }
         // The printer would add them too, but with a span that moves a panic to the line of `#[omp::enable]`.
         let is_followed = steps < self.place.steps.len() && self.place.steps[steps] != Step::Deref;
         let is_receiver = steps == self.place.steps.len() && matches!(self.access, Access::Method(_) | Access::Call);

@@ -7,7 +7,7 @@ pub mod reduction;
 
 use std::ops::Range;
 
-pub use private::{Cloned, Conditional, Fresh, Last, Linear, TypeOf};
+pub use private::{Cloned, Conditional, FirstValue, Fresh, Last, Linear, TypeOf};
 
 use crate::space::{Iteration, LaneCount};
 

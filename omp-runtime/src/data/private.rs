@@ -65,13 +65,31 @@ impl<T> TypeOf<T> {
     }
 }
 
+/// What a variable holds until another thread assigns it.
+#[diagnostic::on_unimplemented(
+    message = "a variable that another thread assigns needs a value before that, and `{Self}` has no `Default`",
+    label = "give it a value here, or make it an `Option`"
+)]
+pub trait FirstValue {
+    /// The value.
+    fn first_value() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> FirstValue for T {
+    #[inline(always)]
+    fn first_value() -> T {
+        T::default()
+    }
+}
+
 /// `private`: each copy starts from `Default`.
 pub struct Fresh<T>(PhantomData<fn() -> T>);
 
 impl<T: Default> Fresh<T> {
-    /// Copies of the type of `original`.
+    /// Copies of the type of `original`. The result is opaque, so that an unfit type draws this one error.
     #[inline(always)]
-    pub fn like(_original: *const T) -> Self {
+    pub fn like(_original: *const T) -> impl Clause<State = Plain<T>, Partial = ()> {
         Self(PhantomData)
     }
 }
@@ -96,9 +114,9 @@ impl<T: Default> Clause for Fresh<T> {
 pub struct Cloned<'a, T>(&'a T);
 
 impl<'a, T: Clone> Cloned<'a, T> {
-    /// Clones of `original`.
+    /// Clones of `original`. See [`Fresh::like`] for the result.
     #[inline(always)]
-    pub fn of(original: &'a T) -> Self {
+    pub fn of(original: &'a T) -> impl Clause<State = Plain<T>, Partial = ()> {
         Self(original)
     }
 }

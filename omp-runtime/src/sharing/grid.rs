@@ -99,7 +99,8 @@ pub trait Grid<const D: usize>: Copy {
 /// # Safety
 /// The pointer is to the elements of the span, and spans that do not meet give elements that do not.
 #[diagnostic::on_unimplemented(
-    message = "this array cannot be shared out by a subscript of type `{K}`",
+    message = "this array cannot be indexed by `{K}`",
+    label = "slice indices are of type `usize` or ranges of `usize`",
     note = "each subscript must be a `usize`, or a range on the last axis, into a slice, an array or a `Vec`"
 )]
 pub unsafe trait Locate<K, const D: usize> {

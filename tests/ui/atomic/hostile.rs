@@ -47,7 +47,6 @@ fn through_index(mut counts: Counts) {
     #[omp::parallel]
     #[omp::atomic]
     counts[0] += 1; //~ cannot reach into a `Counts`
-    //~^ cannot reach into a `Counts`
 }
 
 #[repr(C, packed)]
@@ -77,5 +76,4 @@ fn through_a_shared_reference(rows: &mut [&[u32]]) {
     #[omp::parallel]
     #[omp::atomic]
     rows[0][0] += 1; //~ cannot reach into a `&[u32]`
-    //~^ cannot reach into a `&[u32]`
 }

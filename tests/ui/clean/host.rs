@@ -117,3 +117,11 @@ fn atomics(x: &mut u64, y: &mut f32, step: u64) -> u64 {
     let new = *x;
     old + new
 }
+
+#[omp::enable]
+fn short_names(a: f64, x: &[f64], b: f64, y: &mut [f64]) {
+    #[omp::parallel_for]
+    for i in 0..y.len() {
+        y[i] = a * x[i] + b * y[i];
+    }
+}

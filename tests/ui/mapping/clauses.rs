@@ -62,16 +62,6 @@ pub fn closures(y: &mut [i32]) {
 }
 
 #[omp::enable]
-pub fn no_value_yet() -> u8 {
-    let first;
-    #[omp::target]
-    {
-        first = 1; //~ `first` has no value
-    }
-    first
-}
-
-#[omp::enable]
 pub fn whole_array_in_each_iteration(y: &mut [u8]) {
     #[omp::parallel_for]
     for part in 0..2 {

@@ -19,8 +19,8 @@ fn reference_outlives_its_task(mut x: u32) {
 
 #[omp::enable]
 fn not_for_threads(shared: std::rc::Rc<u32>) {
-    #[omp::task] //~ cannot be shared between threads
-    println!("{shared}");
+    #[omp::task]
+    println!("{shared}"); //~ `shared` is shared between threads
 }
 
 #[omp::enable]

@@ -2,7 +2,8 @@
 
 use syn::{BinOp, Error, Expr, ExprAssign, ExprIf, ExprReference, Path, PathArguments, Result, Stmt};
 
-use super::template::{bare, dereference_receivers, is_same_place, mentions};
+use super::template::{dereference_receivers, is_same_place, mentions};
+use crate::analysis::expressions::bare;
 use crate::syntax::{ClauseKind, Construct, Place, Step};
 use crate::walk::assigns;
 

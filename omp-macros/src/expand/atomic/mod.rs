@@ -23,6 +23,7 @@ pub fn prepare(cx: &mut Context) {
     let pending: Vec<ConstructId> = cx.pending().collect();
     for id in pending {
         let Some(mut construct) = cx.take(id) else { continue };
+        cx.blamed = construct.span();
         match construct.kind() {
             Kind::Atomic => match operation::call(cx, &construct) {
                 Ok(call) => {

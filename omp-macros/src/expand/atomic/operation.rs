@@ -7,8 +7,9 @@ use syn::{BinOp, Error, Expr, Ident, Pat, Result, Stmt, parse_quote};
 
 use super::form::{Action, Form, captured, captured_mut};
 use super::order;
-use super::template::{Template, bare, is_same_place, mentions, substitute};
+use super::template::{Template, is_same_place, mentions, substitute};
 use crate::analysis::atomic::placeholder;
+use crate::analysis::expressions::bare;
 use crate::context::{Context, shown_at};
 use crate::syntax::{ClauseKind, Construct};
 

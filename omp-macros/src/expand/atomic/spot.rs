@@ -52,6 +52,7 @@ pub fn narrow(cx: &Context, spot: &syn::Ident, step: &Step, site: &Expr, name: &
     let runtime = cx.runtime();
     match step {
         Step::Index(index) => {
+            let runtime = cx.runtime_at(index.span());
             let mut spot = spot.clone();
             spot.set_span(spot.span().located_at(index.span()));
             parse_quote_spanned!(shown_at(index.span())=> #runtime::atomic::Spot::index(#spot, #index, #site, #name))
@@ -60,7 +61,7 @@ pub fn narrow(cx: &Context, spot: &syn::Ident, step: &Step, site: &Expr, name: &
         Step::Field(field) => {
             // Twice, to get through `&mut self` when that is itself behind a reference or holds a box.
             let owner = quote_spanned!(shown_at(field.span())=> #spot.pointee().pointee().without_deref());
-            let borrow = quote_spanned!(shown_at(field.span())=> |__omp_it| &mut __omp_it.#field);
+            let borrow = quote_spanned!(shown_at(field.span())=> |__omp_it| &mut (*__omp_it).#field);
             let project = quote!(|__omp_it| &raw mut (*__omp_it).#field);
             parse_quote!({
                 let #spot = #owner;

@@ -4,17 +4,9 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Expr, ExprMethodCall, Ident, Result, parse_quote};
 
+use crate::analysis::expressions::bare;
 use crate::context::Context;
 use crate::syntax::{Place, Step};
-
-/// `expr` without the parentheses around it.
-pub fn bare(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Paren(it) => bare(&it.expr),
-        Expr::Group(it) => bare(&it.expr),
-        _ => expr,
-    }
-}
 
 /// Whether the two are spelt as the same place.
 pub fn is_same_place(a: &Expr, b: &Expr) -> bool {

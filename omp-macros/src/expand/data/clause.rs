@@ -54,7 +54,7 @@ impl<'a> Listed<'a> {
     }
 
     pub fn clause(&self, cx: &Context, site: &Ident) -> TokenStream {
-        let (runtime, original, span) = (cx.runtime(), &self.original, at(&self.original));
+        let (runtime, original, span) = (cx.runtime_at(self.original.span()), &self.original, at(&self.original));
         let (data, borrowed) = (quote!(#runtime::data), quote_spanned!(span=> &#original));
         let clause = match &self.variable.start {
             Start::Default => match self.handle.filter(|_| normalised(cx, original).steps.is_empty()) {

@@ -55,7 +55,7 @@ impl Reduction {
 
     /// See [`reducer`].
     pub fn reducer(&self, cx: &Context, original: &TokenStream, place: &Place) -> TokenStream {
-        let (runtime, operator) = (cx.runtime(), &self.operator);
+        let (runtime, operator) = (cx.runtime_at(place.span()), &self.operator);
         let reducer = quote!(#runtime::data::reduction::Reducer);
         match self.shape {
             Shape::Inferred => quote_spanned!(at(place)=> #reducer::inferred(#original, #operator)),

@@ -9,7 +9,7 @@ use super::listed::{Listed, Section, is_contiguous_section};
 use super::uses::Usage;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, Kind, Place, Step};
-use crate::walk::{Access, Definition};
+use crate::walk::Access;
 
 /// A place that the region takes.
 pub struct Capture {
@@ -119,10 +119,6 @@ pub fn plan(cx: &mut Context, construct: &Construct, mut usages: Vec<Usage>) -> 
             }
             ([], _) => Role::Enclosed,
         };
-        if !matches!(role, Role::Private) && is_first_assigned(cx, &place, &usages) {
-            let fix = format!("write `let mut {place} = ..` before it, or `let {place} = #[omp::target] {{ .. }};`");
-            return refuse(&place, format!("has no value for the region to overwrite; {fix}"));
-        }
         enclosed.append(&mut items);
         let name = match place.name() {
             Some(name) if name != "self" && place.steps.iter().all(|step| *step == Step::Deref) => name.clone(),
@@ -133,13 +129,6 @@ pub fn plan(cx: &mut Context, construct: &Construct, mut usages: Vec<Usage>) -> 
         }
     }
     Ok((captures, enclosed))
-}
-
-/// Whether the region gives a variable from `let x;` its only value.
-fn is_first_assigned(cx: &Context, place: &Place, usages: &[Usage]) -> bool {
-    let binding = place.as_variable().and_then(|name| cx.local(name));
-    binding.is_some_and(|it| !it.mutable && matches!(it.definition, Definition::Uninitialised))
-        && usages.iter().any(|usage| usage.access == Access::Assign && usage.place == *place)
 }
 
 fn is_direct(item: &Listed, root: &Place) -> bool {

@@ -10,7 +10,7 @@ use syn::{Expr, ExprForLoop, Stmt, parse_quote};
 use super::borrow::Need;
 use super::grid::Hoisted;
 use super::uses::{self, is_length};
-use crate::analysis::expressions::unwrapped_mut;
+use crate::analysis::expressions::bare_mut;
 use crate::context::Context;
 use crate::syntax::{Construct, Place, Step};
 use crate::walk::{self, Scope};
@@ -68,7 +68,7 @@ impl Headers<'_> {
         let (runtime, mut iterable) = (self.cx.runtime(), iterable.clone());
         // Literals take their type from the loop's body, which is not here.
         if is_untyped(iterable.to_token_stream())
-            && let Expr::Range(syn::ExprRange { start: Some(start), .. }) = unwrapped_mut(&mut iterable)
+            && let Expr::Range(syn::ExprRange { start: Some(start), .. }) = bare_mut(&mut iterable)
         {
             *start = parse_quote!(::core::convert::identity::<i128>(#start));
         }
@@ -77,7 +77,7 @@ impl Headers<'_> {
 
     /// Whether the host can evaluate it too, without moving anything.
     fn iterable(&mut self, iterable: &mut Expr) -> bool {
-        match unwrapped_mut(iterable) {
+        match bare_mut(iterable) {
             Expr::Range(range) => {
                 range.start.iter_mut().chain(&mut range.end).fold(true, |all, bound| self.value(bound) & all)
             }
@@ -109,8 +109,8 @@ impl Headers<'_> {
 
     /// A container, of which the header uses the address and the length.
     fn place(&mut self, place: &mut Expr) -> bool {
-        let subscript = match unwrapped_mut(place) {
-            Expr::Index(it) => match unwrapped_mut(&mut it.index) {
+        let subscript = match bare_mut(place) {
+            Expr::Index(it) => match bare_mut(&mut it.index) {
                 range @ Expr::Range(_) => self.iterable(range),
                 index => self.value(index),
             },

@@ -9,7 +9,7 @@ use super::capture::Capture;
 use super::listed::Section;
 use super::uses::is_length;
 use super::{Destination, at, route};
-use crate::analysis::expressions::unwrapped_mut;
+use crate::analysis::expressions::bare_mut;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Place, Step};
 use crate::walk::{Access, Scope, Use};
@@ -123,7 +123,7 @@ impl Sliced {
                 None => parse_quote!(#value),
             }
         };
-        match unwrapped_mut(subscript) {
+        match bare_mut(subscript) {
             Expr::Range(range) => {
                 range.start = Some(shifted(range.start.as_ref().map_or(quote!(0usize), |it| quote!(#it))).into());
                 range.end = Some(shifted(range.end.as_ref().map_or(quote!(#section.len()), |it| quote!(#it))).into());

@@ -56,16 +56,18 @@ fn is_plain_data(cx: &Context, place: &Place) -> bool {
 /// Checks that what `uses` read is `Sync`.
 pub fn shared_by_threads(cx: &Context, uses: &[&Usage]) -> TokenStream {
     let places = rights::outermost_places(uses.iter().copied().filter(|it| it.is_real() && !it.is_unsafe));
-    let check = |place: &Place| {
-        let place = place.prefix(place.steps.iter().take_while(|step| **step != Step::Deref).count());
-        let name = cx.describe(&place);
-        let message = format!(
-            "`{name}` is shared between threads, but `{{Self}}` is not `Sync`; use a thread-safe type such as `Arc`, \
+    places.iter().filter(|place| !is_plain_data(cx, place)).map(|place| shared(cx, place)).collect()
+}
+
+/// Checks that `place` is `Sync`.
+pub fn shared(cx: &Context, place: &Place) -> TokenStream {
+    let place = place.prefix(place.steps.iter().take_while(|step| **step != Step::Deref).count());
+    let name = cx.describe(&place);
+    let message = format!(
+        "`{name}` is shared between threads, but `{{Self}}` is not `Sync`; use a thread-safe type such as `Arc`, \
              `Mutex` or an atomic, or declare `{name}` inside the construct"
-        );
-        with_bound(&place, &message, &quote!(Sync))
-    };
-    places.iter().filter(|place| !is_plain_data(cx, place)).map(check).collect()
+    );
+    with_bound(&place, &message, &quote!(Sync))
 }
 
 /// Checks that `place`, which other threads write, is `Send`.

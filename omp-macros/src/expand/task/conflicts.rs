@@ -5,11 +5,10 @@ use syn::{Expr, Stmt};
 
 use super::survey::Entry;
 use super::variable::{self, Variable};
+use crate::analysis::{bindings, methods};
 use crate::context::Context;
 use crate::syntax::{ClauseKind, ConstructId, Kind, Place, Step};
 use crate::walk::{Access, Flow, Frame, FrameKind, Scope, Use, Visitor};
-
-const MUTATORS: [&str; 9] = ["clear", "extend", "fill", "insert", "pop", "push", "push_back", "push_str", "sort"];
 
 /// A use of a variable that is declared before the statement.
 struct Sighting {
@@ -22,6 +21,8 @@ struct Sighting {
     task: Option<ConstructId>,
     frames: Vec<Frame>,
     is_in_first_statement: bool,
+    /// Whether a subscript uses a variable that the task declares.
+    has_own_subscript: bool,
 }
 
 /// Reports each variable that a task of `entry` borrows while other code in `rest` needs it.
@@ -48,6 +49,8 @@ pub fn refuse(cx: &mut Context, entry: &Entry, rest: &mut [Stmt]) {
         let later = sightings[index..].iter().filter(meets).filter(|it| it.task != first.task && !refills(it));
         let repeats = !search.jumps && first.frames.iter().any(|frame| matches!(frame.kind, FrameKind::Loop { .. }));
         let (name, place) = (cx.describe(&first.variable.referent()), cx.describe(&first.place));
+        // A subscript that the task works out for itself cannot stand in its clause.
+        let place = if first.has_own_subscript { format!("{name}[lo..hi]") } else { place };
         let share = format!("order them with `depend(inout: {place})`, or use `in_reduction`, `atomic` or `critical`");
         let (span, message) = match later.clone().find(|it| (first.writes || it.writes) && is_reached(it)) {
             _ if first.writes && repeats && !sightings.iter().filter(meets).any(refills) => {
@@ -110,7 +113,7 @@ impl Visitor for Search<'_> {
         let is_indirect = found.place.steps.iter().skip(1).any(|step| *step == Step::Deref);
         // The borrow checker would call a variable that a region has lent `*x`, so it is worth knowing some methods.
         let is_lent = found.place.steps == [Step::Deref] && !found.name.to_string().starts_with('_');
-        let is_mutator = matches!(&found.access, Access::Method(method) if MUTATORS.iter().any(|it| method == it));
+        let is_mutator = matches!(&found.access, Access::Method(method) if methods::writes(method) || method == "push" || method == "extend");
         let writes = found.access.is_write() || is_lent && is_mutator;
         // The private copies of other constructs are no use of the variable.
         let privatises = scope.constructs().any(|(_, it)| {
@@ -122,8 +125,10 @@ impl Visitor for Search<'_> {
         }
         let is_creator = scope.clause.is_some() && scope.constructs().count() == 1;
         let task = scope.constructs().next().filter(|(_, it)| it.kind() == Kind::Task && !is_creator).map(|(id, _)| id);
-        let frames =
+        let frames: Vec<_> =
             scope.frames.iter().take_while(|frame| !matches!(frame.kind, FrameKind::Construct(..))).cloned().collect();
+        let mut own = scope.bindings.iter().filter(|binding| binding.depth > frames.len());
+        let has_own_subscript = own.any(|binding| bindings::mentions(&found.place, &binding.name));
         let (span, is_in_first_statement) = (found.name.span(), self.statements == 1);
         self.sightings.push(Sighting {
             variable,
@@ -134,6 +139,7 @@ impl Visitor for Search<'_> {
             task,
             frames,
             is_in_first_statement,
+            has_own_subscript,
         });
     }
 }

@@ -4,6 +4,7 @@
 //! [`prepare`] first reduces every task to a few clauses. [`plan`] then finds the tasks that a block waits for, declares
 //! the guards that hold their borrows, and ends those at the `taskwait!`.
 
+mod code;
 mod conflicts;
 mod depend;
 mod depobj;

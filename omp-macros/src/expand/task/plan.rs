@@ -2,11 +2,12 @@
 
 use syn::{Expr, Stmt};
 
+use super::code::Code;
 use super::prepare::HasTasks;
-use super::spawn::{self, Code};
 use super::survey::{self, Entry};
-use super::{async_error, conflicts, depend, reduction, refuse_async, rights};
+use super::{async_error, conflicts, depend, reduction, refuse_async, rights, spawn};
 use crate::context::Context;
+use crate::syntax::Construct;
 
 /// Expands the tasks that `statements`, the contents of a block, wait for.
 pub fn plan(cx: &mut Context, statements: &mut Vec<Stmt>) {
@@ -32,7 +33,8 @@ fn expand_stretch(cx: &mut Context, mut stretch: Vec<Stmt>, entries: &[Entry], e
     let mut has_no_value = false;
     for (index, entry) in entries.iter().enumerate() {
         let rest = &mut stretch[index..];
-        if !entry.tasks.is_empty() {
+        if let Some(first) = entry.tasks.first() {
+            cx.blamed = cx.construct(first.id).map_or(cx.blamed, Construct::span);
             depend::declare_ledgers(cx, entry, rest, &mut code);
             reduction::declare_accumulators(cx, entry, rest, &mut code);
             rights::grant(cx, entry, rest, &mut code);

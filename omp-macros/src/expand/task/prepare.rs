@@ -3,6 +3,7 @@
 use syn::{Expr, Stmt, parse_quote};
 
 use super::{Notes, block_of, depend, depobj, private, reduction};
+use crate::analysis::search;
 use crate::context::Context;
 use crate::expand::allocate;
 use crate::syntax::{Association, ClauseKind, Construct, ConstructId, DependKind, Directive, Kind, Position};
@@ -181,7 +182,7 @@ impl Visitor for Depths {
         let is_bare = construct.directive.association() == Association::Block && construct.as_closure().is_none();
         if is_bare
             && !matches!(&construct.body, Expr::Block(_))
-            && holds(cx, &mut construct.body, |it| it.kind() == Kind::Task)
+            && search::has_construct(cx, &mut construct.body, |it| it.kind() == Kind::Task, |_| true)
         {
             construct.body = block_of(construct.to_block().stmts);
         }
@@ -200,20 +201,4 @@ impl Visitor for Depths {
     fn leave_block(&mut self, _: &mut Context, _: &mut Vec<Stmt>, _: &Scope) {
         *self.count() -= 1;
     }
-}
-
-/// Whether `body` has a construct that `is_wanted`, outside any other.
-pub fn holds(cx: &mut Context, body: &mut Expr, is_wanted: fn(&Construct) -> bool) -> bool {
-    struct Search(fn(&Construct) -> bool, bool);
-
-    impl Visitor for Search {
-        fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> Flow {
-            self.1 |= self.0(construct);
-            Flow::Skip
-        }
-    }
-
-    let mut search = Search(is_wanted, false);
-    Walker::new(cx, &mut search).expr(body);
-    search.1
 }

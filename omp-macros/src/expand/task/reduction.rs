@@ -4,7 +4,7 @@
 use quote::quote;
 use syn::{Expr, Ident, Stmt, parse_quote};
 
-use super::spawn::Code;
+use super::code::Code;
 use super::survey::Entry;
 use super::variable::{self, Variable};
 use super::{Notes, prepend};

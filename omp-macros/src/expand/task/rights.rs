@@ -2,8 +2,8 @@
 
 use syn::{Expr, Ident, Stmt, Type, parse_quote};
 
+use super::code::Code;
 use super::prepend;
-use super::spawn::Code;
 use super::survey::Entry;
 use super::variable::{self, Variable};
 use crate::context::Context;

@@ -4,31 +4,14 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Expr, Ident, Stmt, parse_quote, parse_quote_spanned};
 
+use super::code::Code;
 use super::survey::Task;
 use super::{Notes, depend, located, private, variable};
 use crate::context::{Context, shown_at};
 use crate::expand::replace_marker;
+use crate::expand::sharing::checks;
 use crate::syntax::{ClauseKind, Construct, ConstructId};
 use crate::walk::{self, Flow, Scope, Visitor};
-
-/// A stretch of a block, as far as it has been expanded.
-#[derive(Default)]
-pub struct Code {
-    pub statements: Vec<Stmt>,
-    /// What ends each guard, in the order of their declarations.
-    pub endings: Vec<Stmt>,
-}
-
-impl Code {
-    pub fn extend(&mut self, statements: Vec<Stmt>) {
-        self.statements.extend(statements);
-    }
-
-    /// Has `ending` run at the wait.
-    pub fn end_with(&mut self, ending: &Expr) {
-        self.endings.push(parse_quote!(#[allow(unreachable_code)] #ending;));
-    }
-}
 
 /// Marks a task whose body wants the value of its `if` clause, under this name.
 pub struct Condition(pub Ident);
@@ -143,6 +126,8 @@ impl Parts {
         let (clauses, earlier) = (clauses(cx, &construct), &notes.setup);
         let (copies, mentions) = (private::copies(cx, &construct, &notes.copies), depend::mention_rest(&construct));
         let mut setup = quote!(let #site_name = #site; #clauses #mentions #copies #earlier);
+        let borrowed = task.suspects.iter().filter(|name| !moved.contains(name));
+        setup.extend(borrowed.map(|name| checks::shared(cx, &name.clone().into())));
         let mut unpack = TokenStream::new();
         if !names.is_empty() {
             setup.extend(quote!(#(let _ = &mut #changed;)* let #carried = #runtime::task::Carried((#(#names,)*));));

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use syn::{Expr, ExprBlock, Ident, Stmt};
 
 use super::{Notes, is_full_wait};
+use crate::analysis::bindings;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, ConstructId, DependKind, Kind};
 use crate::walk::{Access, Binding, Flow, Frame, FrameKind, Scope, Use, Visitor, Walker};
@@ -28,6 +29,8 @@ pub struct Task {
     pub id: ConstructId,
     /// The `mut` variables that nothing looks at after the task, so that it may change them once they have moved in.
     pub sole_user_of: Vec<Ident>,
+    /// The variables that it only borrows, and that look unfit for that.
+    pub suspects: Vec<Ident>,
 }
 
 /// One entry for each statement, and whether the block has an `.await`.
@@ -39,7 +42,7 @@ pub fn survey(cx: &mut Context, statements: &mut Vec<Stmt>) -> (Vec<Entry>, bool
     for (number, sighting) in survey.tasks.iter().enumerate().filter(|(number, _)| survey.home(*number) == 0) {
         let mentions = survey.mentions.iter().filter(|it| it.task == Some(number) && it.binding.mutable);
         let sole = mentions.filter(|it| !survey.is_contested(it)).map(|it| it.binding.name.clone());
-        let task = Task { id: sighting.id, sole_user_of: sole.collect() };
+        let task = Task { id: sighting.id, sole_user_of: sole.collect(), suspects: survey.suspects(number) };
         entries[sighting.levels[0].statement].tasks.push(task);
     }
     if let (Some(Stmt::Expr(_, None)), Some(tail)) = (statements.last(), entries.last_mut()) {
@@ -74,6 +77,7 @@ struct Sighting {
 
 /// A use of a local variable.
 struct Mention {
+    name: Ident,
     binding: Rc<Binding>,
     /// The binding's position in the scope.
     position: usize,
@@ -133,6 +137,16 @@ impl Survey {
     fn must_be_borrowed(&self, mention: &Mention) -> bool {
         let is_written = mention.how == How::Written || self.others(mention).any(|other| other.how == How::Ordered);
         mention.how == How::Reduced || is_written && self.is_contested(mention)
+    }
+
+    /// See [`Task::suspects`].
+    fn suspects(&self, task: usize) -> Vec<Ident> {
+        let is_first_borrow = |mention: &&Mention| {
+            let mut in_task = self.others(mention).filter(|other| other.task == Some(task)).peekable();
+            in_task.peek().is_some_and(|first| std::ptr::eq(*first, *mention)) && in_task.all(|it| it.how == How::Other)
+        };
+        let suspects = self.mentions.iter().filter(|it| bindings::is_for_one_thread(&it.binding));
+        suspects.filter(is_first_borrow).map(|it| it.name.clone()).collect()
     }
 
     /// Whether the block's value is made from a variable that a task writes, in which case the wait is added.
@@ -217,12 +231,13 @@ impl Visitor for Survey {
             (Access::Listed(ClauseKind::Reduction | ClauseKind::Lastprivate), _) => How::Written,
             (Access::Method(_), _) if binding.mutable && constructs().any(|it| it == Kind::Critical) => How::Written,
             (Access::Read, _) if found.place.steps.is_empty() => How::Taken,
+            (Access::Method(method), _) if method == "into_inner" => How::Taken,
             (access, _) if access.is_write() => How::Written,
             _ => How::Other,
         };
         let outside_task = scope.frames.iter().take_while(|frame| !matches!(frame.kind, FrameKind::Construct(..)));
         let repeated = outside_task.skip(binding.depth).any(|frame| matches!(frame.kind, FrameKind::Loop { .. }));
         let (binding, statement) = (binding.clone(), self.levels[0].statement);
-        self.mentions.push(Mention { binding, position, statement, task, repeated, how });
+        self.mentions.push(Mention { name: found.name, binding, position, statement, task, repeated, how });
     }
 }

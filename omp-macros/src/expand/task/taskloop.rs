@@ -4,6 +4,7 @@ use quote::quote;
 use syn::{Expr, Result, parse_quote};
 
 use super::prepare::{DirectlyIn, Ungrouped};
+use crate::analysis::search;
 use crate::context::Context;
 use crate::expand::sharing::handles;
 use crate::expand::site::{SiteConstant, site_of};
@@ -49,5 +50,5 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
 }
 
 fn holds_cancellation(cx: &mut Context, body: &mut Expr) -> bool {
-    super::prepare::holds(cx, body, |it| matches!(it.mark(), Some(DirectlyIn(Kind::Taskloop))))
+    search::has_construct(cx, body, |it| matches!(it.mark(), Some(DirectlyIn(Kind::Taskloop))), |_| true)
 }

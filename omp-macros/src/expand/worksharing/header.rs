@@ -135,7 +135,7 @@ fn is_rayons(iterable: &Expr) -> bool {
 
 impl Translator<'_> {
     pub fn space(&mut self, cx: &mut Context, iterable: &Expr) -> Result<TokenStream> {
-        self.translate(cx, iterable, &quote!(split))
+        self.translate(cx, iterable, "split")
     }
 
     /// The space of a loop inside `outer`. If that is empty, a bound such as `rows[0].len()` is not evaluated.
@@ -150,8 +150,8 @@ impl Translator<'_> {
         Ok(quote!(#runtime::space::Header::new(#range).split(#site)))
     }
 
-    fn translate(&mut self, cx: &mut Context, iterable: &Expr, leaf: &TokenStream) -> Result<TokenStream> {
-        let (runtime, site, iterable) = (cx.runtime(), self.site, unwrapped(iterable));
+    fn translate(&mut self, cx: &mut Context, iterable: &Expr, leaf: &str) -> Result<TokenStream> {
+        let (runtime, site, iterable) = (cx.runtime_at(iterable.span()), self.site, unwrapped(iterable));
         let (space, span) = (quote!(#runtime::space), proc_macro2::Span::mixed_site().located_at(iterable.span()));
         if let Expr::Reference(borrow) = iterable
             && borrow.mutability.is_some()
@@ -169,9 +169,9 @@ impl Translator<'_> {
                     return self.translate(cx, receiver, leaf);
                 }
                 ("enumerate" | "rev" | "copied" | "cloned", []) | ("step_by" | "skip" | "take" | "zip", [_]) => {
-                    let inner = self.translate(cx, receiver, &quote!(chain))?;
+                    let inner = self.translate(cx, receiver, "chain")?;
                     let argument = arguments.first().map(|argument| match name.as_str() {
-                        "zip" => self.translate(cx, argument, &quote!(chain)),
+                        "zip" => self.translate(cx, argument, "chain"),
                         _ => handles::evaluate(cx, argument, site).map(ToTokens::into_token_stream),
                     });
                     let argument = argument.transpose()?;
@@ -207,6 +207,7 @@ impl Translator<'_> {
             Expr::Range(_) => handles::evaluate(cx, iterable, site)?.into_token_stream(),
             _ => self.read(cx, iterable)?,
         };
+        let leaf = Ident::new(leaf, span);
         Ok(quote_spanned!(span=> #space::Header::new(#value).#leaf(#site)))
     }
 

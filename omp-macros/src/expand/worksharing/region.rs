@@ -38,7 +38,7 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let surround = data::Surround { site: &site, state: &state, iteration: &iteration };
     let copies = data::privatise(cx, &construct, &mut body, surround, data::Manner::default())?;
     let prologue = &copies.prologue;
-    let mut body: Expr = parse_quote!({ #prologue let () = #body; });
+    let mut body: Expr = parse_quote!({ #prologue let _: () = #body; });
 
     let all = uses::collect(cx, &mut [&mut body]);
     let places = governed(&all);

@@ -96,7 +96,10 @@ impl<'a> Emitter<'_, 'a> {
             return self.measure(usage, steps, &parts.grid);
         }
         let measures_row = usage.measures() && present < wanted && usage.place.steps.len() == steps + present;
-        let (runtime, name, mode) = (self.cx.runtime(), relocated(&parts.name, usage), mode.clone());
+        let subscript =
+            usage.place.steps.get(steps).and_then(|it| if let Step::Index(key) = it { Some(key) } else { None });
+        let runtime = self.cx.runtime_at(subscript.map_or(usage.place.span(), syn::spanned::Spanned::span));
+        let (name, mode) = (relocated(&parts.name, usage), mode.clone());
         let rewrite = move |found: &mut Use<'_>| {
             let start = usage.written_steps(steps);
             if present == 0 || !usage.is_real() {
@@ -144,7 +147,7 @@ impl<'a> Emitter<'_, 'a> {
                 (quote!(let #shadowed = #promise;), quote!(#shadowed.view::<_, #axes>(#grid, &#iteration, #blame)))
             }
             Check::Stated(keys) => {
-                let windows = quote!([#(#shadowed.claim(&#iteration, #keys, #blame)),*]);
+                let windows = quote_spanned!(at(&grant.place)=> [#(#shadowed.claim(&#iteration, #keys, #blame)),*]);
                 (shadow(quote!(Stated)), quote!(#shadowed.view_of(&#iteration, #windows, #blame)))
             }
             Check::Awaited => {

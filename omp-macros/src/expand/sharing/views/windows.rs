@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{Expr, Ident, parse_quote};
+use syn::{Expr, Ident, parse_quote_spanned};
 
 use super::Parts;
 use super::printer::Printer;
@@ -18,7 +18,8 @@ impl<'a> Emitter<'_, 'a> {
     fn invariants(&mut self, windows: &Windows) -> Vec<TokenStream> {
         let runtime = self.cx.runtime();
         let mut evaluate = |invariant: &Expr| {
-            let factor: Expr = parse_quote!(#runtime::sharing::factor(&(#invariant)));
+            let span = crate::context::shown_at(syn::spanned::Spanned::span(invariant));
+            let factor: Expr = parse_quote_spanned!(span=> #runtime::sharing::factor(&(#invariant)));
             let variable = self.cx.fresh("invariant");
             let value = handles::evaluate(self.cx, &factor, self.stage.site).unwrap_or(factor);
             let is_constant = Place::from_expr(invariant).is_some_and(|place| {

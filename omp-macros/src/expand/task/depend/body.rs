@@ -4,12 +4,12 @@
 //! checks each access.
 
 use proc_macro2::Span;
-use quote::{format_ident, quote};
+use quote::format_ident;
 use syn::{Expr, ExprBinary, ExprRange, Ident, Stmt, parse_quote};
 
 use super::path;
 use super::uses::{Search, Sighting};
-use crate::context::Context;
+use crate::context::{Context, shown_at};
 use crate::expand::task::prepend;
 use crate::expand::task::variable::Variable;
 use crate::syntax::{ClauseIterator, ClauseKind, Construct, DependKind, Kind, Place, Step};
@@ -30,6 +30,11 @@ pub struct Item {
 impl Item {
     pub fn is_exclusive(&self) -> bool {
         !matches!(self.kind, DependKind::In | DependKind::Inoutset)
+    }
+
+    /// The method of the runtime's `Split` that borrows it.
+    fn borrow(&self) -> Ident {
+        Ident::new(if self.is_exclusive() { "write" } else { "read" }, shown_at(self.span))
     }
 }
 
@@ -132,7 +137,7 @@ impl Body<'_> {
             let name = if item.subscripts.is_empty() { self.name(cx) } else { cx.alias(&place) };
             item.is_used = self.matches.contains(&Some(number));
             if item.is_used {
-                let (borrow, path) = (if item.is_exclusive() { quote!(write) } else { quote!(read) }, kept(&item.path));
+                let (borrow, path) = (item.borrow(), kept(&item.path));
                 prologue.push(parse_quote!(let #name = #split.#borrow(#path);));
             }
             names.push(name);
@@ -174,7 +179,7 @@ impl Body<'_> {
             });
         });
         item.is_used = true;
-        let borrow = if item.is_exclusive() { quote!(write) } else { quote!(read) };
+        let borrow = item.borrow();
         parse_quote! {
             let #origin = #runtime::task::start_of(&#path);
             let #name = #holding.split().#borrow(#path);

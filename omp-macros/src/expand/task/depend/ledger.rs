@@ -6,7 +6,7 @@ use syn::{Expr, Ident, Stmt, parse_quote, parse_quote_spanned};
 use super::body::{self, Item};
 use super::{Loan, path, repeat, site, uses};
 use crate::context::{Context, shown_at};
-use crate::expand::task::spawn::Code;
+use crate::expand::task::code::Code;
 use crate::expand::task::survey::{Entry, first_boundary};
 use crate::expand::task::variable::{self, Variable};
 use crate::expand::task::{Notes, located, precede};
@@ -72,7 +72,7 @@ fn declare(cx: &mut Context, first_task: ConstructId, subject: &Subject, code: &
         }
         Subject::Everything => (String::new(), parse_quote!(#runtime::task::token())),
     };
-    code.extend(parse_quote! {
+    code.extend(parse_quote_spanned! {shown_at(cx.blamed)=>
         #[allow(unused_mut)]
         let mut #ledger = { #[allow(unused_imports)] use #runtime::task::Lend as _; #borrow.__omp_ledger(#site, #name) };
     });

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, PatIdent, Stmt};
 
+use crate::analysis::bindings;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, DependKind};
 use crate::walk::{Access, Binding, Definition, Scope, Use, Visitor, Walker};
@@ -25,11 +26,9 @@ fn is_owned(value: &Expr) -> bool {
     let is_constructor =
         |path: &syn::Path| path.segments.last().is_some_and(|it| it.ident == "new" || it.ident == "default");
     match value {
-        Expr::Lit(_) | Expr::Array(_) | Expr::Repeat(_) | Expr::Tuple(_) | Expr::Struct(_) => true,
-        Expr::Macro(it) => it.mac.path.is_ident("vec"),
         Expr::Call(it) => matches!(&*it.func, Expr::Path(function) if is_constructor(&function.path)),
         Expr::MethodCall(it) => it.method == "collect",
-        _ => false,
+        _ => bindings::is_literal(value),
     }
 }
 

@@ -122,7 +122,7 @@ impl Loop<'_> {
         let (patterns, Expr::Tuple(parts)) = self.out_of_patterns(nest) else { unreachable!("it holds two parts") };
         let (Expr::Block(windows), body) = (&parts.elems[0], &parts.elems[1]) else { unreachable!("both are blocks") };
         let (copy_bindings, windows, views) = (&whole.block.stmts, &windows.block.stmts, &granted.prologue);
-        let statements = quote!(#(#copy_bindings)* #patterns #(#windows)* #views let () = #body;);
+        let statements = quote!(#(#copy_bindings)* #patterns #(#windows)* #views let _: () = #body;);
         Ok(Body { statements, exits, stops, copies, granted, hoisted, cover })
     }
 

@@ -127,8 +127,8 @@ impl Loop<'_> {
         let begin_posting = self.is_doacross.then(|| quote!(let #posting = #wavefront.begin(#iteration);));
         let levels = point.iter().zip(items).map(|(value, item)| quote!((#value, #item)));
         let item = levels.reduce(|outer, inner| quote!((#outer, #inner)));
-        let run = if self.runner.forks() { quote!(run_shared) } else { quote!(run_own) };
-        let span = proc_macro2::Span::mixed_site().located_at(construct.span());
+        let span = crate::context::shown_at(construct.span());
+        let run = Ident::new(if self.runner.forks() { "run_shared" } else { "run_own" }, span);
         let assumptions = &cover.assumptions;
         let closure = quote::quote_spanned! {span=>
             #[inline(always)]

@@ -87,7 +87,7 @@ pub enum FrameKind {
 
 /// Whether a lone identifier in a pattern can be a constant or a variant.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Refutable {
+pub enum Refutable {
     Yes,
     No,
 }
@@ -147,7 +147,7 @@ impl Scope {
     }
 
     /// Whether a `break` or `continue` with this label lands within the scope.
-    pub(super) fn catches(&self, wanted: Option<&Lifetime>) -> bool {
+    pub fn catches(&self, wanted: Option<&Lifetime>) -> bool {
         self.frames.iter().any(|frame| match &frame.kind {
             FrameKind::Loop { label } => wanted.is_none() || wanted == label.as_ref(),
             FrameKind::LabelledBlock(label) => wanted == Some(label),
@@ -155,13 +155,13 @@ impl Scope {
         })
     }
 
-    pub(super) fn enter(&mut self, kind: FrameKind) {
+    pub fn enter(&mut self, kind: FrameKind) {
         self.next_id += 1;
         self.frames.push(Frame { id: self.next_id, kind });
     }
 
     /// Adds the variables of a pattern.
-    pub(super) fn bind(&mut self, pattern: &Pat, definition: Definition, refutable: Refutable) {
+    pub fn bind(&mut self, pattern: &Pat, definition: Definition, refutable: Refutable) {
         let value = match &definition {
             Definition::Let(value) | Definition::For { iterable: value, .. } => Some(value.clone()),
             _ => None,
@@ -170,7 +170,7 @@ impl Scope {
     }
 
     /// Adds the variables of a pattern that `match` or `if let` tries on `value`.
-    pub(super) fn bind_match(&mut self, pattern: &Pat, value: &Expr) {
+    pub fn bind_match(&mut self, pattern: &Pat, value: &Expr) {
         self.bind_from(pattern, Definition::Other, Some(Rc::new(value.clone())), Refutable::Yes);
     }
 
