@@ -161,3 +161,27 @@ fn updates_take_strides_and_rectangles() {
         }
     });
 }
+
+fn add(into: &mut [i32], values: &[i32]) {
+    into.iter_mut().zip(values).for_each(|(into, value)| *into += value);
+}
+
+#[omp::enable]
+fn add_twice(n: usize, into: &mut [i32], values: &[i32]) {
+    #[omp::target(map(to: values[0:n]), map(tofrom: into[0:n]))]
+    {
+        add(into, values);
+        for (i, value) in (0..n).zip(values) {
+            into[i] += value;
+        }
+    }
+}
+
+#[test]
+fn a_slice_whose_start_is_mapped_can_be_passed_on() {
+    everywhere(|| {
+        let mut sums = [0; 3];
+        add_twice(2, &mut sums, &[1, 2, 3]);
+        assert_eq!(sums, [2, 4, 0]);
+    });
+}

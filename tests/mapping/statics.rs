@@ -164,3 +164,23 @@ fn a_conflicting_borrow_panics_and_leaves_the_static_usable() {
         );
     });
 }
+
+#[omp::declare_target]
+static RAMP: [usize; 4] = [0; 4];
+
+#[test]
+#[omp::enable]
+fn loops_run_over_a_static() {
+    everywhere(|| {
+        let mut sum = 0;
+        #[omp::target_teams_loop]
+        for (i, step) in RAMP.iter_mut().enumerate() {
+            *step = i;
+        }
+        #[omp::target_teams_loop(reduction(+: sum))]
+        for step in RAMP.iter() {
+            sum += step;
+        }
+        assert_eq!(sum, 6);
+    });
+}

@@ -74,3 +74,25 @@ fn total(rows: &mut Vec<Vec<u32>>, source: &Source<u32>) -> u32 {
         u32::from(matches!(source, Source::Silent))
     }
 }
+
+#[derive(omp::Map)]
+struct Gain(f32);
+
+impl Gain {
+    fn apply(&self, value: f32) -> f32 {
+        self.0 * value
+    }
+}
+
+#[omp::enable]
+fn methods_read_what_is_also_borrowed(mut gains: [Gain; 2], out: &mut [f32]) -> f32 {
+    gains[0].0 = 2.0;
+    let first = &gains[0];
+    #[omp::target_teams_loop]
+    for i in 0..2 {
+        out[i] = gains[1 - i].apply(first.0);
+    }
+    let launch = #[omp::target]
+    || gains[1].apply(1.0);
+    launch() + launch()
+}

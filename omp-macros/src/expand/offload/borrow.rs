@@ -105,6 +105,7 @@ fn choose(cx: &Context, place: &Place, need: Need) -> Kind {
     match need {
         Need::Read => Kind::Shared,
         _ if is_immutable && need != Need::Write => Kind::Shared,
+        Need::Pass if is_subscripted && holding == Holding::Exclusive && !has_field => Kind::Exclusive,
         Need::Pass if is_subscripted || holding == Holding::Value && !has_field => Kind::Shared,
         Need::Pass => Kind::ReborrowIfExclusive,
         _ if is_mutable || is_part && holding == Holding::Exclusive => Kind::Exclusive,

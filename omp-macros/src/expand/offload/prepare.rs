@@ -6,12 +6,13 @@ use syn::{Error, Expr, Pat, Result, Stmt, parse_quote};
 use super::borrow::Need;
 use super::listed::{Section, is_contiguous_section};
 use super::{allocators, is_in_team, macros, parts, uses};
+use crate::analysis::bindings::mutable_in;
 use crate::context::Context;
 use crate::syntax::{
     Association, Clause, ClauseKind, Construct, ConstructId, DependKind, Directive, Keyword, Kind, Map, MapType, Place,
     Position,
 };
-use crate::walk::{Scope, Visitor, Walker};
+use crate::walk::{Flow, Scope, Visitor, Walker};
 
 const DEVICE_KINDS: [Kind; 5] =
     [Kind::Target, Kind::TargetData, Kind::TargetEnterData, Kind::TargetExitData, Kind::TargetUpdate];
@@ -31,10 +32,19 @@ pub fn prepare(cx: &mut Context, body: &mut Vec<Stmt>) {
 #[derive(Default)]
 struct Preparation {
     macros: macros::Defined,
+    /// For each statement around the walk, whether it gives a closure to a variable that is not `mut`.
+    fixes_closure: Vec<bool>,
 }
 
 impl Visitor for Preparation {
+    fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
+        self.fixes_closure.push(matches!(statement, Stmt::Local(syn::Local { pat, init: Some(init), .. })
+            if matches!(*init.expr, Expr::Closure(_)) && mutable_in(pat).is_none()));
+        Flow::Descend
+    }
+
     fn leave_statement(&mut self, _: &mut Context, statement: &mut Stmt, scope: &Scope) {
+        self.fixes_closure.pop();
         self.macros.note(statement, scope);
     }
 
@@ -47,6 +57,9 @@ impl Visitor for Preparation {
         if construct.kind() == Kind::Target {
             allocators::gather(cx, &mut construct);
             construct.set_mark(self.macros.valid_in(scope));
+            if self.fixes_closure.contains(&true) {
+                construct.set_mark(uses::InFixedClosure);
+            }
         }
         if construct.as_closure().is_none() {
             let construct = join_tasks(cx, construct);

@@ -100,8 +100,15 @@ impl Sliced {
         let (depth, name, section) = (capture.place.steps.len(), &capture.name, &self.section);
         let (slice, span): (Expr, _) = (parse_quote!(*#name), at(&found.place));
         let Some(Step::Index(mut subscript)) = Place::from_any_expr(found.expr).steps.into_iter().nth(depth) else {
-            let is_length = matches!(&found.access, Access::Method(method) if is_length(method));
-            return found.replace_prefix(depth, if is_length { parse_quote!(#section) } else { slice });
+            let whole = match &found.access {
+                Access::Method(method) if is_length(method) => parse_quote!(#section),
+                // A slice has no value to pass on, so the variable must be a reference to one.
+                Access::Read | Access::Iterate | Access::MacroArgument(_) if found.place == capture.place => {
+                    parse_quote!(#name)
+                }
+                _ => slice,
+            };
+            return found.replace_prefix(depth, whole);
         };
         let array = cx.describe(&capture.place);
         // An inner construct infers windows from the form of a subscript, so there it must stay a sum.

@@ -3,11 +3,12 @@
 use syn::{Expr, Ident};
 
 use super::borrow::Need;
+use crate::analysis::bindings::is_borrow;
 use crate::analysis::methods;
 use crate::analysis::uses::{self, Role};
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Kind, Place};
-use crate::walk::{Access, Scope};
+use crate::syntax::{ClauseKind, Kind, Place, Step};
+use crate::walk::{Access, Binding, Definition, FrameKind, Scope};
 
 /// One use of an outer variable.
 pub struct Usage {
@@ -15,31 +16,72 @@ pub struct Usage {
     pub access: Access,
     /// What it needs of the outer variable, or nothing if an inner construct makes that `private`.
     pub need: Option<Need>,
-    /// It is a method or a macro that counts as a read because no right could let it write here.
+    /// It is a method or a macro that counts as a read, because several threads run it at once.
     pub is_doubtful: bool,
 }
 
+/// Marks a region in a closure whose variable is not `mut`, and so could not be called if it borrowed by `&mut`.
+#[derive(Clone, Copy)]
+pub struct InFixedClosure;
+
 /// The uses in `body` of the function's variables, in source order.
 pub fn collect(cx: &mut Context, body: &mut Expr) -> Vec<Usage> {
-    uses::collect(cx, &mut [body]).into_iter().map(Usage::from).collect()
+    collect_within(cx, body, None)
 }
 
-impl From<uses::Usage> for Usage {
-    fn from(usage: uses::Usage) -> Self {
+/// As [`collect`], for a region that may have the mark.
+pub fn collect_within(cx: &mut Context, body: &mut Expr, mark: Option<InFixedClosure>) -> Vec<Usage> {
+    let all = uses::collect(cx, &mut [body]);
+    let closure = mark.and(cx.outside.frames.iter().rposition(|frame| matches!(frame.kind, FrameKind::Closure)));
+    let cannot_write = |usage: &uses::Usage| {
+        let is_disjoint = |other: &uses::Usage| {
+            other.access == Access::Listed(ClauseKind::Disjoint) && other.array() == usage.array()
+        };
+        let is_captured = closure.is_some_and(|closure| usage.binding.depth <= closure);
+        usage.role != Role::Statement && (is_captured || all.iter().any(|other| borrows(&other.binding, usage)))
+            || is_concurrent(&usage.scope) && !may_be_own(usage) && !all.iter().any(is_disjoint)
+    };
+    all.iter().map(|usage| Usage::new(usage, cannot_write(usage))).collect()
+}
+
+/// Whether `binding` plainly holds a borrow of the variable of `usage`.
+fn borrows(binding: &Binding, usage: &uses::Usage) -> bool {
+    let Definition::Let(value) = &binding.definition else { return false };
+    let mut lender = &**value;
+    while let Expr::Reference(syn::ExprReference { expr, .. })
+    | Expr::MethodCall(syn::ExprMethodCall { receiver: expr, .. }) = lender
+    {
+        lender = expr;
+    }
+    let is_same_array = |lender: Place| lender.before_subscripts().nests_with(&usage.array());
+    binding.id > usage.binding.id && is_borrow(value) && Place::from_expr(lender).is_some_and(is_same_array)
+}
+
+/// Whether the place has a subscript that may differ from one thread to the next.
+fn may_be_own(usage: &uses::Usage) -> bool {
+    let varies = |subscript: &Expr| {
+        let is_fixed = |name: &Ident| usage.scope.lookup(name).is_none();
+        !matches!(subscript, Expr::Lit(_))
+            && !Place::from_expr(subscript).is_some_and(|it| it.as_variable().is_some_and(is_fixed))
+    };
+    usage.place.steps.iter().any(|step| matches!(step, Step::Index(subscript) if varies(subscript)))
+}
+
+impl Usage {
+    fn new(usage: &uses::Usage, cannot_write: bool) -> Self {
         let (place, need) = (usage.prefix(usage.place.steps.len()), need(&usage.access));
-        let is_whole = !usage.is_element();
-        let is_doubtful = is_whole && need == Need::MayWrite && !usage.is_privatised && is_concurrent(&usage.scope);
+        let only_reads = need == Need::MayWrite && cannot_write && !usage.is_privatised;
         // These are where rustc would move or reborrow a `&mut`.
         let is_passed = usage.access == Access::Iterate
             || usage.access == Access::Read && matches!(usage.role, Role::Argument | Role::Other);
         let need = match privatised_by(&place, &usage.access, &usage.scope) {
             Some(ClauseKind::Private) => None,
             Some(_) => Some(Need::Read),
-            None if is_doubtful => Some(Need::Read),
-            None if is_whole && is_passed => Some(Need::Pass),
+            None if only_reads => Some(Need::Read),
+            None if is_passed && !usage.is_element() => Some(Need::Pass),
             None => Some(need),
         };
-        Self { place, access: usage.access, need, is_doubtful }
+        Self { place, access: usage.access.clone(), need, is_doubtful: only_reads && is_concurrent(&usage.scope) }
     }
 }
 
