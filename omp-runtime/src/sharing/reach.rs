@@ -111,19 +111,18 @@ impl<const P: usize, const T: usize> Line<P, T> {
     /// Whether [`Self::origin`] is below `len`, if that is known, all over `domain`.
     #[inline(always)]
     pub fn stays_below(&self, domain: &[Axis; P], len: Option<usize>) -> bool {
-        #[cfg_attr(omp_device, inline(always))]
-        #[cfg_attr(not(omp_device), inline(never))]
-        fn stays_below(base: i64, along: &[i64], domain: &[Axis], len: usize) -> bool {
-            let axes = || along.iter().zip(domain);
-            let first = axes().fold(base, |sum, (factor, axis)| sum.wrapping_add(factor.wrapping_mul(axis.first)));
-            let (mut low, mut high) = (i128::from(first), i128::from(first));
-            for (factor, axis) in axes() {
-                let travel = i128::from(factor.wrapping_mul(axis.step)) * i128::from(axis.count.saturating_sub(1));
-                (low, high) = (low.saturating_add(travel.min(0)), high.saturating_add(travel.max(0)));
+        let Some(len) = len else { return true };
+        let (mut first, mut down, mut up, mut k) = (self.base, 0u64, 0u64, 0);
+        while k < P {
+            if domain[k].count == 0 {
+                return true;
             }
-            low >= 0 && high < len as i128
+            let stride = self.along[k].wrapping_mul(domain[k].step);
+            let travel = if stride < 0 { &mut down } else { &mut up };
+            *travel = travel.saturating_add(stride.unsigned_abs().saturating_mul(domain[k].count - 1));
+            (first, k) = (first.wrapping_add(self.along[k].wrapping_mul(domain[k].first)), k + 1);
         }
-        if let Some(len) = len { stays_below(self.base, &self.along, domain, len) } else { true }
+        first as u64 >= down && (first as u64).saturating_add(up) < len as u64
     }
 
     /// Written with plain loops and early exits, which LLVM folds into the bounds of the user's own loops.

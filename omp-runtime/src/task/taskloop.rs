@@ -138,14 +138,14 @@ where
     #[inline]
     fn drive<S: Space<Item = Item> + Sync, const STOPS: bool>(
         self,
-        job: &Job<E, C, STOPS>,
-        space: &S,
+        job: Job<E, C, STOPS>,
+        space: S,
         body: B,
     ) -> Outcome<C::Partial, X> {
         let (site, progress, iterations) = (job.manner.site, &Progress::default(), space.count());
         let run = |worker, chunk| {
             // SAFETY: each task has iterations of its own, and those that run at the same time differ in their worker.
-            unsafe { job.run_share(space, worker, progress, once(chunk), crate::worksharing::inlined(&body)) }
+            unsafe { job.run_share(&space, worker, progress, once(chunk), crate::worksharing::inlined(&body)) }
         };
         if cfg!(omp_device) {
             return run(Worker::thread(0), 0..iterations);

@@ -60,7 +60,7 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
     /// [`Self::run_share`] with the vector instructions of the caller, and no call.
     ///
     /// # Safety
-    /// As for [`Self::run_share`].
+    /// As for [`Self::run_share`], and the loop [is proven](Self::is_proven).
     #[inline(always)]
     pub(super) unsafe fn run_in_place<S: Space, X>(
         &self,
@@ -70,30 +70,23 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         chunks: impl Iterator<Item = Range<u64>>,
         body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
-        let first = self.first(worker, progress);
         // SAFETY: the caller's promise.
-        unsafe {
-            if self.is_proven() {
-                self.run_chunks(space, first.proven(), self.env, chunks, body)
-            } else {
-                self.run_called(space, first, chunks, body)
-            }
-        }
+        unsafe { self.run_chunks(space, self.first(worker, progress).proven(), self.env, chunks, body) }
     }
 
     #[inline(always)]
-    fn is_proven(&self) -> bool {
+    pub(super) fn is_proven(&self) -> bool {
         !self.manner.tracked && self.manner.covered
     }
 
     #[inline(always)]
-    fn first<'a>(&self, worker: Worker, progress: &'a Progress) -> Iteration<'a> {
+    pub(super) fn first<'a>(&self, worker: Worker, progress: &'a Progress) -> Iteration<'a> {
         let Manner { tracked, covered, .. } = self.manner;
         Iteration { index: 0, worker, tracked, covered, lane: NO_LANE, progress: STOPS.then_some(progress) }
     }
 
     #[inline(always)]
-    unsafe fn run_called<S: Space, X>(
+    pub(super) unsafe fn run_called<S: Space, X>(
         &self,
         space: &S,
         first: Iteration<'_>,

@@ -159,11 +159,11 @@ macro_rules! forking_drivers {
             #[inline(always)]
             fn drive<S: Space<Item = Item> + Sync, const STOPS: bool>(
                 self,
-                job: &Job<E, C, STOPS>,
-                space: &S,
+                job: Job<E, C, STOPS>,
+                space: S,
                 body: B,
             ) -> Outcome<C::Partial, X> {
-                let ($this, $shared) = (self, Shared { job, space, body: &body });
+                let ($this, $shared) = (self, Shared { job: &job, space: &space, body: &body });
                 $drive
             }
         }
@@ -193,18 +193,24 @@ where
     #[inline(always)]
     fn drive<S: Space<Item = Item> + Sync, const STOPS: bool>(
         self,
-        job: &Job<E, C, STOPS>,
-        space: &S,
+        job: Job<E, C, STOPS>,
+        space: S,
         body: B,
     ) -> Outcome<C::Partial, X> {
         let chunk = once(0..space.count()).filter(|chunk| !chunk.is_empty());
         let (worker, progress) = (Worker::thread(0), &Progress::default());
+        if job.is_proven() && (NESTED || cfg!(omp_device) || space.count() < shortest_worth_a_call(C::LANES)) {
+            // SAFETY: there is one chunk.
+            return unsafe { job.run_in_place(&space, worker, progress, chunk, body) };
+        }
+        // A call needs these in memory, and the move keeps the stores for that off the path above.
+        let moved = (job, space);
         // SAFETY: there is one chunk.
         unsafe {
-            if NESTED || cfg!(omp_device) || space.count() < shortest_worth_a_call(C::LANES) {
-                job.run_in_place(space, worker, progress, chunk, body)
+            if const { NESTED || cfg!(omp_device) } {
+                moved.0.run_called(&moved.1, moved.0.first(worker, progress), chunk, body)
             } else {
-                job.run_share(space, worker, progress, chunk, body)
+                moved.0.run_share(&moved.1, worker, progress, chunk, body)
             }
         }
     }

@@ -72,8 +72,8 @@ pub trait Driver<Item, E, C: Clause, B, X> {
     /// Runs the chunks that are the caller's, or those of the threads that it starts.
     fn drive<S: Space<Item = Item> + Sync, const STOPS: bool>(
         self,
-        job: &Job<E, C, STOPS>,
-        space: &S,
+        job: Job<E, C, STOPS>,
+        space: S,
         body: B,
     ) -> Outcome<C::Partial, X>;
 }
@@ -92,7 +92,7 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         B: Fn(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
         D: Driver<S::Item, E, C, B, X>,
     {
-        source.open(Drive { job: &self, driver, body, exit: std::marker::PhantomData })
+        source.open(Drive { job: self, driver, body, exit: std::marker::PhantomData })
     }
 
     /// Runs the loop, with a body that only the calling thread calls.
@@ -102,24 +102,24 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         B: FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
         D: Driver<S::Item, E, C, B, X>,
     {
-        source.open(Drive { job: &self, driver, body, exit: std::marker::PhantomData })
+        source.open(Drive { job: self, driver, body, exit: std::marker::PhantomData })
     }
 }
 
-struct Drive<'a, E, C, B, D, X, const STOPS: bool> {
-    job: &'a Job<E, C, STOPS>,
+struct Drive<E, C, B, D, X, const STOPS: bool> {
+    job: Job<E, C, STOPS>,
     driver: D,
     body: B,
     exit: std::marker::PhantomData<X>,
 }
 
 impl<Item, E, C: Clause, B, X, D: Driver<Item, E, C, B, X>, const STOPS: bool> SpaceUser<Item>
-    for Drive<'_, E, C, B, D, X, STOPS>
+    for Drive<E, C, B, D, X, STOPS>
 {
     type Output = Outcome<C::Partial, X>;
 
     #[inline(always)]
     fn use_space<S: Space<Item = Item> + Sync>(self, space: S) -> Self::Output {
-        self.driver.drive(self.job, &space, self.body)
+        self.driver.drive(self.job, space, self.body)
     }
 }

@@ -55,8 +55,8 @@ where
     #[inline(always)]
     fn drive<S: Space<Item = Item> + Sync, const STOPS: bool>(
         self,
-        job: &Job<E, C, STOPS>,
-        space: &S,
+        job: Job<E, C, STOPS>,
+        space: S,
         body: B,
     ) -> Outcome<C::Partial, X> {
         let Self { member, policy, fingerprint } = self;
@@ -71,7 +71,7 @@ where
         let share = Share { member, iterations: 0..space.count(), policy, progress, slot: workshare.map(|w| w.1) };
         let worker = Worker::thread(member.number());
         // SAFETY: each thread has a space of its own. Where they cut up one place, their claims show that they agree.
-        share.run(&job.manner, |chunks| unsafe { job.run_share(space, worker, progress, chunks, body) })
+        share.run(&job.manner, |chunks| unsafe { job.run_share(&space, worker, progress, chunks, body) })
     }
 }
 
