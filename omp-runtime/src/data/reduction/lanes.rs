@@ -66,8 +66,8 @@ impl<T: Float, Op: Operator<T>, const LANES: usize> Clause for Laned<T, Op, LANE
 
     #[inline(always)]
     fn finish(&self, state: Self::State, _: bool) -> Self::Partial {
-        let mut total =
-            if LANES <= 4 { fold::<T, Op, LANES>(state.lanes) } else { fold_apart::<T, Op, LANES>(state.lanes) };
+        // The stores that this forces are what LLVM grows full-width vectors from.
+        let mut total = fold::<T, Op, LANES>(if LANES <= 4 { state.lanes } else { std::hint::black_box(state.lanes) });
         Op::combine(&mut total, state.rest);
         Total(total, PhantomData)
     }
@@ -76,12 +76,6 @@ impl<T: Float, Op: Operator<T>, const LANES: usize> Clause for Laned<T, Op, LANE
     fn merge(into: &mut Self::Partial, other: Self::Partial) {
         Op::combine(&mut into.0, other.0);
     }
-}
-
-/// Kept out of line: the stores that pass the lanes are what LLVM grows full-width vectors from.
-#[inline(never)]
-fn fold_apart<T: Float, Op: Operator<T>, const LANES: usize>(lanes: [T; LANES]) -> T {
-    fold::<T, Op, LANES>(lanes)
 }
 
 #[inline(always)]
