@@ -5,6 +5,7 @@ use std::mem::transmute;
 use super::mailbox::Mailbox;
 use super::member::Member;
 use crate::site::Site;
+use crate::sync::prefetch;
 
 /// What a fork sends to each thread. It is valid while the body is alive.
 #[derive(Clone, Copy)]
@@ -112,14 +113,5 @@ impl Warm {
         for offset in (0..size).step_by(64).chain(size.checked_sub(1)) {
             prefetch(self.start.wrapping_add(offset));
         }
-    }
-}
-
-#[inline(always)]
-pub(super) fn prefetch(#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))] address: *const u8) {
-    // SAFETY: a prefetch reads nothing, whatever the address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
 }

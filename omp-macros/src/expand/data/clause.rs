@@ -38,7 +38,7 @@ impl<'a> Listed<'a> {
     }
 
     /// Whether its copies are spread over vector lanes, if they are floats.
-    pub fn has_lanes(&self) -> bool {
+    fn has_lanes(&self) -> bool {
         let Start::Reduction(reduction) = &self.variable.start else { return false };
         let is_plain = reduction.shape == Shape::Elements && !reduction.is_scanned && self.variable.section().is_none();
         self.manner.lanes.is_some() && is_plain

@@ -40,7 +40,6 @@ pub struct Copies {
     pub prologue: TokenStream,
     /// What must come before the construct.
     pub preamble: TokenStream,
-    pub has_lanes: bool,
     pub has_reduction: bool,
     results: Vec<Option<Target>>,
 }
@@ -86,7 +85,7 @@ pub fn privatise(
     let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
     let variables = variables::of(cx, construct.clauses(), &all)?;
     let (mut clauses, mut states, mut results, mut renames) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let (mut bindings, mut has_lanes) = (TokenStream::new(), false);
+    let mut bindings = TokenStream::new();
     for variable in &variables {
         let Some(binding) = variable.place.name().and_then(|name| cx.local(name)).cloned() else { continue };
         let place = normalised(cx, &without_section(&variable.place));
@@ -105,7 +104,6 @@ pub fn privatise(
                 (!listed.original.steps.is_empty(), variable.last == Some(Last::Assignment));
             renames.push(Rename { place, name, is_of_target, is_watched });
         }
-        has_lanes |= listed.has_lanes();
         clauses.push(listed.clause(cx, site));
         results.push(listed.target(cx));
         states.push(quote!(#own_state));
@@ -120,7 +118,6 @@ pub fn privatise(
         clauses: parse_quote!(#clauses),
         prologue: quote!(#[allow(unused_variables)] let #states = #state; #bindings),
         preamble: keep_mut_in_use(cx, &all, &variables),
-        has_lanes,
         has_reduction: variables.iter().any(|variable| matches!(variable.start, Start::Reduction(_))),
         results,
     })

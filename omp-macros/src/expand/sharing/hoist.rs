@@ -1,19 +1,15 @@
-//! Passes the slices and numbers that a loop only reads to each iteration by value, and shows LLVM their bounds.
+//! Passes the slices and numbers that a loop only reads to each iteration by value.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Ident, parse_quote};
 
 use super::relocated;
-use crate::analysis::expressions::unwrapped;
-use crate::analysis::polynomial::Symbol;
-use crate::analysis::reach::{self, Site};
 use crate::analysis::search;
-use crate::analysis::subscripts::{Owners, Reader, Symbols};
 use crate::analysis::uses::{self, Level, Usage};
 use crate::context::Context;
-use crate::syntax::{Kind, Place, Step};
-use crate::walk::{Access, FrameKind};
+use crate::syntax::{Kind, Place};
+use crate::walk::Access;
 
 /// What has been hoisted out of a loop.
 #[derive(Default)]
@@ -68,78 +64,4 @@ pub fn hoist(cx: &mut Context, body: &mut Expr, kept: &[Ident]) -> Hoisted {
         }
     });
     hoisted
-}
-
-/// The promise that a loop's subscripts are in bounds.
-#[derive(Default)]
-pub struct Cover {
-    /// Expressions that tell whether each holds.
-    pub conditions: Vec<TokenStream>,
-    /// What each iteration then assumes.
-    pub assumptions: TokenStream,
-}
-
-/// Covers the subscripts that every iteration of `body` evaluates, on the hoisted arrays and on `views`.
-///
-/// The context has the hoisted variables and the views in scope.
-pub fn cover(
-    cx: &mut Context,
-    body: &mut Expr,
-    (hoisted, views): (&Hoisted, &[(Ident, Option<Ident>)]),
-    owners: &Owners,
-    (iteration, point, axes): (&Ident, &[Ident], &Ident),
-) -> Cover {
-    let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
-    let (mut cover, mut known) = (Cover::default(), Vec::new());
-    let is_unconditional =
-        |usage: &&Usage| usage.scope.frames.iter().all(|it| matches!(it.kind, FrameKind::Loop { .. }));
-    for usage in all.iter().filter(is_unconditional) {
-        let grid = views.iter().find(|view| view.0 == usage.name).and_then(|view| view.1.as_ref());
-        let array = grid
-            .map(|grid| quote!(&#grid))
-            .or_else(|| hoisted.arrays.iter().find(|it| **it == usage.name).map(|it| quote!(#it)));
-        let (Some(array), Some([subscript])) = (
-            array,
-            reach::subscripts(usage, 0)
-                .first()
-                .map(|axes| axes.to_vec())
-                .as_deref()
-                .map(<[_; 1]>::try_from)
-                .and_then(Result::ok),
-        ) else {
-            continue;
-        };
-        let mut symbols = Symbols::default();
-        let site = Site::read(&mut Reader::new(cx, &mut symbols, owners, &all, usage), &[subscript], point.len());
-        // Only copies and constants are sure to be the same before the loop and in it.
-        let is_steady = |invariant: &Expr| {
-            Place::from_expr(unwrapped(invariant)).is_some_and(|place| match (place.name(), &place.steps[..]) {
-                (Some(name), [Step::Deref]) => hoisted.values.contains(name),
-                (Some(name), []) => cx.local(name).is_none() && name.to_string().starts_with(char::is_uppercase),
-                _ => false,
-            })
-        };
-        let line = &site.reach.lines[0];
-        if !line.terms.is_empty() || line.rest.is_some() || !symbols.invariants.iter().all(is_steady) {
-            continue;
-        }
-        let print = |symbol| {
-            let Symbol::Invariant(number) = symbol else { unreachable!("the factors of a line are invariant") };
-            let invariant = &symbols.invariants[number];
-            quote!(#runtime::sharing::factor(&#invariant))
-        };
-        let (base, along) = (line.base.to_tokens(&print), line.along.iter().map(|factor| factor.to_tokens(&print)));
-        let line = quote!(#runtime::sharing::Line { base: #base, along: [#(#along),*], terms: [] });
-        let bound = quote!(#runtime::sharing::Hoist(#array).bound());
-        if !known.contains(&(line.to_string(), bound.to_string())) {
-            known.push((line.to_string(), bound.to_string()));
-            let (index, len) = (cx.fresh("index"), cx.fresh("bound"));
-            cover.conditions.push(quote!((#line).stays_below(&#axes, #bound)));
-            cover.assumptions.extend(quote! {
-                let (#index, #len) = ((#line).origin(&[#(#point),*]), #bound);
-                unsafe { #iteration.assume_below(#index, #len) };
-            });
-        }
-    }
-    cover
 }

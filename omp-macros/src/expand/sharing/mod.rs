@@ -1,6 +1,7 @@
 //! Gives the places that a construct writes their wrappers, and sends each use through them.
 
 pub mod checks;
+pub mod cover;
 pub mod handles;
 pub mod hoist;
 pub mod parameters;

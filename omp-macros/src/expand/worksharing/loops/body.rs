@@ -8,7 +8,8 @@ use super::{Loop, Names, Stops};
 use crate::analysis::search;
 use crate::context::Context;
 use crate::expand::data::{self, Copies};
-use crate::expand::sharing::hoist::{self, Cover, Hoisted};
+use crate::expand::sharing::cover::{self, Cover};
+use crate::expand::sharing::hoist::{self, Hoisted};
 use crate::expand::sharing::{self, Granted, Stage};
 use crate::expand::worksharing::exits::Exits;
 use crate::expand::worksharing::{Runner, cancel, doacross};
@@ -83,7 +84,7 @@ impl Loop<'_> {
         let (setting, windows) = self.setting(cx)?;
         let mut nest = self.in_patterns(parse_quote!(({ #(#windows)* }, #body)));
         let manner = data::Manner {
-            lanes: in_lanes.then(|| lane_count(construct)),
+            lanes: in_lanes.then(|| lane_count(construct, &self.nest.body)),
             is_reproducible: construct.clauses().reproducible(),
         };
         let mut copies = data::privatise(cx, construct, &mut nest, data::Surround { site, state, iteration }, manner)?;
@@ -113,9 +114,7 @@ impl Loop<'_> {
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
         }
-        // A GPU has no branch predictor to hide bounds checks behind.
-        let wants_cover = copies.has_lanes || in_lanes && matches!(self.runner, Runner::Teams);
-        let (hoisted, cover) = self.tune(cx, &mut whole, &granted, &exits, wants_cover);
+        let (hoisted, cover) = self.tune(cx, &mut whole, &granted, &exits, in_lanes);
 
         let Expr::Block(mut whole) = whole else { unreachable!("it was made a block") };
         let Some(Stmt::Expr(nest, _)) = whole.block.stmts.pop() else { unreachable!("it ends with the nest") };
@@ -126,14 +125,14 @@ impl Loop<'_> {
         Ok(Body { statements, exits, stops, copies, granted, hoisted, cover })
     }
 
-    /// Hoists what the body reads, unless it may return a borrow of that, and covers its subscripts if asked to.
+    /// Hoists what the body reads, unless it may return a borrow of that, and settles the checks of the innermost loops.
     fn tune(
         &self,
         cx: &mut Context,
         body: &mut Expr,
         granted: &Granted,
         exits: &Exits,
-        wants_cover: bool,
+        is_innermost: bool,
     ) -> (Hoisted, Cover) {
         if exits.leaves.is_some() {
             return Default::default();
@@ -143,10 +142,10 @@ impl Loop<'_> {
         cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup }));
         let hoisted = hoist::hoist(cx, body, &views);
         let mut cover = Cover::default();
-        if wants_cover && !exits.continues {
+        if is_innermost && !exits.continues {
             let (setup, Names { iteration, point, axes, .. }) = (&hoisted.setup, &self.names);
             cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup #(let mut #views = ();)* }));
-            cover = hoist::cover(cx, body, (&hoisted, &granted.views), &self.iterations(), (iteration, point, axes));
+            cover = cover::cover(cx, body, (&hoisted, &granted.views), &self.iterations(), (iteration, point, axes));
         }
         sharing::sweeps::sweep(cx, body);
         cx.outside = outside;
@@ -155,12 +154,13 @@ impl Loop<'_> {
 }
 
 /// The lanes of each float reduction: what `simdlen` says, or else as many as hide the latency and fit in registers.
-fn lane_count(construct: &Construct) -> usize {
+fn lane_count(construct: &Construct, body: &syn::Block) -> usize {
     use crate::syntax::ClauseKind::{Reduction, Simdlen};
     let stated = construct.clauses().value(Simdlen).and_then(|value| match value {
         Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(count), .. }) => count.base10_parse::<usize>().ok(),
         _ => None,
     });
-    let usual = if construct.clauses().reductions(Reduction).count() > 2 { 8 } else { 16 };
+    // A longer body has other work to overlap, and fewer lanes leave fewer iterations over.
+    let usual = if construct.clauses().reductions(Reduction).count() > 2 || body.stmts.len() > 2 { 8 } else { 16 };
     stated.map_or(usual, |count| count.clamp(1, 64).next_power_of_two())
 }

@@ -1,0 +1,77 @@
+//! Shows LLVM the bounds of the subscripts that follow the variables of a directive's own loops.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Expr, Ident};
+
+use super::hoist::Hoisted;
+use crate::analysis::expressions::unwrapped;
+use crate::analysis::polynomial::Symbol;
+use crate::analysis::reach::{self, Site};
+use crate::analysis::subscripts::{Owners, Reader, Symbols};
+use crate::analysis::uses;
+use crate::context::Context;
+use crate::syntax::{Place, Step};
+
+/// The promise that a loop's subscripts are in bounds.
+#[derive(Default)]
+pub struct Cover {
+    /// Expressions that tell whether each holds.
+    pub conditions: Vec<TokenStream>,
+    /// What each iteration then assumes.
+    pub assumptions: TokenStream,
+}
+
+/// Covers the subscripts that every iteration of `body` evaluates, on the hoisted arrays and on `views`.
+///
+/// The context has the hoisted variables and the views in scope.
+pub fn cover(
+    cx: &mut Context,
+    body: &mut Expr,
+    (hoisted, views): (&Hoisted, &[(Ident, Option<Ident>)]),
+    owners: &Owners,
+    (iteration, point, axes): (&Ident, &[Ident], &Ident),
+) -> Cover {
+    let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
+    let (mut cover, mut known) = (Cover::default(), Vec::new());
+    for usage in all.iter().filter(|usage| usage.scope.frames.len() == point.len()) {
+        let grid = views.iter().find(|view| view.0 == usage.name).and_then(|view| view.1.as_ref());
+        let array = grid
+            .map(|grid| quote!(&#grid))
+            .or_else(|| hoisted.arrays.iter().find(|it| **it == usage.name).map(|it| quote!(#it)));
+        let subscripts = reach::subscripts(usage, 0);
+        let (Some(array), Some(&[subscript])) = (array, subscripts.first().map(Vec::as_slice)) else { continue };
+        let mut symbols = Symbols::default();
+        let site = Site::read(&mut Reader::new(cx, &mut symbols, owners, &all, usage), &[subscript], point.len());
+        // Only copies and constants are sure to be the same before the loop and in it.
+        let is_steady = |invariant: &Expr| {
+            Place::from_expr(unwrapped(invariant)).is_some_and(|place| match (place.name(), &place.steps[..]) {
+                (Some(name), [Step::Deref]) => hoisted.values.contains(name),
+                (Some(name), []) => cx.local(name).is_none() && name.to_string().starts_with(char::is_uppercase),
+                _ => false,
+            })
+        };
+        let line = &site.reach.lines[0];
+        if !line.terms.is_empty() || line.rest.is_some() || !symbols.invariants.iter().all(is_steady) {
+            continue;
+        }
+        let print = |symbol| {
+            let Symbol::Invariant(number) = symbol else { unreachable!("the factors of a line are invariant") };
+            let invariant = &symbols.invariants[number];
+            quote!(#runtime::sharing::factor(&#invariant))
+        };
+        let (base, along) = (line.base.to_tokens(&print), line.along.iter().map(|factor| factor.to_tokens(&print)));
+        let line = quote!(#runtime::sharing::Line { base: #base, along: [#(#along),*], terms: [] });
+        let bound = quote!(#runtime::sharing::Hoist(#array).bound());
+        if !known.contains(&(line.to_string(), bound.to_string())) {
+            known.push((line.to_string(), bound.to_string()));
+            let (index, len) = (cx.fresh("index"), cx.fresh("bound"));
+            cover.conditions.push(quote!((#line).stays_below(&#axes, #bound)));
+            cover.assumptions.extend(quote! {
+                let (#index, #len) = ((#line).origin(&[#(#point),*]), #bound);
+                unsafe { #iteration.assume_below(#index, #len) };
+            });
+        }
+    }
+    cover
+}
