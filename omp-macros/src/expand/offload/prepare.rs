@@ -37,9 +37,13 @@ struct Preparation {
 }
 
 impl Visitor for Preparation {
-    fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
+    fn enter_statement(&mut self, cx: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
+        let is_closure = |value: &Expr| {
+            let construct = ConstructId::of(value).and_then(|id| cx.construct(id));
+            matches!(construct.map_or(value, |construct| &construct.body), Expr::Closure(_))
+        };
         self.fixes_closure.push(matches!(statement, Stmt::Local(syn::Local { pat, init: Some(init), .. })
-            if matches!(*init.expr, Expr::Closure(_)) && mutable_in(pat).is_none()));
+            if is_closure(&init.expr) && mutable_in(pat).is_none()));
         Flow::Descend
     }
 
