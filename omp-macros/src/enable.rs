@@ -107,8 +107,8 @@ impl Functions {
         let mut plain = (signature.clone(), body.clone());
         lower(&mut cx, body);
         check::lists::check(&mut cx, body);
-        if cx.constructs().any(|it| it.directive.association() == Association::Loop) {
-            // These count the variable of a `let`, and not that of the `for` which it stands for.
+        if cx.constructs().next().is_some() {
+            // These would count the `let`s that stand for the variable of a `for`, or that shadow a shared one.
             attributes.insert(0, parse_quote!(#[allow(clippy::many_single_char_names, clippy::similar_names)]));
         }
         expand::function(&mut cx, signature, body);

@@ -22,6 +22,14 @@ fn two_regions() {
     }
 }
 
+#[omp::enable]
+fn three_tasks() {
+    for i in 0..3 {
+        #[omp::task]
+        std::hint::black_box(i);
+    }
+}
+
 #[test]
 fn the_timeline_has_regions_chunks_and_barriers_by_thread_and_line() {
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/a timeline.json");
@@ -50,13 +58,14 @@ fn the_profile_has_a_row_for_each_directive() {
     let output = with_env(&[("OMP_PROFILE", "1")], || {
         two_regions();
         (0..5).for_each(|_| assert_eq!(triangle(4), 6));
+        three_tasks();
     });
     let Some(table) = output.map(|output| lines(&output, " ")) else { return };
     let calls = |directive: &str| {
         let row = table.iter().find(|row| row.contains(&format!(" {directive} "))).expect(directive);
         row.split_whitespace().next().unwrap().parse::<usize>().unwrap()
     };
-    assert_eq!(["parallel", "for_loop", "barrier", "parallel_for"].map(calls), [2, 2, 2, 5], "{table:#?}");
+    assert_eq!(["parallel", "for_loop", "barrier", "parallel_for", "task"].map(calls), [2, 2, 2, 5, 3], "{table:#?}");
 }
 
 #[test]

@@ -377,3 +377,70 @@ fn overlap_panics_on_any_team() {
         });
     });
 }
+
+#[test]
+#[omp::enable]
+fn a_diagonal_reads_the_other_elements_of_its_neighbours_rows() {
+    const N: usize = 7;
+    on_each_team(|| {
+        let mut paths = [[1_u32; N]; N];
+        for sum in 2..=2 * (N - 1) {
+            #[omp::parallel_for]
+            for i in sum.saturating_sub(N - 1).max(1)..sum.min(N) {
+                let j = sum - i;
+                paths[i][j] = paths[i - 1][j] + paths[i][j - 1];
+            }
+        }
+        assert_eq!(paths[N - 1][N - 1], 924);
+
+        let mut trees: Vec<Vec<u32>> = (0..N).map(|i| (0..N).map(|j| u32::from(i == j)).collect()).collect();
+        for length in 1..N {
+            #[omp::parallel_for]
+            for i in 0..N - length {
+                for k in i..i + length {
+                    trees[i][i + length] += trees[i][k] * trees[k + 1][i + length];
+                }
+            }
+        }
+        assert_eq!(trees[0], [1, 1, 2, 5, 14, 42, 132]);
+    });
+}
+
+#[test]
+#[omp::enable]
+fn the_loops_of_a_region_swap_their_own_elements() {
+    fn odd_even_sort(a: &mut [u8]) {
+        #[omp::parallel]
+        for phase in 0..a.len() {
+            #[omp::for_loop]
+            for i in (phase % 2..a.len() - 1).step_by(2) {
+                if a[i] > a[i + 1] {
+                    a.swap(i, i + 1);
+                }
+            }
+        }
+    }
+
+    on_each_team(|| {
+        let mut a = [5, 3, 9, 1, 4, 0, 7];
+        odd_even_sort(&mut a);
+        assert_eq!(a, [0, 1, 3, 4, 5, 7, 9]);
+    });
+}
+
+#[test]
+#[omp::enable]
+fn an_inner_team_shares_out_a_row() {
+    on_each_team(|| {
+        omp::set_max_active_levels(2);
+        let mut a = vec![vec![1, 2, 3]; 3];
+        #[omp::parallel_for]
+        for i in 1..a.len() {
+            #[omp::parallel_for(num_threads(2))]
+            for j in 0..3 {
+                a[i][j] = a[i][j] * i + a[0][j];
+            }
+        }
+        assert_eq!(a, [[1, 2, 3], [2, 4, 6], [3, 6, 9]]);
+    });
+}

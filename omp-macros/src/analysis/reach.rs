@@ -113,12 +113,22 @@ impl Site {
 }
 
 impl Line {
+    /// Whether it has one value in an iteration.
+    pub fn is_point(&self) -> bool {
+        self.all_terms().next().is_none()
+    }
+
     fn all_terms(&self) -> impl Iterator<Item = &Term> {
         self.terms.iter().chain(&self.rest)
     }
 }
 
 impl Reach {
+    /// Whether it is one element, the same in every iteration.
+    pub fn is_fixed(&self) -> bool {
+        self.lines.iter().all(|line| line.is_point() && line.along.iter().all(Polynomial::is_zero))
+    }
+
     /// Whether each parallel variable has a part in it.
     pub fn is_own(&self) -> bool {
         let dimensions = self.lines.first().map_or(0, |line| line.along.len());
@@ -160,11 +170,15 @@ impl Reach {
 
     /// Whether this plainly reaches what `other` does in the iteration before or after.
     pub fn is_neighbour_of(&self, other: &Reach) -> bool {
-        let ([a], [b]) = (&self.lines[..], &other.lines[..]) else { return false };
-        let distance = a.base.clone() - b.base.clone();
-        let is_one_step =
-            |factor: &Polynomial| !factor.is_zero() && (distance == *factor || distance == -factor.clone());
-        a.along == b.along && a.terms == b.terms && a.rest == b.rest && self.is_exact && a.along.iter().any(is_one_step)
+        let pairs = || self.lines.iter().zip(&other.lines);
+        let is_one_step = |level: usize| {
+            let is_ahead = |a: &Line, b: &Line| a.base.clone() - b.base.clone() == a.along[level];
+            pairs().any(|(a, _)| !a.along[level].is_zero())
+                && (pairs().all(|(a, b)| is_ahead(a, b)) || pairs().all(|(a, b)| is_ahead(b, a)))
+        };
+        self.is_exact
+            && pairs().all(|(a, b)| a.along == b.along && a.terms == b.terms && a.rest == b.rest)
+            && self.lines.first().is_some_and(|line| (0..line.along.len()).any(is_one_step))
     }
 }
 

@@ -3,7 +3,7 @@
 use syn::{Error, Expr, Result};
 
 use super::{Check, Disjoint, Grant, Right, Setting, Windows};
-use crate::analysis::reach::{self, Site};
+use crate::analysis::reach::{self, Line, Reach, Site};
 use crate::analysis::subscripts::{Owners, Reader, Symbols};
 use crate::analysis::uses::{Level, Usage, forks};
 use crate::analysis::{bindings, parts, refusals};
@@ -24,6 +24,10 @@ pub(super) struct Chooser<'a, 'u> {
 
 fn overhangs(windows: &Windows) -> bool {
     windows.sites.iter().any(|(_, site)| site.reach.may_overhang())
+}
+
+fn is_on_another_team(usage: &Usage) -> bool {
+    usage.constructs().any(|(_, directive)| directive.leaves.iter().copied().any(forks))
 }
 
 impl<'u> Chooser<'_, 'u> {
@@ -76,6 +80,13 @@ impl<'u> Chooser<'_, 'u> {
         written.chain(read).fold(MOST_SUBSCRIPTS, usize::min)
     }
 
+    /// An inner team shares out the view and can add no subscript to it, unless the rows are needed as they are.
+    fn fewest_subscripts(&self) -> usize {
+        let takes_row = |usage: &'u Usage| usage.effect() > Level::Read && self.subscripts(usage).len() < self.depth();
+        let is_shared_on = self.writes().into_iter().any(is_on_another_team);
+        if is_shared_on && !self.accesses().any(takes_row) { self.depth() } else { 1 }
+    }
+
     /// Makes `rows[k]` the place in `rows[k][i]`, where every use names that one element.
     fn step_into_fixed_elements(&mut self) {
         let Some(first) = self.writes().first().copied().filter(|usage| usage.handle().is_none()) else { return };
@@ -126,9 +137,13 @@ impl<'u> Chooser<'_, 'u> {
     fn infer(&self) -> Result<(usize, Check)> {
         let mut culprit = self.writes()[0];
         for owners in self.setting.owners.iter().filter(|owners| self.suits(owners)) {
-            for subscripts in 1..=self.depth() {
+            for subscripts in self.fewest_subscripts()..=self.depth() {
                 match self.windows(owners, subscripts) {
                     Ok(windows) if self.level() == Level::Read && overhangs(&windows) => {}
+                    // The rows of other iterations may still hold different elements, as on a diagonal.
+                    Ok(windows)
+                        if self.reads_other_rows(&windows, subscripts)
+                            && self.writes_one_element(owners, subscripts + 1) => {}
                     Ok(windows) => {
                         self.refuse_plain_dependence(&windows)?;
                         return Ok((subscripts, Check::Inferred(windows)));
@@ -140,9 +155,23 @@ impl<'u> Chooser<'_, 'u> {
         Err(refusals::stray_write(self.cx, &self.place, culprit, &self.uses, self.setting))
     }
 
+    /// Whether a use reaches something that is neither a write's window nor the same in every iteration.
+    fn reads_other_rows(&self, Windows { sites, .. }: &Windows, subscripts: usize) -> bool {
+        let reach_of = |usage: &Usage| sites.iter().find(|(number, _)| *number == usage.number).map(|it| &it.1.reach);
+        let is_known = |reach: &Reach| reach.is_fixed() || self.writes().iter().any(|it| reach_of(it) == Some(reach));
+        let mut touching = self.accesses().filter(|usage| !self.measures_row(usage, subscripts));
+        self.level() == Level::Write && !touching.all(|usage| reach_of(usage).is_some_and(is_known))
+    }
+
+    /// Whether each write has so many `subscripts`, of which the last names one element in an iteration.
+    fn writes_one_element(&self, owners: &Owners, subscripts: usize) -> bool {
+        let is_single = |(number, site): &(usize, Site)| {
+            self.all[*number].effect() != Level::Write || site.reach.lines.last().is_some_and(Line::is_point)
+        };
+        subscripts <= self.depth() && self.windows(owners, subscripts).is_ok_and(|it| it.sites.iter().all(is_single))
+    }
+
     fn suits(&self, owners: &Owners) -> bool {
-        let is_on_another_team =
-            |usage: &Usage| usage.constructs().any(|(_, directive)| directive.leaves.iter().copied().any(forks));
         match owners {
             Owners::Iterations(_) => self.level() > Level::Read,
             // What reads several slots, as `offsets[id + 1] - offsets[id]` does, reads those of other threads.

@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::expand::data;
 use crate::expand::sharing::{self, at, checks, handles, plain};
 use crate::syntax::{Construct, ConstructId, Directive, Kind, Place};
+use crate::walk::Access;
 
 pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let (runtime, kind) = (cx.runtime(), construct.kind());
@@ -120,7 +121,7 @@ fn may_take_whole(usage: &Usage) -> bool {
 /// The places that the region may write. One that is also used whole takes in the parts that are written.
 fn governed(all: &[Usage]) -> Vec<Place> {
     let may_have_right = |usage: &Usage| {
-        let is_element = usage.is_element();
+        let is_element = usage.is_element() || matches!(&usage.access, Access::Method(method) if method == "swap");
         let by_loop = is_within(usage, &[Kind::For, Kind::Loop, Kind::Distribute, Kind::Sections]);
         let by_slot = usage.role == Role::Statement || usage.place.to_string().contains("thread_num");
         is_within(usage, &GUARDS) || usage.passes_reference() || is_element && (by_loop || by_slot)

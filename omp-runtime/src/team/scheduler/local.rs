@@ -158,7 +158,6 @@ impl Member {
         if ambient.is_some() || before.is_some() {
             self.set_ambient(ambient.unwrap_or_else(|| self.plain_ambient()));
         }
-        trace::count_call(site);
         let _span = trace::span(Kind::Task, site);
         context::enter(self, body);
     }
