@@ -226,6 +226,8 @@ impl Scope {
         visible: usize,
     ) {
         self.next_id += 1;
+        // A type that came through `macro_rules!` is in an invisible group.
+        let ty = ty.map(|ty| if let Type::Group(group) = ty { &*group.elem } else { ty });
         let (id, ty, depth) = (self.next_id, ty.cloned(), self.frames.len());
         self.bindings.push(Rc::new(Binding { id, name, mutable, ty, definition, origin, depth, visible }));
     }

@@ -138,3 +138,17 @@ fn the_promise_leaves_only_the_bounds_to_check() {
         });
     });
 }
+
+#[test]
+#[omp::enable]
+fn an_iteration_may_state_windows_that_overlap_each_other() {
+    on_each_team(|| {
+        let mut a = vec![1; 1000];
+        #[omp::parallel_for(disjoint(a[100 * i..100 * i + 60], a[100 * i + 40..100 * i + 90]))]
+        for i in 0..10 {
+            let sum: usize = a[100 * i + 10..100 * i + 100].iter().sum();
+            a[100 * i + 40..100 * i + 90].fill(sum + a[99]);
+        }
+        assert_eq!(a, table(1000, |k| if (40..90).contains(&(k % 100)) { 91 } else { 1 }));
+    });
+}

@@ -176,3 +176,24 @@ fn a_loop_may_run_inside_rayon() {
     });
     assert_eq!(sums.collect::<Vec<_>>(), [0, 1, 3, 6, 10, 15, 21, 28]);
 }
+
+#[test]
+#[omp::enable]
+fn a_range_with_no_end_counts_beside_a_slice() {
+    on_each_team(|| {
+        let (mut v, mut places) = (vec![0; 50], [0; 55]);
+        #[omp::parallel_for]
+        for (x, k) in v.iter_mut().zip(1..) {
+            *x = k;
+        }
+        #[omp::parallel_for]
+        for (k, x) in (5..).zip(&v) {
+            places[k] = *x;
+        }
+        assert_eq!(places[..], table(55, |k| k.saturating_sub(4)));
+    });
+    crate::assert_panics("overflows", || {
+        #[omp::parallel_for]
+        for _ in (200u8..).zip(0..100) {}
+    });
+}

@@ -95,6 +95,13 @@ as_serial! {
             a[i * N + j] += a[j] * b[j];
         }
     }
+    signed_counters [] |i, a, b| {
+        let (row, n) = (i as i32, N as i32);
+        for j in -1..n - 1 {
+            a[i * N + (j + 1) as usize] = b[((row - 1) * n + j + 1) as usize] + b[(n * (n - 2 - j)) as usize];
+            a[i * N] += b[usize::from((250 + j) as u8) % N];
+        }
+    }
     red_points [disjoint(a)] |i, a, b| {
         for j in (1 + i % 2..N - 1).step_by(2) {
             a[i * N + j] = a[i * N + j - N] + a[i * N + j + N] + a[i * N + j - 1] + b[j];

@@ -57,6 +57,16 @@ pub fn is_mutable_reference(binding: &Binding) -> bool {
     }
 }
 
+/// Whether the variable is known to be the same `&` for good.
+pub fn is_shared_reference(binding: &Binding) -> bool {
+    let is_shared = match (&binding.ty, &binding.definition) {
+        (Some(Type::Reference(reference)), _) => reference.mutability.is_none(),
+        (None, Definition::Let(value)) => matches!(&**value, Expr::Reference(it) if it.mutability.is_none()),
+        _ => false,
+    };
+    is_shared && !binding.mutable && !matches!(binding.definition, Definition::Uninitialised)
+}
+
 /// Whether `value` is plainly a `&mut`.
 pub fn borrows_mutably(value: &Expr) -> bool {
     match value {

@@ -179,12 +179,14 @@ impl Walker<'_> {
             }
             Expr::Match(it) => {
                 self.operand(&mut it.expr, scrutinee_access(it.arms.iter().map(|arm| &arm.pat)));
+                let is_certain = it.arms.len() == 1;
                 for arm in &mut it.arms {
-                    self.framed(FrameKind::Branch, |walker| {
+                    let walk = |walker: &mut Self| {
                         walker.scope.bind_match(&arm.pat, &it.expr);
                         walker.each(arm.guard.iter_mut().map(|(_, guard)| &mut **guard), &Access::Read);
                         walker.expr(&mut arm.body);
-                    });
+                    };
+                    if is_certain { self.scoped(walk) } else { self.framed(FrameKind::Branch, walk) }
                 }
             }
             _ => {}

@@ -1,24 +1,19 @@
 //! The rights that are checked element by element, and the one that is trusted.
 
 use super::awaited::AfterWriter;
-use super::grid::{Grid, Locate, Span};
-use super::inferred::outside_window;
+use super::grid::{Grid, Span};
 use super::loan::Loan;
 use super::shadow::{ByIteration, Shadow, Table, Word};
 use super::view::{Check, View};
 use super::wavefront::Posting;
-use crate::fault::{Blame, Fault};
-use crate::space::Course;
-use crate::space::Iteration;
+use crate::fault::Blame;
+use crate::space::{Course, Iteration};
 
 /// An array with its shadow.
 pub struct Shadowed<G, W, const D: usize> {
     grid: G,
     shadow: Table<Shadow<W, D>>,
 }
-
-/// `disjoint(a[..])`, with the windows stated.
-pub type Stated<G, const D: usize> = Shadowed<G, ByIteration, D>;
 
 /// An array that the iterations of an `ordered(n)` loop hand on.
 pub type Awaited<G, const D: usize> = Shadowed<G, ByIteration, D>;
@@ -51,97 +46,7 @@ impl<G: Grid<D, Cell: Send + Sync>, W: Word, const D: usize> Shadowed<G, W, D> {
     }
 }
 
-/// The elements that an iteration has stated and claimed.
-#[derive(Clone, Copy)]
-pub struct Window<const D: usize>(Span<D>);
-
-/// The check of stated windows.
-#[derive(Clone, Copy)]
-pub struct InWindows<'s, const D: usize, const N: usize> {
-    windows: [Window<D>; N],
-    shadow: &'s Shadow<ByIteration, D>,
-    owner: u64,
-}
-
-impl<const D: usize, const N: usize> InWindows<'_, D, N> {
-    #[inline(always)]
-    fn holds(&self, span: Span<D>) -> bool {
-        self.windows.iter().any(|Window(window)| {
-            let offset = span.start().wrapping_sub(window.start());
-            window.index[..D - 1] == span.index[..D - 1] && offset <= window.len && span.len <= window.len - offset
-        })
-    }
-
-    #[cold]
-    fn check_each(self, first: [usize; D], course: Course, writes: bool, blame: &Blame) {
-        Span::of_run(first, course).flat_map(Span::elements).for_each(|span| self.check((), span, writes, blame));
-    }
-}
-
-// SAFETY: rule 4. The windows were claimed in the shadow.
-unsafe impl<const D: usize, const N: usize> Check<(), D> for InWindows<'_, D, N> {
-    #[inline(always)]
-    fn check(&self, (): (), span: Span<D>, writes: bool, blame: &Blame) {
-        if span.len == 0 || self.holds(span) {
-        } else if writes {
-            outside_window(blame, span.start());
-        } else {
-            note_stated(self.shadow, self.owner, span, false, blame);
-        }
-    }
-
-    const TAKES_RUNS: bool = true;
-
-    #[inline(always)]
-    fn check_run(&self, (): (), first: [usize; D], course: Course, writes: bool, blame: &Blame) {
-        if !self.holds(Span::hull(first, course)) {
-            self.check_each(first, course, writes, blame);
-        }
-    }
-}
-
-#[inline]
-fn note_stated<const D: usize>(
-    shadow: &Shadow<ByIteration, D>,
-    owner: u64,
-    span: Span<D>,
-    writes: bool,
-    blame: &Blame,
-) {
-    if let Err(clash) = shadow.note(owner, span, writes) {
-        blame.raise(Fault::StatedOverlap { index: clash.index });
-    }
-}
-
 impl<'s, G: Grid<D, Cell: Send>, const D: usize> Borrowed<'s, G, ByIteration, D> {
-    /// Claims the elements that `key` names for `iteration`.
-    ///
-    /// # Safety
-    /// The loan of the grid lasts.
-    #[inline(always)]
-    pub unsafe fn claim<K>(self, iteration: &Iteration<'_>, key: K, blame: &'static Blame) -> Window<D>
-    where
-        G: Locate<K, D>,
-    {
-        // SAFETY: the caller's promise.
-        let span = unsafe { self.0.locate(key, true, blame) }.1;
-        note_stated(self.1, iteration.index, span, true, blame);
-        Window(span)
-    }
-
-    /// # Safety
-    /// The iteration claimed `windows`, and has one view. The loan of the grid lasts, and is used in no other way.
-    #[inline(always)]
-    pub unsafe fn view_of<'a, const N: usize>(
-        self,
-        iteration: &'a Iteration<'_>,
-        windows: [Window<D>; N],
-        blame: &'static Blame,
-    ) -> View<'a, G::Cell, G, InWindows<'s, D, N>, D> {
-        // SAFETY: the caller's promise.
-        unsafe { View::new(self.0, InWindows { windows, shadow: self.1, owner: iteration.index }, blame) }
-    }
-
     /// # Safety
     /// The iteration has one view, whose borrows end before it posts. The shadow outlives the posting. The loan of the
     /// grid lasts, and is used in no other way.

@@ -1,17 +1,18 @@
 //! The right to one's own part, inferred from the subscripts.
 
+use std::marker::PhantomData;
+
 use super::grid::{Grid, Span};
 use super::plan::Plan;
 use super::reach::{Fit, Reach, Value};
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
-use crate::space::Course;
-use crate::space::Iteration;
+use crate::space::{Course, Iteration};
 
-/// An array with its plan. A loop passes it to each iteration by value.
+/// The plan of an array. A loop passes it to each iteration by value.
 #[derive(Clone, Copy)]
 pub struct Windows<'p, G, const D: usize, const P: usize, const T: usize, const N: usize> {
-    grid: G,
+    grid: PhantomData<G>,
     fits: [[Fit<P, T>; D]; N],
     plan: &'p Plan<D, P, T, N>,
     /// Whether its elements need not be `Sync`, so that every access counts as a write.
@@ -21,16 +22,16 @@ pub struct Windows<'p, G, const D: usize, const P: usize, const T: usize, const 
 impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, T, N> {
     /// The windows on `grid`.
     #[inline(always)]
-    pub fn windows<G: Grid<D, Cell: Sync>>(&self, grid: G) -> Windows<'_, G, D, P, T, N> {
-        Windows { grid, fits: self.fits, plan: self, is_sole: false }
+    pub fn windows<G: Grid<D, Cell: Sync>>(&self, _grid: G) -> Windows<'_, G, D, P, T, N> {
+        Windows { grid: PhantomData, fits: self.fits, plan: self, is_sole: false }
     }
 }
 
 impl<const D: usize, const P: usize, const T: usize> Plan<D, P, T, 1> {
     /// The windows on `grid`, where there is one subscript and it is written.
     #[inline(always)]
-    pub fn sole_windows<G: Grid<D>>(&self, grid: G) -> Windows<'_, G, D, P, T, 1> {
-        Windows { grid, fits: self.fits, plan: self, is_sole: true }
+    pub fn sole_windows<G: Grid<D>>(&self, _grid: G) -> Windows<'_, G, D, P, T, 1> {
+        Windows { grid: PhantomData, fits: self.fits, plan: self, is_sole: true }
     }
 }
 
@@ -53,17 +54,18 @@ impl<'p, G: Grid<D, Cell: Send>, const D: usize, const P: usize, const T: usize,
     /// The view of `owner`, which is the iteration or the thread at `point`.
     ///
     /// # Safety
-    /// `reaches` equal the plan's, `point` lies in its domain, and the loop is tracked if the plan is. Each owner has
+    /// `grid` and `reaches` equal the plan's, `point` lies in its domain, and the loop is tracked if the plan is. Each owner has
     /// its own point, and one view at a time. The loan of the grid lasts, and is used in no other way.
     #[inline(always)]
     pub unsafe fn view<'a>(
         self,
+        grid: G,
         iteration: &'a Iteration<'_>,
         (owner, point): (u64, [i64; P]),
         reaches: [Reach<D, P, T>; N],
         blame: &'static Blame,
     ) -> View<'a, G::Cell, G, Inferred<'p, D, P, T, N>, D> {
-        let Self { grid, fits, plan, is_sole } = self;
+        let Self { fits, plan, is_sole, .. } = self;
         let is_tracked = iteration.tracked && plan.is_tracked();
         if is_tracked {
             plan.claim_windows(owner, point, blame);

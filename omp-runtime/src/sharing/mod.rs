@@ -21,6 +21,7 @@ mod reach;
 mod run;
 mod shadow;
 mod solver;
+mod stated;
 #[cfg(all(test, not(loom)))]
 mod tests;
 #[cfg(omp_device)]
@@ -30,7 +31,7 @@ mod wavefront;
 
 #[cfg(not(omp_device))]
 pub use biased::Checked;
-pub use checked::{Awaited, Stated, Trusted};
+pub use checked::{Awaited, Trusted};
 pub use grid::{Foreign, Grid, Innermost, Rows, Storage};
 pub use handle::{Governed, Handle, Lease, Ledger, Reading, Right, Unmeasured};
 pub use hoist::{Hoist, Unhoisted};
@@ -41,6 +42,7 @@ pub use loan::{Loan, NotStorage, keep_apart};
 pub use plan::Plan;
 pub use reach::{Line, Reach, Term, factor};
 pub use run::{Run, slope};
+pub use stated::Stated;
 #[cfg(omp_device)]
 pub use unbiased::Checked;
 pub use view::{View, at};

@@ -5,7 +5,7 @@ use super::grid::Locate;
 use super::intent::Intent;
 use super::view::{At, Check, Route, View};
 use crate::fault::Blame;
-use crate::space::Course;
+use crate::space::{Course, Integer};
 
 /// `value`, if it is a `T`. No bound could say so without adding an error to those of a subscript of the wrong type.
 #[inline(always)]
@@ -14,14 +14,27 @@ fn exactly<T: Copy, V>(value: &V) -> Option<T> {
     if typeid::of::<V>() == typeid::of::<T>() { Some(unsafe { std::mem::transmute_copy(value) }) } else { None }
 }
 
-/// A factor of the loop's variable in a subscript. Literals that stand alone are `i32`.
+/// A factor of the loop's variable in a subscript.
 #[inline(always)]
 pub fn slope<V>(factor: &V) -> i64 {
-    match (exactly::<usize, V>(factor), exactly::<&usize, V>(factor), exactly::<i32, V>(factor)) {
-        (Some(value), ..) | (_, Some(&value), _) => value as i64,
-        (.., Some(value)) => value.into(),
-        _ => 0,
+    macro_rules! any_of {
+        ($($type:ty)*) => {$(
+            if let Some(value) = exactly::<$type, V>(factor) {
+                return value.wrapped();
+            } else if let Some(value) = exactly::<&$type, V>(factor) {
+                return value.wrapped();
+            }
+        )*};
     }
+    any_of!(usize i32 isize u32 i64 u64 u16 i16 u8 i8 u128 i128);
+    0
+}
+
+/// Whether `actual` is the subscript that was `foreseen`. One that was computed in 32 bits and `IS_CAST` is compared in
+/// those, where LLVM sees that it is. The two differ above them only if the user's own arithmetic overflowed.
+#[inline(always)]
+fn agrees<const IS_CAST: bool>(actual: usize, foreseen: usize) -> bool {
+    if IS_CAST { actual as u32 == foreseen as u32 } else { actual == foreseen }
 }
 
 #[cold]
@@ -55,7 +68,7 @@ impl Run {
     /// # Safety
     /// The sweep of the course has yielded `position`.
     #[inline(always)]
-    pub unsafe fn at(self, position: u64) -> Foreseen {
+    pub unsafe fn at<const IS_CAST: bool>(self, position: u64) -> Foreseen<IS_CAST> {
         let Some((first, len)) = self.checked else { return Foreseen(None) };
         let index = self.course.at(first, position);
         // SAFETY: `new` has checked it, by the caller's promise.
@@ -65,15 +78,15 @@ impl Run {
 }
 
 /// A subscript that LLVM knows to be in bounds.
-pub struct Foreseen(Option<usize>);
+pub struct Foreseen<const IS_CAST: bool>(Option<usize>);
 
-impl Foreseen {
+impl<const IS_CAST: bool> Foreseen<IS_CAST> {
     /// `key`, which must be the subscript that was foreseen.
     #[inline(always)]
     #[track_caller]
     pub fn confirm<K>(self, key: K) -> K {
         let (Some(foreseen), Some(actual)) = (self.0, exactly::<usize, K>(&key)) else { return key };
-        if foreseen != actual {
+        if !agrees::<IS_CAST>(actual, foreseen) {
             unforeseen();
         }
         // SAFETY: `K` is `usize`.
@@ -125,15 +138,15 @@ impl<O: ?Sized, const D: usize> ViewRun<O, D> {
     /// # Safety
     /// The sweep of the course has yielded `position`, and the view that made the run has not ended.
     #[inline(always)]
-    pub unsafe fn at(&self, position: u64) -> InRun<O, D> {
+    pub unsafe fn at<const IS_CAST: bool>(&self, position: u64) -> InRun<O, D, IS_CAST> {
         InRun(Self { ..*self }, position)
     }
 }
 
 /// A position in a [`ViewRun`].
-pub struct InRun<O: ?Sized, const D: usize>(ViewRun<O, D>, u64);
+pub struct InRun<O: ?Sized, const D: usize, const IS_CAST: bool>(ViewRun<O, D>, u64);
 
-impl<O: ?Sized, const D: usize> InRun<O, D> {
+impl<O: ?Sized, const D: usize, const IS_CAST: bool> InRun<O, D, IS_CAST> {
     /// Sends `at`, which must be the subscript that was foreseen, this way.
     #[inline(always)]
     pub fn confirm<M, W, K>(self, at: At<M, W, K>) -> At<M, W, K, Self> {
@@ -142,7 +155,7 @@ impl<O: ?Sized, const D: usize> InRun<O, D> {
 }
 
 // SAFETY: the run is of the same grid, and was checked for this kind of access.
-unsafe impl<O: ?Sized, const D: usize> Route<O, D> for InRun<O, D> {
+unsafe impl<O: ?Sized, const D: usize, const IS_CAST: bool> Route<O, D> for InRun<O, D, IS_CAST> {
     #[inline(always)]
     unsafe fn follow<G: Locate<K, D, Output = O>, K>(self, guarded: &G, key: K, writes: bool, blame: &Blame) -> *mut O {
         if const { G::SPACING == 0 } {
@@ -153,7 +166,7 @@ unsafe impl<O: ?Sized, const D: usize> Route<O, D> for InRun<O, D> {
         let mut is_foreseen = guarded.address() == run.grid && (run.writes || !writes);
         while axis < D {
             let foreseen = if axis + 1 == D { run.course.at(run.index[axis], position) } else { run.index[axis] };
-            (axis, is_foreseen) = (axis + 1, is_foreseen & (index[axis] == foreseen));
+            (axis, is_foreseen) = (axis + 1, is_foreseen & agrees::<IS_CAST>(index[axis], foreseen));
         }
         let (true, Some(first)) = (is_foreseen, run.first) else { unforeseen() };
         // SAFETY: the element is one of the run, which is in bounds.

@@ -33,6 +33,12 @@ unsafe impl<I: Indexed, const UNIT: i64> Indexed for Selected<I, UNIT> {
         unsafe { self.inner.get(self.positions().at(position) as u64) }
     }
 
+    #[inline(always)]
+    unsafe fn get_with_value(&self, position: u64) -> (i64, I::Item) {
+        // SAFETY: as above.
+        unsafe { self.inner.get_with_value(self.positions().at(position) as u64) }
+    }
+
     #[inline]
     fn describe(&self, history: Fingerprint) -> Fingerprint {
         let Axis { first, step, count } = self.positions;

@@ -81,6 +81,16 @@ pub unsafe trait Indexed: Sized {
     /// `position` is below the count, and is asked for at most once.
     unsafe fn get(&self, position: u64) -> Self::Item;
 
+    /// [`Self::get`], with the value on the axis. Where that is the item, LLVM should see the two as one.
+    ///
+    /// # Safety
+    /// As for [`Self::get`].
+    #[inline(always)]
+    unsafe fn get_with_value(&self, position: u64) -> (i64, Self::Item) {
+        // SAFETY: the caller's promise.
+        (self.axis().at(position), unsafe { self.get(position) })
+    }
+
     /// Adds all that decides which iteration gets which item.
     #[inline]
     fn describe(&self, history: Fingerprint) -> Fingerprint {
@@ -127,7 +137,7 @@ unsafe impl<I: Indexed> Space for I {
         chunk: Range<u64>,
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (axis, mut next) = (self.axis(), chunk.start);
+        let mut next = chunk.start;
         if const { C::COUNT != 0 } {
             let mut groups = (chunk.end - next) / C::COUNT.max(1) as u64;
             while groups != 0 {
@@ -135,22 +145,33 @@ unsafe impl<I: Indexed> Space for I {
                 while lane < C::COUNT {
                     let position = next + lane as u64;
                     // SAFETY: the position is in the chunk.
-                    visit(position, lane, (axis.at(position), unsafe { self.get(position) }))?;
+                    visit(position, lane, unsafe { self.get_with_value(position) })?;
                     lane += 1;
                 }
                 (next, groups) = (next + C::COUNT as u64, groups - 1);
+                leave_loop_as_it_is();
             }
         }
         while next < chunk.end {
             // SAFETY: the position is in the chunk.
-            visit(next, NO_LANE, (axis.at(next), unsafe { self.get(next) }))?;
+            visit(next, NO_LANE, unsafe { self.get_with_value(next) })?;
             next += 1;
             if const { C::COUNT != 0 } {
-                // Keeps LLVM from unrolling the few iterations that are left, which only costs build time.
-                std::hint::black_box(());
+                leave_loop_as_it_is();
             }
         }
         ControlFlow::Continue(())
+    }
+}
+
+/// Keeps LLVM from vectorising or unrolling the loop around it, and emits nothing. Lanes are vectors already: LLVM
+/// would gather them across their groups, and spend build time on the few iterations that are left over.
+#[inline(always)]
+fn leave_loop_as_it_is() {
+    // SAFETY: there is no instruction.
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(any(miri, omp_device))))]
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
     }
 }
 
@@ -208,6 +229,7 @@ impl<I: Indexed + Sync> Source for I {
 /// The adaptors that a loop's header may use, under the names that `Iterator` gives them.
 pub mod chain {
     pub use super::adaptors::{cloned, copied, enumerate, rev, skip, step_by, take, zip};
+    pub use super::ranges::beside;
 }
 
 /// Whether a nest with these axes has no iterations.

@@ -1,7 +1,7 @@
 //! Ranges of integers.
 
 use std::iter::{Rev, StepBy};
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Range, RangeFrom, RangeInclusive};
 
 use super::header::IntoIndexed;
 use super::{Axis, Indexed, Integer};
@@ -38,6 +38,12 @@ unsafe impl<T: Integer> Indexed for Consecutive<T> {
     unsafe fn get(&self, position: u64) -> T {
         self.first.forward(position)
     }
+
+    #[inline(always)]
+    unsafe fn get_with_value(&self, position: u64) -> (i64, T) {
+        let item = self.first.forward(position);
+        (item.wrapped(), item)
+    }
 }
 
 // SAFETY: `get` has no effect.
@@ -65,6 +71,17 @@ impl<T: Integer> IntoIndexed for RangeInclusive<T> {
         let count = if self.is_empty() { Some(0) } else { self.start().distance_to(*self.end()).and_then(one_more) };
         Consecutive { first: *self.start(), count: counted(count, site) }
     }
+}
+
+/// As much of `range` as `zip` takes beside `other`.
+#[inline(always)]
+#[track_caller]
+pub fn beside<T: Integer>(RangeFrom { start: first }: RangeFrom<T>, other: &impl Indexed) -> Consecutive<T> {
+    let count = other.axis().count;
+    let last = first.forward(count.saturating_sub(1));
+    let fits = first <= last && first.distance_to(last) == Some(count.saturating_sub(1));
+    assert!(fits, "the range in this `zip` overflows its type; count in a wider one");
+    Consecutive { first, count }
 }
 
 #[inline(always)]

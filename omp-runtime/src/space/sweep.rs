@@ -151,7 +151,8 @@ impl<T: Integer> Iterator for Sweeping<T> {
     fn next(&mut self) -> Option<(u64, T)> {
         let position = self.position;
         if position < self.sweep.count {
-            self.position = position.wrapping_add(1);
+            // SAFETY: it is below the count.
+            self.position = unsafe { position.unchecked_add(1) };
             Some((position, self.sweep.at(position)))
         } else {
             None

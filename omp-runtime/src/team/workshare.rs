@@ -47,7 +47,12 @@ impl Progress {
 
     #[inline]
     pub(crate) fn is_cut_off(&self, index: u64) -> bool {
-        index >= !self.cutoff.load(Ordering::Relaxed)
+        let cutoff = self.cutoff.load(Ordering::Relaxed);
+        if cutoff != 0 {
+            std::hint::cold_path();
+            return index >= !cutoff;
+        }
+        false
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use quote::ToTokens;
 use syn::{BinOp, Expr, UnOp, parse_quote};
 
 use super::{Found, Survey};
@@ -12,6 +13,9 @@ use crate::walk::{Access, Binding, Definition, Scope, assigns};
 
 /// The most `let`s that one subscript is followed through.
 const MOST_STEPS: usize = 32;
+
+/// The types that a cast of a subscript loses nothing in.
+const WIDE: [&str; 4] = ["usize", "isize", "u64", "i64"];
 
 /// One product in the factor of the loop's variable.
 #[derive(Clone)]
@@ -31,6 +35,8 @@ pub(super) struct Reader<'a> {
     survey: &'a Survey,
     scope: &'a Scope,
     steps: usize,
+    /// Whether something that moves has been cast.
+    pub(super) is_cast: bool,
 }
 
 /// The `let` in whose value an expression stands, unless it stands at the use.
@@ -38,7 +44,7 @@ type Within<'a> = Option<&'a Rc<Binding>>;
 
 impl<'a> Reader<'a> {
     pub(super) fn new(survey: &'a Survey, usage: &'a Found) -> Self {
-        Self { survey, scope: &usage.scope, steps: 0 }
+        Self { survey, scope: &usage.scope, steps: 0, is_cast: false }
     }
 
     /// `subscript` in terms of the loop's variable and of those outside the loop, and its slope.
@@ -68,6 +74,12 @@ impl<'a> Reader<'a> {
                 let (left, right) = (self.read(&it.left, within)?, self.read(&it.right, within)?);
                 let slope = combined(&left, it.op, &right)?;
                 (*it.left, *it.right) = (left.expr, right.expr);
+                slope
+            }
+            Expr::Cast(it) if WIDE.iter().any(|name| it.ty.to_token_stream().to_string() == *name) => {
+                let Linear { expr, slope } = self.read(&it.expr, within)?;
+                self.is_cast |= !slope.is_empty();
+                *it.expr = expr;
                 slope
             }
             Expr::Cast(syn::ExprCast { expr, .. }) | Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {

@@ -23,6 +23,8 @@ pub struct Run {
     pub slope: Vec<Product>,
     /// Whether the array is behind a view.
     pub is_viewed: bool,
+    /// Whether the subscript may have been computed in a narrower type.
+    pub is_cast: bool,
 }
 
 /// An array within an array, such as `u[i]` in `u[i][j]`, that is the same in every iteration.
@@ -129,10 +131,11 @@ impl Survey {
         let run = |(number, usage): (usize, &Found)| {
             let array = usage.place.before_subscripts();
             let Some(Step::Index(subscript)) = usage.place.steps.get(array.steps.len()) else { return None };
-            let (key, slope) = Reader::new(self, usage).subscript(subscript)?;
+            let mut reader = Reader::new(self, usage);
+            let (key, slope) = reader.subscript(subscript)?;
             let is_viewed = bare_key(subscript) != unwrapped(subscript);
             let is_checked = is_viewed || self.keeps_length(&array) && !matches!(key, Expr::Lit(_) | Expr::Tuple(_));
-            is_checked.then_some(Run { number, array, key, slope, is_viewed })
+            is_checked.then_some(Run { number, array, key, slope, is_viewed, is_cast: reader.is_cast })
         };
         self.uses.iter().enumerate().filter(|(_, usage)| usage.scope.frames.is_empty()).filter_map(run).collect()
     }

@@ -1,12 +1,12 @@
-//! Passes the slices and numbers that a loop only reads to each iteration by value.
+//! Passes the slices, numbers and references that a loop only reads to each iteration by value.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Ident, parse_quote};
 
 use super::relocated;
-use crate::analysis::search;
-use crate::analysis::uses::{self, Level, Usage};
+use crate::analysis::uses::{self, Level, Role, Usage};
+use crate::analysis::{bindings, methods, search};
 use crate::context::Context;
 use crate::syntax::{Kind, Place};
 use crate::walk::Access;
@@ -17,51 +17,82 @@ pub struct Hoisted {
     pub setup: TokenStream,
     pub values: Vec<Ident>,
     pub arrays: Vec<Ident>,
+    /// References to what the body lends to methods and functions.
+    pub borrows: Vec<Ident>,
+}
+
+/// How a use reaches what is hoisted for it.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Value,
+    Array,
+    /// A variable that is a shared reference.
+    Reference,
+    Borrow,
 }
 
 /// Hoists what `body` reads. `kept` are variables that the loop's own expansion declares.
-pub fn hoist(cx: &mut Context, body: &mut Expr, kept: &[Ident]) -> Hoisted {
+pub fn hoist(cx: &mut Context, body: &mut Expr, kept: &[Ident], forks: bool) -> Hoisted {
     let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
-    let (mut hoisted, mut known) = (Hoisted::default(), Vec::<(Place, bool, Ident)>::new());
-    let (mut names, has_macros) = (Vec::new(), search::calls_unknown_macro(cx, body));
-    for usage in &all {
-        let place = usage.place.before_subscripts();
-        let is_indexed = place != usage.place;
-        // A macro may declare a variable that it is given, and may write one that it is not.
-        let may_change = |other: &Usage| {
-            other.level > Level::Read
-                || other.place.steps.is_empty() && matches!(other.access, Access::MacroArgument(_) | Access::Opaque)
+    let (mut hoisted, mut known) = (Hoisted::default(), Vec::<(Place, Form, Ident)>::new());
+    let has_macros = search::calls_unknown_macro(cx, body);
+    let mut choose = |usage: &Usage| {
+        let form = form_of(usage, &all, has_macros, forks).filter(|_| !kept.contains(&usage.name))?;
+        let place = match form {
+            Form::Value | Form::Array => usage.prefix(usage.place.before_subscripts().steps.len()),
+            Form::Reference | Form::Borrow => usage.name.clone().into(),
         };
-        let is_changed = all.iter().any(|other| may_change(other) && other.place.nests_with(&place))
-            || has_macros && !is_indexed && (usage.binding.mutable || usage.written_steps(place.steps.len()) > 0);
-        let is_operand = usage.is_operand();
-        let is_plain =
-            usage.constructs().all(|(_, directive)| directive.leaves == [Kind::Simd]) && usage.scope.clause.is_none();
-        if is_changed
-            || kept.contains(&usage.name)
-            || usage.is_unsafe
-            || usage.is_privatised
-            || !is_plain
-            || !(is_indexed || is_operand)
-        {
-            names.push(None);
-            continue;
-        }
-        let written = usage.prefix(place.steps.len());
-        let name =
-            known.iter().find(|it| it.0 == written && it.1 == is_indexed).map(|it| it.2.clone()).unwrap_or_else(|| {
-                let (name, method) = (cx.alias(&place), if is_indexed { quote!(indexed) } else { quote!(value) });
-                hoisted.setup.extend(quote!(let #name = #runtime::sharing::Hoist(&#written).#method();));
-                if is_indexed { &mut hoisted.arrays } else { &mut hoisted.values }.push(name.clone());
-                known.push((written, is_indexed, name.clone()));
-                name
-            });
-        names.push(Some((relocated(&name, usage), place.steps.len())));
-    }
+        let found = known.iter().position(|it| it.0 == place && it.1 == form).unwrap_or_else(|| {
+            let name = cx.alias(&place);
+            let (list, binding) = match form {
+                Form::Value => (&mut hoisted.values, quote!(= #runtime::sharing::Hoist(&#place).value())),
+                Form::Array => (&mut hoisted.arrays, quote!(= #runtime::sharing::Hoist(&#place).indexed())),
+                Form::Reference => (&mut hoisted.borrows, quote!(= #place)),
+                Form::Borrow => (&mut hoisted.borrows, quote!(= &#place)),
+            };
+            hoisted.setup.extend(quote!(let #name #binding;));
+            list.push(name.clone());
+            known.push((place.clone(), form, name));
+            known.len() - 1
+        });
+        let name = relocated(&known[found].2, usage);
+        Some((place.steps.len(), if form == Form::Reference { parse_quote!(#name) } else { parse_quote!(*#name) }))
+    };
+    let mut replacements: Vec<Option<(usize, Expr)>> = all.iter().map(&mut choose).collect();
     uses::rewrite(cx, &mut [body], |number, found| {
-        if let Some((name, steps)) = &names[number] {
-            found.replace_prefix(all[number].written_steps(*steps), parse_quote!(*#name));
+        if let Some((steps, replacement)) = replacements[number].take() {
+            found.replace_prefix(steps, replacement);
         }
     });
     hoisted
+}
+
+fn form_of(usage: &Usage, all: &[Usage], has_macros: bool, forks: bool) -> Option<Form> {
+    let is_plain = usage.constructs().all(|(_, it)| it.leaves == [Kind::Simd]) && usage.scope.clause.is_none();
+    // A macro may declare a variable that it is given, and may write one that it is not.
+    let is_given = |other: &Usage| {
+        other.place.steps.is_empty() && matches!(other.access, Access::MacroArgument(_) | Access::Opaque)
+    };
+    let uses = || all.iter().filter(|other| other.name == usage.name);
+    if !is_plain || usage.is_unsafe || usage.is_privatised || uses().any(is_given) {
+        return None;
+    }
+    let (place, binding) = (usage.place.before_subscripts(), &usage.binding);
+    let (is_indexed, is_shared) = (place != usage.place, bindings::is_shared_reference(binding));
+    let most = if is_shared { Level::Maybe } else { Level::Read };
+    let is_changed = uses().any(|other| other.level > most && other.place.nests_with(&place))
+        || has_macros && !is_indexed && (binding.mutable || usage.written_steps(place.steps.len()) > 0);
+    let is_lent = match &usage.access {
+        Access::Method(method) => !methods::gives_value(method) && !methods::usually_writes(method),
+        Access::Read => is_shared && usage.role == Role::Argument,
+        access => *access == Access::Borrow,
+    };
+    match () {
+        () if !is_changed && is_indexed => Some(Form::Array),
+        () if !is_changed && usage.is_operand() => Some(Form::Value),
+        () if !is_lent || uses().any(|other| other.level == Level::Write) => None,
+        () if is_shared => Some(Form::Reference),
+        // Where several threads call the body, it can only read the variable.
+        () => (forks && !binding.mutable && !bindings::is_mutable_reference(binding)).then_some(Form::Borrow),
+    }
 }

@@ -165,8 +165,8 @@ fn check_runs(
             element = expr;
         }
         let Expr::Index(element) = element else { unreachable!("the step is a subscript") };
-        let (name, key) = (&names[known], &element.index);
-        let foreseen = quote!(unsafe { #name.at(#position) });
+        let (name, key, is_cast) = (&names[known], &element.index, run.is_cast);
+        let foreseen = quote!(unsafe { #name.at::<#is_cast>(#position) });
         *element.index = parse_quote_spanned!(shown_at(run.array.span())=> #foreseen.confirm(#key));
     });
     (names, checks)

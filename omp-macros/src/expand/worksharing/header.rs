@@ -133,6 +133,10 @@ fn is_rayons(iterable: &Expr) -> bool {
     is_parallel(iterable) && !is_progression(iterable)
 }
 
+fn is_endless(iterable: &Expr) -> bool {
+    matches!(unwrapped(iterable), Expr::Range(range) if range.start.is_some() && range.end.is_none())
+}
+
 impl Translator<'_> {
     pub fn space(&mut self, cx: &mut Context, iterable: &Expr) -> Result<TokenStream> {
         self.translate(cx, iterable, "split")
@@ -167,6 +171,18 @@ impl Translator<'_> {
             match (name.as_str(), &arguments[..]) {
                 ("into_par_iter" | "into_iter", []) if matches!(unwrapped(receiver), Expr::Range(_)) => {
                     return self.translate(cx, receiver, leaf);
+                }
+                ("zip", [second]) if is_endless(receiver) != is_endless(second) => {
+                    let [range, other] = if is_endless(second) { [second, receiver] } else { [receiver, second] };
+                    let (range, other) = (handles::evaluate(cx, range, site)?, self.translate(cx, other, "chain")?);
+                    let [counter, items] = ["counter", "items"].map(|name| cx.fresh(name));
+                    let sides = if is_endless(second) { [&items, &counter] } else { [&counter, &items] };
+                    return Ok(quote_spanned!(span=> match (#range, #other) {
+                        (#counter, #items) => {
+                            let #counter = #space::chain::beside(#counter, &#items);
+                            #space::chain::zip(#(#sides),*)
+                        }
+                    }));
                 }
                 ("enumerate" | "rev" | "copied" | "cloned", []) | ("step_by" | "skip" | "take" | "zip", [_]) => {
                     let inner = self.translate(cx, receiver, "chain")?;

@@ -147,8 +147,8 @@ impl<'a> Emitter<'_, 'a> {
                 (quote!(let #shadowed = #promise;), quote!(#shadowed.view::<_, #axes>(#grid, &#iteration, #blame)))
             }
             Check::Stated(keys) => {
-                let windows = quote_spanned!(at(&grant.place)=> [#(#shadowed.claim(&#iteration, #keys, #blame)),*]);
-                (shadow(quote!(Stated)), quote!(#shadowed.view_of(&#iteration, #windows, #blame)))
+                let windows = quote_spanned!(at(&grant.place)=> [#(#shadowed.window(#keys, #blame)),*]);
+                (shadow(quote!(Stated)), quote!(#shadowed.view(&#iteration, #windows, #blame)))
             }
             Check::Awaited => {
                 let posting = self.stage.posting;

@@ -103,7 +103,7 @@ impl<'a> Emitter<'_, 'a> {
         let point = &printer.point;
         self.granted.prologue.extend(quote_spanned! {at(&grant.place)=>
             #[allow(unused_mut)]
-            let mut #name = unsafe { #shared.view(&#iteration, (#owner, [#(#point),*]), #printed, #blame) };
+            let mut #name = unsafe { #shared.view(#grid, &#iteration, (#owner, [#(#point),*]), #printed, #blame) };
         });
         self.granted.env.push(shared);
         self.granted.plans.push(plan);

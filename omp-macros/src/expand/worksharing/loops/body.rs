@@ -140,7 +140,7 @@ impl Loop<'_> {
         let (outside, setup) = (cx.outside.clone(), &granted.setup);
         let views: Vec<_> = granted.views.iter().map(|view| view.0.clone()).collect();
         cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup }));
-        let hoisted = hoist::hoist(cx, body, &views);
+        let hoisted = hoist::hoist(cx, body, &views, self.runner.forks());
         let mut cover = Cover::default();
         if is_innermost && !exits.continues {
             let (setup, Names { iteration, point, axes, .. }) = (&hoisted.setup, &self.names);

@@ -105,7 +105,8 @@ impl Loop<'_> {
         let Granted { mut invariants, setup, plans, mut env, .. } = granted;
         let [before, next, leave] = exits.code(cx, &outcome);
         let (hoisting, preamble, clause_list) = (&hoisted.setup, &copies.preamble, &copies.clauses);
-        let (arrays, more_arrays) = hoisted.arrays.split_at(hoisted.arrays.len().min(UNALIASED_ARRAYS));
+        let references = [&hoisted.arrays[..], &hoisted.borrows].concat();
+        let (arrays, more_arrays) = references.split_at(references.len().min(UNALIASED_ARRAYS));
         env.extend(hoisted.values.iter().chain(more_arrays).cloned());
         let spare = (arrays.len()..UNALIASED_ARRAYS).map(|_| quote!(()));
         let env = quote!(((#(#env,)*), (#(#arrays,)* #(#spare,)*)));
