@@ -1,6 +1,7 @@
 //! Takes the slices and numbers that a loop only reads out from behind the closure's pointers, where LLVM would load
 //! them again after each store. The methods share names, and rustc takes the first that applies.
 
+use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::grid::Rows;
@@ -129,6 +130,26 @@ impl<T: Bounded + ?Sized> Hoist<&T> {
     }
 }
 
+impl<R: Sync> Hoist<R> {
+    /// The reference, which other threads will use.
+    #[inline(always)]
+    pub fn across_threads(self) -> R {
+        self.0
+    }
+}
+
+/// Stands for a reference that is not `Sync`. The expansion reports that in its own words, and this spares it an echo.
+#[derive(Clone, Copy)]
+pub struct Unshared<R>(PhantomData<fn() -> R>);
+
+impl<R: Deref> Deref for Unshared<R> {
+    type Target = R::Target;
+
+    fn deref(&self) -> &R::Target {
+        unreachable!("the expansion does not compile")
+    }
+}
+
 /// Anything else stays behind its reference.
 #[expect(missing_docs)]
 pub trait Unhoisted<R>: Sized {
@@ -142,6 +163,11 @@ pub trait Unhoisted<R>: Sized {
     #[inline(always)]
     fn bound(self) -> Option<usize> {
         None
+    }
+
+    #[inline(always)]
+    fn across_threads(self) -> Unshared<R> {
+        Unshared(PhantomData)
     }
 }
 

@@ -35,7 +35,7 @@ fn with_bound(place: &Place, message: &str, bound: &TokenStream) -> TokenStream 
 }
 
 /// Whether the declaration shows nothing but numbers, arrays and references, which spares the build a check.
-fn is_plain_data(cx: &Context, place: &Place) -> bool {
+pub(super) fn is_plain_data(cx: &Context, place: &Place) -> bool {
     const PLAIN: &str = "mut Vec vec bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64 len";
     let Some(binding) = place.name().and_then(|name| cx.local(name)) else { return true };
     let text = match (&binding.ty, &binding.definition) {

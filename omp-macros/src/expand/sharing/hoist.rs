@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Ident, parse_quote};
 
-use super::relocated;
+use super::{checks, relocated};
 use crate::analysis::uses::{self, Level, Role, Usage};
 use crate::analysis::{bindings, methods, search};
 use crate::context::Context;
@@ -44,19 +44,21 @@ pub fn hoist(cx: &mut Context, body: &mut Expr, kept: &[Ident], forks: bool) -> 
         };
         let found = known.iter().position(|it| it.0 == place && it.1 == form).unwrap_or_else(|| {
             let name = cx.alias(&place);
-            let (list, binding) = match form {
-                Form::Value => (&mut hoisted.values, quote!(= #runtime::sharing::Hoist(&#place).value())),
-                Form::Array => (&mut hoisted.arrays, quote!(= #runtime::sharing::Hoist(&#place).indexed())),
-                Form::Reference => (&mut hoisted.borrows, quote!(= #place)),
-                Form::Borrow => (&mut hoisted.borrows, quote!(= &#place)),
+            let (list, value) = match form {
+                Form::Value => (&mut hoisted.values, quote!(#runtime::sharing::Hoist(&#place).value())),
+                Form::Array => (&mut hoisted.arrays, quote!(#runtime::sharing::Hoist(&#place).indexed())),
+                Form::Reference => (&mut hoisted.borrows, quote!(#place)),
+                Form::Borrow => (&mut hoisted.borrows, quote!(&#place)),
             };
-            hoisted.setup.extend(quote!(let #name #binding;));
+            let is_checked = forks && !checks::is_plain_data(cx, &place);
+            let value = if is_checked { quote!(#runtime::sharing::Hoist(#value).across_threads()) } else { value };
+            hoisted.setup.extend(quote!(let #name = #value;));
             list.push(name.clone());
             known.push((place.clone(), form, name));
             known.len() - 1
         });
         let name = relocated(&known[found].2, usage);
-        Some((place.steps.len(), if form == Form::Reference { parse_quote!(#name) } else { parse_quote!(*#name) }))
+        Some((place.steps.len(), if form == Form::Reference { parse_quote!((&*#name)) } else { parse_quote!(*#name) }))
     };
     let mut replacements: Vec<Option<(usize, Expr)>> = all.iter().map(&mut choose).collect();
     uses::rewrite(cx, &mut [body], |number, found| {
