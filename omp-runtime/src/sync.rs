@@ -61,3 +61,10 @@ pub(crate) fn prefetch(
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
 }
+
+/// Waits a moment for a thread that is a few stores from done, unless it has lost its CPU.
+#[inline]
+pub(crate) fn snooze(waits: &mut u32) {
+    *waits = waits.saturating_add(1);
+    if cfg!(loom) || *waits > 64 { thread::yield_now() } else { std::hint::spin_loop() }
+}

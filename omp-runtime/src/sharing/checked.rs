@@ -30,7 +30,7 @@ impl<G: Copy, W, const D: usize> Clone for Borrowed<'_, G, W, D> {
 
 impl<G: Copy, W, const D: usize> Copy for Borrowed<'_, G, W, D> {}
 
-impl<G: Grid<D, Cell: Send + Sync>, W: Word, const D: usize> Shadowed<G, W, D> {
+impl<G: Grid<D, Cell: Send + Sync>, W: Word + bytemuck::Zeroable, const D: usize> Shadowed<G, W, D> {
     /// # Safety
     /// The calling thread made `loan`, and `grid` comes from it.
     #[inline]

@@ -17,7 +17,7 @@ const WRITTEN: u64 = 2;
 const READ_BY_MANY: u64 = 3;
 
 /// A word that is wide enough for its owners. It orders nothing, since accesses that conflict are never both made.
-pub trait Word: Zeroable + Send + Sync + 'static {
+pub trait Word: Send + Sync + 'static {
     /// One more than the greatest owner.
     const OWNERS: u64;
 
@@ -47,6 +47,8 @@ macro_rules! words {
     )*};
 }
 words!(AtomicU32: u32, AtomicU64: u64);
+#[cfg(loom)]
+words!(loom::sync::atomic::AtomicU32: u32);
 
 /// An access that was refused.
 pub(super) struct Clash {
@@ -60,7 +62,7 @@ pub struct Shadow<W, const D: usize> {
     extents: [usize; D],
 }
 
-impl<W: Word, const D: usize> Shadow<W, D> {
+impl<W: Word + Zeroable, const D: usize> Shadow<W, D> {
     /// The words start as zeroed pages, so those that no access touches cost nothing.
     pub(super) fn new(extents: [usize; D]) -> Self {
         let len = len_of(&extents);

@@ -1,20 +1,44 @@
-//! A fence on every thread of the process, which spares the others a fence of their own.
+//! A fence in two unequal halves: a frequent one that costs nothing, and a rare one that interrupts every thread.
 
-#[cfg(all(target_os = "linux", not(miri)))]
-use rustix::thread::{MembarrierCommand, membarrier};
+use crate::sync::atomic::Ordering::SeqCst;
 
-pub(super) fn can_fence_all() -> bool {
-    #[cfg(all(target_os = "linux", not(miri)))]
-    return membarrier(MembarrierCommand::RegisterPrivateExpedited).is_ok();
-    #[cfg(not(all(target_os = "linux", not(miri))))]
-    false
+/// Orders as a sequentially consistent fence does, against a thread that calls [`fence_all`].
+#[inline(always)]
+pub(super) fn fence_lightly() {
+    if cfg!(any(loom, miri)) { crate::sync::atomic::fence(SeqCst) } else { std::sync::atomic::compiler_fence(SeqCst) }
 }
 
-/// Acts as if every thread of the process had run a sequentially consistent fence.
-pub(super) fn fence_all() {
-    #[cfg(all(target_os = "linux", not(miri)))]
-    if membarrier(MembarrierCommand::PrivateExpedited).is_err() {
-        // Other threads are waiting for blocks that cannot be handed on safely.
-        std::process::abort();
+cfg_select! {
+    any(loom, miri) => {
+        pub(super) fn can_fence_all() -> bool {
+            true
+        }
+
+        pub(super) fn fence_all() {
+            fence_lightly();
+        }
+    }
+    target_os = "linux" => {
+        use rustix::thread::{MembarrierCommand, membarrier};
+
+        pub(super) fn can_fence_all() -> bool {
+            membarrier(MembarrierCommand::RegisterPrivateExpedited).is_ok()
+        }
+
+        pub(super) fn fence_all() {
+            if membarrier(MembarrierCommand::PrivateExpedited).is_err() {
+                // Other threads are waiting for blocks that cannot be handed on safely.
+                std::process::abort();
+            }
+        }
+    }
+    _ => {
+        pub(super) fn can_fence_all() -> bool {
+            false
+        }
+
+        pub(super) fn fence_all() {
+            unreachable!("no block has an owner")
+        }
     }
 }

@@ -1,7 +1,11 @@
 //! `disjoint(a)` on the host, where most accesses need no atomic read-modify-write.
 
 mod membarrier;
+#[cfg(all(test, loom))]
+mod models;
 mod records;
+#[cfg(all(test, not(loom)))]
+mod tests;
 
 use super::grid::{Grid, Span};
 use super::loan::Loan;

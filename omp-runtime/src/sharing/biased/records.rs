@@ -8,19 +8,18 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, compiler_fence};
 
-use crossbeam_utils::Backoff;
-
-use super::membarrier::{can_fence_all, fence_all};
+use super::membarrier::{can_fence_all, fence_all, fence_lightly};
 use crate::sharing::shadow;
+use crate::sync::atomic::{AtomicU8, AtomicU32, AtomicU64};
+use crate::sync::snooze;
 
 /// The elements of a block, whose marks fill whole cache lines.
-const BLOCK: usize = 512;
+pub(super) const BLOCK: usize = if cfg!(loom) { GROUP } else { 512 };
 /// The elements that one set of bits covers.
 const GROUP: usize = u64::BITS as usize;
 /// A fence of all threads takes microseconds, which a smaller array never wins back.
-const SMALLEST: usize = 4 * BLOCK;
+pub(super) const SMALLEST: usize = if cfg!(loom) { 0 } else { 4 * BLOCK };
 /// A worker that needs one block of another's mostly needs the next too, so one fence serves this many.
 const TAKEN_AT_ONCE: usize = 3;
 /// After one block in this many has been taken away, the workers evidently mix, and all blocks are shared at once.
@@ -43,6 +42,7 @@ pub(super) const WORKERS: u32 = 1 << (u32::BITS - STATE_BITS);
 type Marks = [AtomicU8; 2];
 
 /// A bit for each element of a group.
+#[derive(Default)]
 struct Bits {
     /// As [`Marks`], for the elements of the owner's runs.
     marks: [AtomicU64; 2],
@@ -62,12 +62,19 @@ pub(super) struct Records {
     patience: AtomicU32,
 }
 
+/// Records that cost nothing until their block is cleared. loom's atomics have to be built, and so need no clearing.
+fn untouched<T: Default>(len: usize) -> Box<[MaybeUninit<T>]> {
+    if cfg!(loom) { (0..len).map(|_| MaybeUninit::new(T::default())).collect() } else { Box::new_uninit_slice(len) }
+}
+
 /// # Safety
 /// The caller has made the block `BUSY`, and no state of it so far has used `records`, which are all atomics.
 unsafe fn clear<T>(records: &[MaybeUninit<T>], block: usize, per_block: usize) {
     let part = &records[block * per_block..records.len().min((block + 1) * per_block)];
-    // SAFETY: the caller's promise. Atomics may be written through a shared reference.
-    unsafe { part.as_ptr().cast_mut().write_bytes(0, part.len()) };
+    if !cfg!(loom) {
+        // SAFETY: the caller's promise. Atomics may be written through a shared reference.
+        unsafe { part.as_ptr().cast_mut().write_bytes(0, part.len()) };
+    }
 }
 
 impl Records {
@@ -75,10 +82,10 @@ impl Records {
         let blocks = len.div_ceil(BLOCK);
         let patience = if len >= SMALLEST && can_fence_all() { 4 + blocks / MIXED } else { 0 };
         Self {
-            blocks: bytemuck::zeroed_slice_box(blocks),
-            marks: Box::new_uninit_slice(if patience == 0 { 0 } else { len }),
-            bits: Box::new_uninit_slice(len.div_ceil(GROUP)),
-            words: Box::new_uninit_slice(len),
+            blocks: (0..blocks).map(|_| AtomicU32::new(FREE)).collect(),
+            marks: untouched(if patience == 0 { 0 } else { len }),
+            bits: untouched(len.div_ceil(GROUP)),
+            words: untouched(len),
             patience: AtomicU32::new(patience.try_into().unwrap_or(u32::MAX)),
         }
     }
@@ -91,11 +98,11 @@ impl Records {
     /// The state of `block`, once that lets `worker` in.
     #[inline]
     fn enter(&self, block: usize, worker: u32) -> u32 {
-        let backoff = Backoff::new();
+        let mut waits = 0;
         loop {
             let state = self.blocks[block].load(Acquire);
             match state & STATE_MASK {
-                BUSY => backoff.snooze(),
+                BUSY => snooze(&mut waits),
                 FREE => self.open(block, worker),
                 OWNED if state >> STATE_BITS != worker => self.take(block, state),
                 _ => return state,
@@ -174,7 +181,7 @@ impl Records {
                     }
                 }
             }
-            compiler_fence(SeqCst);
+            fence_lightly();
             if self.blocks[block].load(Relaxed) == state {
                 start = end;
             }
@@ -267,75 +274,7 @@ impl Owned<'_> {
         }
         // SAFETY: a block is owned only where there are marks, and those of this one have been cleared.
         unsafe { self.marks.get_unchecked(element).assume_init_ref()[usize::from(writes)].store(1, Relaxed) };
-        compiler_fence(SeqCst);
+        fence_lightly();
         block.load(Relaxed) == owned
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const LEN: usize = 64 * BLOCK;
-
-    #[test]
-    fn agrees_with_a_plain_shadow() {
-        let mut random = fastrand::Rng::with_seed(2);
-        for spread in [8, BLOCK, LEN] {
-            let records = Records::new(LEN);
-            let words: Vec<_> = (0..LEN).map(|_| AtomicU32::new(0)).collect();
-            let mut refused = vec![false; LEN];
-            for _ in 0..20_000 {
-                let worker = random.u32(0..3);
-                let (element, writes) = ((worker as usize * 500 + random.usize(0..spread)) % LEN, random.u8(..4) == 0);
-                let expected = shadow::advance(&words[element], worker.into(), writes);
-                assert!(refused[element] || records.allows(worker, element, writes) == expected);
-                refused[element] |= !expected;
-            }
-        }
-    }
-
-    #[test]
-    fn a_run_marks_its_own_elements_and_no_others() {
-        let mut random = fastrand::Rng::with_seed(3);
-        for _ in 0..100 {
-            let (records, start, pace) =
-                (Records::new(LEN), random.usize(..BLOCK), random.choice([1, 2, 3, 8, 64, 70]).unwrap());
-            let run = start..start + random.usize(1..2 * BLOCK);
-            assert_eq!(records.allow_all(0, run.clone(), pace, true), Ok(()));
-            let refused = (0..4 * BLOCK).filter(|&element| !records.allows(1, element, false));
-            assert!(refused.eq(run.step_by(pace)));
-        }
-    }
-
-    #[test]
-    fn runs_agree_with_a_plain_shadow() {
-        let mut random = fastrand::Rng::with_seed(4);
-        for len in [SMALLEST / 2, LEN].repeat(200) {
-            let (records, words): (_, Vec<_>) = (Records::new(len), (0..len).map(|_| AtomicU32::new(0)).collect());
-            loop {
-                let (worker, start, pace, writes) =
-                    (random.u32(..3), random.usize(..800), 1 << random.u8(..5), random.u8(..8) == 0);
-                let run = start..start + random.usize(1..200);
-                let is_refused = |&element: &usize| !shadow::advance(&words[element], worker.into(), writes);
-                let refused = run.clone().step_by(pace).find(is_refused);
-                assert_eq!(records.allow_all(worker, run, pace, writes).err(), refused);
-                if refused.is_some() {
-                    break;
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn racing_writers_never_both_win() {
-        for _ in 0..200 {
-            let records = Records::new(LEN);
-            let win = |worker| (0..LEN).step_by(7).filter(|&element| records.allows(worker, element, true)).collect();
-            let [first, second]: [Vec<usize>; 2] = std::thread::scope(|scope| {
-                [0, 1].map(|worker| scope.spawn(move || win(worker))).map(|it| it.join().unwrap())
-            });
-            assert!(first.iter().all(|element| second.binary_search(element).is_err()));
-        }
     }
 }

@@ -1,145 +1,12 @@
-//! Arrays as raw pointers, so that many threads can reach their elements with no reference to the whole (rule 3).
+//! The grids of slices, arrays and `Vec`s, nested or not.
 
-use std::marker::PhantomData;
-use std::ops::{Deref, Index, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use std::ptr;
 
+use super::{Grid, Locate, LocateMut, Span, Storage};
 use crate::fault::{Blame, Fault};
 use crate::memory::Allocated;
-use crate::space::Course;
-use crate::space::Leased;
-
-/// A type whose elements can be shared out.
-///
-/// # Safety
-/// `raw` makes no mutable reference, and nothing but the value's owner can reach its elements.
-#[diagnostic::on_unimplemented(
-    message = "iterations cannot own parts of a `{Self}`",
-    label = "written here by subscript",
-    note = "windows and `disjoint` exist on slices, arrays, `Vec`s and, with the feature `ndarray`, its arrays",
-    note = "if it derefs to one of those, borrow that before the loop: `let a = &mut a[..];`"
-)]
-pub unsafe trait Storage {
-    /// The pointers to the elements.
-    type Raw: Copy;
-
-    /// # Safety
-    /// `this` may be read, and the result is used only while the value stays as it is, apart from its elements.
-    unsafe fn raw(this: *mut Self) -> Self::Raw;
-}
-
-/// Some elements: one on each axis but the last, and `len` from there on.
-#[derive(Clone, Copy)]
-pub struct Span<const D: usize> {
-    pub(super) index: [usize; D],
-    pub(super) len: usize,
-}
-
-impl<const D: usize> Span<D> {
-    #[inline(always)]
-    pub(super) fn start(&self) -> usize {
-        self.index[D - 1]
-    }
-
-    /// Where it starts among all the elements of a grid with these `extents`.
-    #[inline(always)]
-    pub(super) fn offset_in(&self, extents: &[usize; D]) -> usize {
-        self.index.iter().zip(extents).fold(0, |offset, (index, extent)| offset * extent + index)
-    }
-
-    /// The element `first` and those that follow it on `course`, which are in bounds, in as few spans as hold no other.
-    #[inline(always)]
-    pub(super) fn of_run(first: [usize; D], course: Course) -> impl Iterator<Item = Self> {
-        let (count, whole) = if course.stride.unsigned_abs() <= 1 {
-            (1, Some(Self::hull(first, course)))
-        } else {
-            (course.moves + 1, None)
-        };
-        (0..count).map(move |position| whole.unwrap_or_else(|| Self::on(first, course, position)))
-    }
-
-    /// The least span that holds all of [`Self::of_run`].
-    #[inline(always)]
-    pub(super) fn hull(first: [usize; D], course: Course) -> Self {
-        let lowest = Self::on(first, course, if course.stride < 0 { course.moves } else { 0 });
-        Self { len: (course.stride.unsigned_abs() * course.moves) as usize + 1, ..lowest }
-    }
-
-    /// The element at `position` of a run.
-    #[inline(always)]
-    pub(super) fn on(mut index: [usize; D], course: Course, position: u64) -> Self {
-        index[D - 1] = course.at(index[D - 1], position);
-        Self { index, len: 1 }
-    }
-
-    #[inline]
-    pub(super) fn elements(self) -> impl Iterator<Item = Self> {
-        (0..self.len).map(move |offset| {
-            let mut index = self.index;
-            index[D - 1] += offset;
-            Self { index, len: 1 }
-        })
-    }
-}
-
-/// Elements along `D` axes.
-pub trait Grid<const D: usize>: Copy {
-    /// The type of the elements.
-    type Cell;
-
-    /// The greatest length of each axis.
-    ///
-    /// # Safety
-    /// The contract of [`Storage::raw`] holds.
-    unsafe fn extents(&self) -> [usize; D];
-}
-
-/// A grid that takes subscripts of type `K`.
-///
-/// # Safety
-/// The pointer is to the elements of the span, and spans that do not meet give elements that do not.
-#[diagnostic::on_unimplemented(
-    message = "this array cannot be indexed by `{K}`",
-    label = "slice indices are of type `usize` or ranges of `usize`",
-    note = "each subscript must be a `usize`, or a range on the last axis, into a slice, an array or a `Vec`"
-)]
-pub unsafe trait Locate<K, const D: usize> {
-    /// What the subscript names.
-    type Output: ?Sized;
-
-    /// Checks the bounds, and touches no element.
-    ///
-    /// # Safety
-    /// The contract of [`Storage::raw`] holds.
-    unsafe fn locate(&self, key: K, writes: bool, blame: &Blame) -> (*mut Self::Output, Span<D>);
-
-    /// The bytes between neighbours on the last axis. With zero, the grid has no runs, and needs no more methods.
-    const SPACING: usize = 0;
-
-    /// [`Self::locate`] for the element `key` and those that follow it on `course`. It gives the first.
-    ///
-    /// # Safety
-    /// The contract of [`Storage::raw`] holds.
-    unsafe fn locate_run(&self, _key: K, _: Course, _writes: bool, _: &Blame) -> (*mut Self::Output, [usize; D]) {
-        unreachable!("the grid has no runs")
-    }
-
-    /// The index of the element `key`.
-    fn index_of(_key: &K) -> [usize; D] {
-        unreachable!("the grid has no runs")
-    }
-
-    /// What tells this grid from any other that has elements.
-    fn address(&self) -> usize {
-        unreachable!("the grid has no runs")
-    }
-}
-
-/// A grid whose elements may be written through a subscript of type `K`.
-///
-/// # Safety
-/// The pointers that it gives may be written through.
-pub unsafe trait LocateMut<K, const D: usize>: Locate<K, D> {}
+use crate::space::{Course, Leased};
 
 /// The elements of a slice, which may be rows themselves.
 pub struct Rows<T> {
@@ -229,7 +96,7 @@ impl<T> Rows<T> {
 
 #[cold]
 #[inline(never)]
-pub(super) fn out_of_bounds(blame: &Blame, index: usize, len: usize) -> ! {
+pub(in crate::sharing) fn out_of_bounds(blame: &Blame, index: usize, len: usize) -> ! {
     blame.raise(Fault::OutOfBounds { index, len })
 }
 
@@ -397,73 +264,3 @@ macro_rules! nested {
     )*};
 }
 nested!(2 over 1, 3 over 2, 4 over 3);
-
-/// Any other container, which can only be read. It stands in where only rustc can tell whether a method writes.
-pub struct Foreign<'a, T: ?Sized>(pub(super) *const T, pub(super) PhantomData<&'a T>);
-
-impl<T: ?Sized> Clone for Foreign<'_, T> {
-    #[inline(always)]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T: ?Sized> Copy for Foreign<'_, T> {}
-
-// SAFETY: it is a shared reference.
-unsafe impl<T: Sync + ?Sized> Sync for Foreign<'_, T> {}
-
-impl<T: ?Sized> Deref for Foreign<'_, T> {
-    type Target = T;
-
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        // SAFETY: the contract of `Loan::grid`, and a foreign container has no elements that are written.
-        unsafe { &*self.0 }
-    }
-}
-
-impl<'a, T: Deref + Sync + ?Sized> Foreign<'a, T> {
-    /// Looks through one pointer, as a subscript does, perhaps on every thread at once. Where there is none,
-    /// [`Innermost::through`] applies.
-    ///
-    /// # Safety
-    /// The contract of [`Storage::raw`] holds.
-    #[inline(always)]
-    pub unsafe fn through(self) -> Foreign<'a, T::Target> {
-        // SAFETY: the caller's promise.
-        Foreign(&raw const **unsafe { &*self.0 }, PhantomData)
-    }
-}
-
-/// A grid with no pointer to look through.
-pub trait Innermost: Sized {
-    /// # Safety
-    /// None is needed: it matches [`Foreign::through`].
-    #[inline(always)]
-    #[must_use]
-    unsafe fn through(self) -> Self {
-        self
-    }
-}
-
-impl<G: Copy> Innermost for G {}
-
-impl<T: ?Sized, const D: usize> Grid<D> for Foreign<'_, T> {
-    type Cell = ();
-
-    unsafe fn extents(&self) -> [usize; D] {
-        [0; D]
-    }
-}
-
-// SAFETY: nothing is written, so the span is never looked at.
-unsafe impl<T: Index<K> + Sync + ?Sized, K, const D: usize> Locate<K, D> for Foreign<'_, T> {
-    type Output = T::Output;
-
-    #[inline(always)]
-    unsafe fn locate(&self, key: K, _: bool, _: &Blame) -> (*mut T::Output, Span<D>) {
-        // SAFETY: the caller's promise.
-        (ptr::from_ref(unsafe { &*self.0 }.index(key)).cast_mut(), Span { index: [0; D], len: 0 })
-    }
-}
