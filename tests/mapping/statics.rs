@@ -184,3 +184,29 @@ fn loops_run_over_a_static() {
         assert_eq!(sum, 6);
     });
 }
+
+#[omp::declare_target]
+static CALLS: [u32; 2] = [0; 2];
+
+#[omp::enable]
+fn count_call(parity: usize) -> u32 {
+    #[omp::atomic(capture)]
+    {
+        let earlier = CALLS[parity];
+        CALLS[parity] += 1;
+        earlier
+    }
+}
+
+#[test]
+#[omp::enable]
+fn a_function_that_many_threads_call_updates_a_static_atomically() {
+    everywhere(|| {
+        let mut sum = 0;
+        #[omp::target_teams_loop(reduction(+: sum))]
+        for i in 0..100 {
+            sum += count_call(i % 2);
+        }
+        assert_eq!(sum, 49 * 50);
+    });
+}

@@ -27,16 +27,18 @@ pub fn placeholder(target: &Expr, writes: bool) -> Expr {
 
 /// The placeholder in the body of an `atomic`.
 pub fn receiver(body: &mut Expr) -> Option<&mut Expr> {
+    if let Expr::MethodCall(call) = operation(body)? { Some(&mut call.receiver) } else { None }
+}
+
+/// The call on the placeholder, which comes after the operands have been evaluated.
+pub fn operation(body: &mut Expr) -> Option<&mut Expr> {
     let Expr::Block(body) = body else { return None };
-    body.block.stmts.iter_mut().find_map(|statement| {
-        let call = match statement {
-            Stmt::Local(local) => &mut *local.init.as_mut()?.expr,
-            Stmt::Expr(expr, _) => expr,
-            _ => return None,
-        };
-        let Expr::MethodCall(call) = call else { return None };
-        Some(&mut *call.receiver).filter(|receiver| argument_of(TARGET, receiver).is_some())
-    })
+    let mut values = body.block.stmts.iter_mut().filter_map(|statement| match statement {
+        Stmt::Local(local) => Some(&mut *local.init.as_mut()?.expr),
+        Stmt::Expr(expr, _) => Some(expr),
+        _ => None,
+    });
+    values.find(|value| matches!(value, Expr::MethodCall(call) if argument_of(TARGET, &call.receiver).is_some()))
 }
 
 pub fn borrow(placeholder: &Expr) -> Option<ExprReference> {

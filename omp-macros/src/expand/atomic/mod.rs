@@ -8,6 +8,7 @@ mod form;
 mod operation;
 mod order;
 mod spot;
+mod statics;
 mod template;
 
 use syn::{Expr, Result, parse_quote};
@@ -46,7 +47,9 @@ pub fn prepare(cx: &mut Context) {
 
 /// Takes the second step for an `atomic`.
 pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
-    spot::resolve(cx, &mut construct);
+    if !statics::lock(cx, &mut construct) {
+        spot::resolve(cx, &mut construct);
+    }
     Ok(construct.body)
 }
 
