@@ -114,6 +114,15 @@ fn iterations_map_their_own_sections() {
             }
         }
         assert_eq!(x, y);
+        #[omp::parallel_for(num_threads(2))]
+        for part in 0..4 {
+            #[omp::target_data(device(device), map(y[part * n..(part + 1) * n]))]
+            #[omp::target_teams_loop(device(device))]
+            for i in part * n..(part + 1) * n {
+                y[i] -= i;
+            }
+        }
+        assert_eq!(y, [0; 40]);
     });
 }
 

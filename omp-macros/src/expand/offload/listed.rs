@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Error, Expr, Path, Result};
 
 use super::borrow::Need;
-use crate::analysis::expressions::{bare_mut, unwrapped};
+use crate::analysis::expressions::{bare_key_mut, bare_mut, unwrapped};
 use crate::context::Context;
 use crate::syntax::{ClauseIterator, Construct, Kind, MapType, Place, Step};
 
@@ -114,7 +114,7 @@ impl Listed {
         };
         for step in place.steps.iter_mut().filter(|_| self.iterators.is_empty()) {
             let Step::Index(subscript) = step else { continue };
-            match bare_mut(subscript) {
+            match bare_mut(bare_key_mut(subscript)) {
                 Expr::Range(range) => range.start.iter_mut().chain(&mut range.end).for_each(|bound| hoist(bound)),
                 subscript => hoist(subscript),
             }

@@ -20,7 +20,29 @@ use crate::walk::{self, Access, FrameKind};
 
 /// Borrows the parts that the `target` for which `marker` stands takes. Gives the statements that must come before.
 pub fn borrow_all(cx: &mut Context, marker: &mut Expr) -> TokenStream {
+    inherit_sections(cx, marker);
     [borrow_sections(cx, marker), borrow_elements(cx, marker)].into_iter().collect()
+}
+
+/// Lists the section that a `target_data` in the same iteration maps, of each array that no clause of the region names.
+fn inherit_sections(cx: &mut Context, marker: &Expr) {
+    let Some((id, mut target)) = ConstructId::of(marker).and_then(|id| Some((id, cx.take(id)?))) else { return };
+    let usages = uses::collect(cx, &mut target.body);
+    let around = target.enclosing.iter().rev().take_while(|directive| directive.has(Kind::TargetData));
+    let maps =
+        around.flat_map(|it| it.clauses().peek()).filter(|it| it.kind == ClauseKind::Map && it.iterators.is_empty());
+    let mut inherited = Clause::new(ClauseKind::Map, target.span());
+    for section in maps.flat_map(|clause| &clause.items).filter(|item| is_contiguous_section(item)) {
+        let array = section.before_subscripts();
+        let mut listed = target.clauses().peek().flat_map(|clause| &clause.items).chain(&inherited.items);
+        let is_written = usages.iter().any(|it| it.need > Some(Need::Pass) && it.place.starts_with(&array));
+        if is_written && !listed.any(|item| item.nests_with(&array)) {
+            inherited.items.push(section.clone());
+        }
+    }
+    inherited.leaves.push(Kind::Target);
+    target.directive.written.extend((!inherited.items.is_empty()).then_some(inherited));
+    cx.put_back(id, target);
 }
 
 /// Borrows the one element that the region uses of each array of which the iteration around it owns only a part.
@@ -43,6 +65,9 @@ fn borrow_elements(cx: &mut Context, marker: &mut Expr) -> TokenStream {
             );
             if usage.need == Some(Need::Write) {
                 cx.error(usage.place.span(), message);
+                // Without the region, the loop around it has nothing more to report.
+                *marker = parse_quote!({});
+                return quote!();
             }
             continue;
         }

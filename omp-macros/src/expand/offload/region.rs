@@ -13,7 +13,7 @@ use super::parameter::{self, Parameter};
 use super::prepare::Sectioned;
 use super::sections::{self, Sliced};
 use super::{How, allocators, at, closures, data, item, macros, route, statics, uses};
-use crate::context::Context;
+use crate::context::{Context, shown_at};
 use crate::expand::worksharing::exits;
 use crate::syntax::{Construct, Place, Step};
 use crate::walk::{self, Access, Definition};
@@ -34,22 +34,7 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let mut launch = Launch { grid, defaults, host, items: quote!(()), parameters: quote!(()), prologue: quote!() };
     launch.host.extend(allocators::check(cx, &construct));
     let inside = captures.iter().map(|capture| launch.add(cx, capture)).collect::<Result<Vec<_>>>()?;
-    let site = cx.site(&construct);
-    let mut pending: Vec<_> = captures.iter().zip(&inside).map(|(it, inside)| (it, inside, it.usages.iter())).collect();
-    walk::outer_uses(cx, &mut construct.body, |cx, mut found, scope| {
-        let owner = pending.iter_mut().find(|(capture, ..)| found.place.starts_with(&capture.place));
-        let Some((capture, inside, Some(usage))) = owner.map(|(it, inside, usages)| (*it, inside, usages.next()))
-        else {
-            return;
-        };
-        match inside {
-            Inside::Whole(parameter) => parameter.rewrite(cx, capture, usage, found),
-            Inside::Section(sliced) => sliced.rewrite(cx, capture, &site, found, scope),
-            Inside::Private => {
-                found.replace_prefix(capture.place.steps.len(), Place::from(capture.name.clone()).to_expr())
-            }
-        }
-    });
+    rewrite(cx, &mut construct, &captures, &inside);
     if has_macros {
         macros::reveal(cx, &mut construct.body);
     }
@@ -57,11 +42,28 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let Launch { grid: Grid { destination, shape, key, .. }, host, items, parameters, prologue, .. } = launch;
     let (variable, mapping, route) = (&destination.variable, &destination.mapping, route());
     let (value, statements) = (cx.fresh("value"), construct.to_block().stmts);
-    let call = quote_spanned! {proc_macro2::Span::mixed_site().located_at(construct.span())=>
+    let call = quote_spanned! {shown_at(construct.span())=>
         #mapping::target(#variable, #shape, #key, #items, #route, move |#parameters| { #prologue #(#statements)* })
     };
     let launch = parse_quote!({ #host let #value = #call; #value });
     Ok(if enclosed.is_empty() { launch } else { data::enclose(cx, &destination, &enclosed, launch) })
+}
+
+/// Sends each use of a capture to what that is `inside` the region.
+fn rewrite(cx: &mut Context, construct: &mut Construct, captures: &[Capture], inside: &[Inside]) {
+    let site = cx.site(construct);
+    let mut usages: Vec<_> = captures.iter().map(|capture| capture.usages.iter()).collect();
+    walk::outer_uses(cx, &mut construct.body, |cx, mut found, scope| {
+        let Some(index) = captures.iter().position(|capture| found.place.starts_with(&capture.place)) else { return };
+        let (capture @ Capture { place, name, .. }, Some(usage)) = (&captures[index], usages[index].next()) else {
+            return;
+        };
+        match &inside[index] {
+            Inside::Whole(parameter) => parameter.rewrite(cx, capture, usage, found),
+            Inside::Section(sliced) => sliced.rewrite(cx, capture, &site, found, scope),
+            Inside::Private => found.replace_prefix(place.steps.len(), parse_quote!(#name)),
+        }
+    });
 }
 
 /// What a capture is in the region.
@@ -103,37 +105,7 @@ impl Launch {
         }
         let (sliced, slice) = self.slice(cx, capture).unzip();
         let part = slice.as_ref().unwrap_or(place);
-        let how = match &capture.role {
-            _ if is_function(cx, capture) => {
-                How::Function { is_reference: holding(cx, place) == Some(Holding::Shared) }
-            }
-            Role::Mapped(listed) => How::Mapper(listed.mapper.as_ref()),
-            _ => How::Mapper(None),
-        };
-        let is_exempt =
-            is_function(cx, capture) || place.as_variable().is_some_and(|it| self.grid.hoisted.contains(it));
-        let item_for = |rule, borrow: &TokenStream| item(cx, place, rule, how, borrow);
-        let item = match &capture.role {
-            Role::Implicit if !is_exempt => {
-                self.defaults.apply(cx, capture, part, |it| item_for(Rule::implicit(), it))?
-            }
-            Role::Mapped(listed) if listed.rule.from && listed.rule.always => {
-                item_for(listed.rule, &borrow(cx, part, need.max(Need::Return)))
-            }
-            Role::Mapped(listed) => item_for(listed.rule, &borrow(cx, part, need)),
-            Role::Firstprivate if is_copied => {
-                item_for(Rule::firstprivate(), &quote_spanned!(at(place)=> &mut ::core::clone::Clone::clone(&#place)))
-            }
-            Role::Firstprivate => item_for(Rule::firstprivate(), &borrow(cx, part, Need::Read)),
-            Role::OnDevice => {
-                let (variable, name) = (&self.grid.destination.variable, cx.describe(place));
-                match borrow(cx, place, if need == Need::Pass { Need::Read } else { need }) {
-                    memory if need > Need::Pass => quote_spanned!(at(place)=> #variable.on_device_mut(#name, #memory)),
-                    memory => quote_spanned!(at(place)=> #variable.on_device(#name, #memory)),
-                }
-            }
-            Role::Implicit | Role::Enclosed | Role::Private => item_for(Rule::implicit(), &borrow(cx, part, need)),
-        };
+        let item = self.item(cx, capture, part)?;
         let (item, inside, declarations) = match sliced {
             Some(sliced) => {
                 let declaration = is_exclusive(cx, part, need).then(|| parameter::declare_writable(name));
@@ -147,6 +119,42 @@ impl Launch {
         self.prologue.extend(declarations);
         self.push(place, &item, &if capture.usages.is_empty() { quote!(_) } else { quote!(#name) });
         Ok(inside)
+    }
+
+    /// The runtime's `Item` for `part`, which is the capture or a slice of it.
+    fn item(&self, cx: &Context, capture: &Capture, part: &Place) -> Result<TokenStream> {
+        let (place, need) = (&capture.place, capture.need);
+        let how = match &capture.role {
+            _ if is_function(cx, capture) => {
+                How::Function { is_reference: holding(cx, place) == Some(Holding::Shared) }
+            }
+            Role::Mapped(listed) => How::Mapper(listed.mapper.as_ref()),
+            _ => How::Mapper(None),
+        };
+        let is_exempt =
+            is_function(cx, capture) || place.as_variable().is_some_and(|it| self.grid.hoisted.contains(it));
+        let item_for = |rule, borrow: &TokenStream| item(cx, place, rule, how, borrow);
+        Ok(match &capture.role {
+            Role::Implicit if !is_exempt => {
+                self.defaults.apply(cx, capture, part, |it| item_for(Rule::implicit(), it))?
+            }
+            Role::Mapped(listed) if listed.rule.from && listed.rule.always => {
+                item_for(listed.rule, &borrow(cx, part, need.max(Need::Return)))
+            }
+            Role::Mapped(listed) => item_for(listed.rule, &borrow(cx, part, need)),
+            Role::Firstprivate if need > Need::Pass => {
+                item_for(Rule::firstprivate(), &quote_spanned!(at(place)=> &mut ::core::clone::Clone::clone(&#place)))
+            }
+            Role::Firstprivate => item_for(Rule::firstprivate(), &borrow(cx, part, Need::Read)),
+            Role::OnDevice => {
+                let (variable, name) = (&self.grid.destination.variable, cx.describe(place));
+                match borrow(cx, place, if need == Need::Pass { Need::Read } else { need }) {
+                    memory if need > Need::Pass => quote_spanned!(at(place)=> #variable.on_device_mut(#name, #memory)),
+                    memory => quote_spanned!(at(place)=> #variable.on_device(#name, #memory)),
+                }
+            }
+            Role::Implicit | Role::Enclosed | Role::Private => item_for(Rule::implicit(), &borrow(cx, part, need)),
+        })
     }
 
     /// Spares a struct the trip there and back if only its buffers are written.

@@ -70,6 +70,8 @@ fn may_be_own(usage: &uses::Usage) -> bool {
 impl Usage {
     fn new(usage: &uses::Usage, cannot_write: bool) -> Self {
         let (place, need) = (usage.prefix(usage.place.steps.len()), need(&usage.access));
+        // A call whose result is dropped is made for its effect, whatever its name.
+        let need = if usage.role == Role::Statement { need.max(Need::MayWrite) } else { need };
         let only_reads = need == Need::MayWrite && cannot_write && !usage.is_privatised;
         // These are where rustc would move or reborrow a `&mut`.
         let is_passed = usage.access == Access::Iterate
