@@ -112,3 +112,24 @@ fn a_chunk_must_be_positive() {
         for _ in 0..10 {}
     });
 }
+
+#[test]
+#[omp::enable]
+fn dynamic_loops_follow_each_other_on_teams_of_changing_size() {
+    for (round, threads) in [4, 4, 2, 4, 3, 3, 1, 3, 4, 4].into_iter().enumerate() {
+        let mut visits = [0; 100];
+        #[omp::parallel(num_threads(threads))]
+        for _ in 0..=round % 3 {
+            omp::barrier!();
+            #[omp::for_loop(schedule(dynamic), nowait)]
+            for i in 0..100 {
+                visits[i] += 1;
+            }
+        }
+        #[omp::parallel_for(num_threads(threads), schedule(dynamic))]
+        for i in 0..100 {
+            visits[i] += 1;
+        }
+        assert_eq!(visits, [2 + round % 3; 100]);
+    }
+}

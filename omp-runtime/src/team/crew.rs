@@ -30,6 +30,8 @@ pub(super) struct Crew {
     pub(super) team: Arc<Team>,
     /// The first epoch of the next region.
     pub(super) epoch: u64,
+    /// How many slots of the last region its workers have yet to clear.
+    pub(super) slots_left: usize,
     workers: Vec<thread::JoinHandle<()>>,
     forks: usize,
     inner: Option<Box<Crew>>,
@@ -68,7 +70,14 @@ impl Crew {
             WATCH.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(count_fork)) });
         }
         let team = Arc::new(Team::new(Setting::initial()));
-        Box::new(Self { team, epoch: 1, workers: Vec::new(), forks: FORKS.load(Ordering::Relaxed), inner: None })
+        Box::new(Self {
+            team,
+            epoch: 1,
+            slots_left: 0,
+            workers: Vec::new(),
+            forks: FORKS.load(Ordering::Relaxed),
+            inner: None,
+        })
     }
 
     #[inline]
@@ -141,7 +150,7 @@ pub(super) fn idle_with(patience: Patience) {
 
 fn work(team: &Team, seat: &Seat, number: usize) {
     // A release that the worker did not stay for is no later than its last arrival, so it is not taken for a fork.
-    let mut finished = 0;
+    let (mut finished, mut slots_left) = (0, 0);
     loop {
         let mut epoch = 0;
         seat.sleeper.wait(IDLE.with(Cell::get), || {
@@ -154,7 +163,10 @@ fn work(team: &Team, seat: &Seat, number: usize) {
         }
         // SAFETY: the parent wrote the job before the signal, and leaves it alone until this thread has finished.
         let Some(job) = seat.start.job.with(|job| unsafe { *job }) else { return };
+        job.fetch();
+        team.clear_slots(seat, number, epoch + 1, slots_left);
         // SAFETY: the forking thread keeps the body alive until the join.
-        finished = unsafe { job.run_worker(team, seat, number, epoch) };
+        let joined = unsafe { job.take_part(team, number, epoch, &seat.arrival.result) };
+        (finished, slots_left) = (joined.epoch, joined.slots_used);
     }
 }

@@ -187,6 +187,10 @@ fn muster(site: &'static Site, size: usize) -> (usize, Option<Box<Crew>>) {
 impl Crew {
     #[inline]
     pub(super) fn prepare(&mut self, setting: &Setting) {
+        // SAFETY: this thread owns the crew.
+        if self.slots_left > 0 && unsafe { self.team.roster() }.setting.size != setting.size {
+            self.clear_all_slots(self.epoch + 1, self.slots_left);
+        }
         // SAFETY: no region is running, so no worker reads the roster.
         self.team.roster.with_mut(|roster| unsafe {
             if (*roster).setting != *setting {
@@ -195,10 +199,19 @@ impl Crew {
         });
     }
 
+    #[cold]
+    fn clear_all_slots(&self, epoch: u64, used: usize) {
+        // SAFETY: this thread owns the crew.
+        let roster = unsafe { self.team.roster() };
+        let seats = roster.seats[..roster.setting.size].iter().enumerate();
+        seats.for_each(|(thread, seat)| self.team.clear_slots(seat, thread, epoch, used));
+    }
+
     /// Readies the team for its next region, and resumes a panic of this one.
     fn conclude(&mut self, joined: Joined, first: Position) {
+        // The next region starts in the other bank of slots.
+        (self.epoch, self.slots_left) = (joined.epoch + 2, joined.slots_used);
         let team = &*self.team;
-        self.epoch = joined.epoch + 1;
         first.placement.bind();
         // SAFETY: this thread owns the crew.
         let roster = unsafe { team.roster() };
@@ -208,12 +221,8 @@ impl Crew {
         if team.singles.load(Ordering::Relaxed) != 0 {
             team.singles.store(0, Ordering::Relaxed);
         }
-        let clear = |epoch, used| {
-            let seats = roster.seats[..roster.setting.size].iter().enumerate();
-            seats.for_each(|(thread, seat)| team.clear_slots(seat, thread, epoch, used));
-        };
         if team.has_stopped() {
-            (0..2).for_each(|epoch| clear(epoch, usize::MAX));
+            (0..2).for_each(|epoch| self.clear_all_slots(epoch, usize::MAX));
             team.stop.store(0, Ordering::Relaxed);
             let panic = lock(&team.panic).take();
             // SAFETY: the region is over, and what a notice borrows outlives it.
@@ -224,8 +233,8 @@ impl Crew {
                 }
                 resume_unwind(payload);
             }
-        } else if joined.slots_used > 0 {
-            clear(joined.epoch - 1, joined.slots_used);
+        } else {
+            team.clear_slots(&team.host, 0, self.epoch + 1, joined.slots_used);
         }
     }
 }

@@ -7,7 +7,7 @@ use super::barrier::Left;
 use super::job::Job;
 use super::mailbox::Mailbox;
 use super::member::{Member, Setting};
-use super::seat::{FINISHED, Seat, Team};
+use super::seat::{FINISHED, Team};
 use super::{context, crew, tree};
 use crate::fault::{Fault, describe};
 use crate::site::Site;
@@ -69,16 +69,6 @@ impl Job {
             }
             self.merge(result.0, &later);
         }
-    }
-
-    /// A worker's part in a region. Returns the epoch that it has signalled at its join.
-    ///
-    /// # Safety
-    /// The thread has been started on this region of `team`.
-    pub(super) unsafe fn run_worker(&self, team: &Team, seat: &Seat, number: usize, epoch: u64) -> u64 {
-        self.fetch();
-        // SAFETY: the caller's promise.
-        unsafe { self.take_part(team, number, epoch, &seat.arrival.result) }.epoch
     }
 
     /// Starts the thread's children, runs its share, and joins them. Unless the team has stopped, `result` then holds

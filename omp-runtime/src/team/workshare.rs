@@ -1,7 +1,8 @@
 //! The state that a team shares for one worksharing construct.
 //!
 //! There are two banks of slots, used in alternate epochs. A bank is cleared in the epoch after its use, so a barrier
-//! stands between its use and the clearing, and another between that and its next use.
+//! stands between its use and the clearing, and another between that and its next use. Each thread clears its own
+//! part, after a region's last epoch at the start of the next region. Only a change of size leaves it all to thread 0.
 
 use std::any::Any;
 
