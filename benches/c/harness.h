@@ -30,10 +30,12 @@ static inline int by_value(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-// Prints the median time of one of a sample's operations, and the checksum.
+// Prints the median or mean time of one of a sample's operations, and the checksum.
 static inline void report(double operations, double checksum) {
     qsort(samples, sample_count, sizeof *samples, by_value);
-    printf("%.17g %.17g\n", samples[(sample_count - 1) / 2] / operations, checksum);
+    double mean = 0, median = samples[(sample_count - 1) / 2];
+    for (int i = 0; i < sample_count; i++) mean += samples[i] / sample_count;
+    printf("%.17g %.17g\n", (getenv("BENCH_MEAN") ? mean : median) / operations, checksum);
 }
 
 // Like Rust's `black_box`: the compiler must assume that the value is used and changed.

@@ -2,7 +2,7 @@
 
 use crate::report::{Against, Comparison, Outcome};
 use crate::rows::{Load, Rival, Row};
-use crate::sample::{Measurement, median};
+use crate::sample::{MEAN_VARIABLE, Measurement, median};
 use crate::{PACKAGE, SCRATCH};
 use anyhow::{Context, Result, bail, ensure};
 use std::path::Path;
@@ -78,6 +78,9 @@ impl<'a> Contest<'a> {
         };
         let side = |label, mut command: Command| {
             command.env("OMP_NUM_THREADS", threads.to_string()).env("RAYON_NUM_THREADS", threads.to_string());
+            if matches!(row.load, Load::BusyNeighbour | Load::FourThreadsPerCore) {
+                command.env(MEAN_VARIABLE, "1");
+            }
             Side { label, command, times: Vec::new() }
         };
         let this_program = std::env::current_exe()?;

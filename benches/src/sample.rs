@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 const BUDGET: Duration = Duration::from_millis(120);
 const MAX_SAMPLES: usize = 1000;
+/// Set where threads compete for CPUs. A median would there leave out the samples in which a thread has lost its own.
+pub const MEAN_VARIABLE: &str = "BENCH_MEAN";
 
 /// What one process found.
 #[derive(Clone, Copy)]
@@ -14,7 +16,8 @@ pub struct Measurement {
     pub checksum: f64,
 }
 
-/// Takes samples until the budget is spent, and returns the median time of one of a sample's `operations`.
+/// Takes samples until the budget is spent, and returns the median time of one of a sample's `operations`, or under
+/// [`MEAN_VARIABLE`] the mean.
 ///
 /// A sample reports its own time, so it can leave its set-up out.
 pub fn median_time(operations: usize, mut sample: impl FnMut() -> Duration) -> f64 {
@@ -23,7 +26,8 @@ pub fn median_time(operations: usize, mut sample: impl FnMut() -> Duration) -> f
     while samples.is_empty() || (samples.len() < MAX_SAMPLES && began.elapsed() < BUDGET) {
         samples.push(sample().as_secs_f64());
     }
-    median(samples) / operations as f64
+    let mean = samples.iter().sum::<f64>() / samples.len() as f64;
+    (if std::env::var_os(MEAN_VARIABLE).is_some() { mean } else { median(samples) }) / operations as f64
 }
 
 /// The median time of `work`, which each sample calls `repeats` times.
