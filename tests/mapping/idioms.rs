@@ -148,3 +148,18 @@ fn macros_of_the_function_see_its_variables() {
         assert_eq!(all, [0, 6, 6]);
     });
 }
+
+#[test]
+#[omp::enable]
+fn a_time_loop_inside_a_region_rotates_its_buffers() {
+    everywhere(|| {
+        let (mut old, mut now, mut next) = (vec![0; 2], vec![1; 2], vec![0; 2]);
+        #[omp::target]
+        for _ in 0..4 {
+            next.fill(old[0] + now[1]);
+            std::mem::swap(&mut old, &mut now);
+            std::mem::swap(&mut now, &mut next);
+        }
+        assert_eq!([old, now, next], [[3; 2], [5; 2], [2; 2]]);
+    });
+}

@@ -18,13 +18,19 @@ pub fn may_wait(cx: &mut Context, teams: &mut Construct) -> bool {
     let own: Vec<_> = clauses.flat_map(|clause| &clause.items).map(Place::before_subscripts).collect();
     let mut all = uses::collect(cx, &mut [&mut teams.body]);
     all.retain(|usage| usage.is_real() && !usage.measures() && !own.iter().any(|it| it.nests_with(&usage.place)));
-    all.iter().filter(|usage| usage.level > Level::Read).any(|write| {
-        let Some(turn) = Turn::of(write) else { return false };
-        let is_same_turn = |other: &Usage| turn.construct.is_some() && Turn::of(other) == Some(turn);
-        let is_elsewhere = |other: &&Usage| other.number != write.number && !is_same_turn(other);
-        let has_result = matches!(write.access, Access::Listed(_)) && write.constructs().count() == 1;
-        let mut others = all.iter().filter(is_elsewhere).filter(|other| other.array().nests_with(&write.array()));
-        has_result || turn.is_repeated && !write.is_atomic || others.any(|other| !(write.is_atomic && other.is_atomic))
+    let may_write = |usage: &&Usage| {
+        usage.level == Level::Write || usage.level == Level::Maybe && (usage.is_element() || usage.passes_reference())
+    };
+    all.iter().filter(may_write).any(|write| {
+        let turn = Turn::of(write);
+        let is_repeated = turn.is_some_and(|turn| turn.is_repeated) && !write.is_atomic;
+        let has_result = matches!(write.access, Access::Listed(_)) && turn.is_some() && write.constructs().count() == 1;
+        let changes_hands = |other: &Usage| {
+            let is_call = turn.is_some_and(|turn| turn.construct.is_none());
+            let is_elsewhere = Turn::of(other) != turn || is_call && other.number != write.number;
+            is_elsewhere && other.array().nests_with(&write.array()) && !(write.is_atomic && other.is_atomic)
+        };
+        is_repeated || has_result || all.iter().any(changes_hands)
     })
 }
 

@@ -25,6 +25,7 @@ mod prepare;
 mod region;
 mod sections;
 mod statics;
+mod swaps;
 mod update;
 mod uses;
 

@@ -12,7 +12,7 @@ use super::listed::Rule;
 use super::parameter::{self, Parameter};
 use super::prepare::Sectioned;
 use super::sections::{self, Sliced};
-use super::{How, allocators, at, closures, data, item, macros, route, statics, uses};
+use super::{How, allocators, at, closures, data, item, macros, route, statics, swaps, uses};
 use crate::context::{Context, shown_at};
 use crate::expand::worksharing::exits;
 use crate::syntax::{Construct, Place, Step};
@@ -26,6 +26,7 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let defined = construct.mark::<macros::Defined>().cloned().unwrap_or_default();
     let has_macros = defined.repeat_in(cx, &mut construct.body);
     let host = closures::redefine(cx, &mut construct.body)?;
+    swaps::settle(cx, &mut construct.body);
     statics::borrow_iterated(cx, &mut construct.body);
     let mark = construct.mark::<uses::InFixedClosure>().copied();
     let usages = uses::collect_within(cx, &mut construct.body, mark);
