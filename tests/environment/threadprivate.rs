@@ -83,6 +83,20 @@ fn a_loop_with_copyin_can_leave_its_function() {
 
 #[test]
 #[omp::enable]
+fn copyprivate_hands_one_threads_copy_to_the_others() {
+    on_each_team(|| {
+        #[omp::parallel]
+        {
+            SCRATCH.clear();
+            #[omp::single(copyprivate(SCRATCH))]
+            SCRATCH.push(omp::num_threads());
+            assert_eq!(SCRATCH, [omp::num_threads()]);
+        }
+    });
+}
+
+#[test]
+#[omp::enable]
 fn a_copy_is_built_on_first_use_and_dropped_with_its_thread() {
     static BUILT: AtomicUsize = AtomicUsize::new(0);
     static DROPPED: AtomicUsize = AtomicUsize::new(0);

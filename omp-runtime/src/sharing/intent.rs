@@ -6,6 +6,8 @@
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
+use bytemuck::TransparentWrapper;
+
 /// `u8` for a write, and `i32` for a read.
 pub trait Intent {
     /// Which of the two it is.
@@ -91,20 +93,32 @@ impl<T: ?Sized> DerefMut for Lens<'_, T, u8> {
     }
 }
 
-/// A shared reference that passes for a mutable one, so that an expansion learns of the write and refuses it clearly.
-pub struct Probe<'a, T: ?Sized, M>(pub &'a T, pub Mode<M>);
+/// A shared place that passes for a mutable one, so that an expansion learns of the write and refuses it clearly.
+#[repr(transparent)]
+pub struct Probe<T: ?Sized, M>(PhantomData<Mode<M>>, T);
 
-impl<T: ?Sized, M> Deref for Probe<'_, T, M> {
+// SAFETY: the other field has no size.
+unsafe impl<T: ?Sized, M> TransparentWrapper<T> for Probe<T, M> {}
+
+impl<T: ?Sized, M> Probe<T, M> {
+    /// It is no temporary, so what a method returns may borrow from `place` for as long as it could without.
+    #[inline(always)]
+    pub fn of(place: &T, _: Mode<M>) -> &Self {
+        Self::wrap_ref(place)
+    }
+}
+
+impl<T: ?Sized, M> Deref for Probe<T, M> {
     type Target = T;
 
     #[inline(always)]
     fn deref(&self) -> &T {
-        self.0
+        &self.1
     }
 }
 
-impl<T: ?Sized> DerefMut for Probe<'_, T, u8> {
+impl<T: ?Sized> DerefMut for Probe<T, u8> {
     fn deref_mut(&mut self) -> &mut T {
-        unreachable!("the expansion does not compile")
+        &mut self.1
     }
 }

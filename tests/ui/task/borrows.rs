@@ -68,12 +68,10 @@ fn wrong_type(mut x: u32, a: &mut [u32]) {
 }
 
 #[omp::enable]
-fn in_a_region(mut log: Vec<usize>, a: &mut [usize]) {
+fn in_a_region(a: &mut [usize]) {
     #[omp::parallel]
     #[omp::single]
     for i in 0..4 {
-        #[omp::task]
-        log.push(i); //~ the tasks of this loop all write `log`
         #[omp::task]
         {
             a[i] = i; //~ order them with `depend(inout: a[i])`

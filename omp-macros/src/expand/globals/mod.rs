@@ -219,7 +219,7 @@ impl VisitMut for Rewriter<'_> {
 
 /// A span at `expr` that lints know to be generated.
 fn near(expr: &Expr) -> Span {
-    Span::mixed_site().located_at(expr.span())
+    crate::context::shown_at(expr.span())
 }
 
 fn compares(operator: BinOp) -> bool {

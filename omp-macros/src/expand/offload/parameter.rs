@@ -76,7 +76,7 @@ impl Parameter {
             let advice = refusals::advice(&text, &call.access, true);
             let message = format!("`{text}` is shared, and several threads would write it by this call; {advice}");
             let (mode, check) = checks::reading_mode(cx, &call.place, &message);
-            declarations.extend(quote!(#check let #probe = #runtime::sharing::Probe(#name, #mode);));
+            declarations.extend(quote!(#check let #probe = #runtime::sharing::Probe::of(#name, #mode);));
             probe
         });
         (Self { form, probe }, declarations)
@@ -95,7 +95,7 @@ impl Parameter {
         let replacement: Expr = match (&found.access, self.probe.as_ref().filter(|_| usage.is_doubtful).map(here)) {
             // The macro may ask for an identifier, and a reference to an array takes the same subscripts.
             (Access::MacroArgument(_), _) if is_array || is_whole && self.form != Form::Pointer => parse_quote!(#name),
-            (_, Some(probe)) => parse_quote_spanned!(shown=> *#probe),
+            (_, Some(probe)) => parse_quote_spanned!(shown=> **#probe),
             _ if self.form != Form::Pointer => parse_quote!(#name),
             // A loop consumes what it runs over, and the region has only a borrow.
             (Access::Iterate, _) if is_whole && binding.map(Holding::of) == Some(Holding::Exclusive) => {

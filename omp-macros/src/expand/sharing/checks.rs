@@ -10,7 +10,7 @@ use crate::analysis::uses::{Level, Role, Usage};
 use crate::analysis::{macro_writes, refusals, rights};
 use crate::context::Context;
 use crate::syntax::{Place, Step};
-use crate::walk::Definition;
+use crate::walk::{Access, Definition};
 
 /// A block that compiles only if the type of `value` has the trait that `impls` implement.
 fn require(place: &Place, message: &str, impls: &TokenStream, value: &TokenStream) -> TokenStream {
@@ -65,7 +65,7 @@ pub fn shared(cx: &Context, place: &Place) -> TokenStream {
     let name = cx.describe(&place);
     let message = format!(
         "`{name}` is shared between threads, but `{{Self}}` is not `Sync`; use a thread-safe type such as `Arc`, \
-             `Mutex` or an atomic, or declare `{name}` inside the construct"
+             `Mutex` or an atomic, bound a generic one by `Sync`, or declare `{name}` inside the construct"
     );
     with_bound(&place, &message, &quote!(Sync))
 }
@@ -79,7 +79,7 @@ pub fn sent_to_threads(cx: &Context, place: &Place) -> TokenStream {
     let name = cx.describe(place);
     let message = format!(
         "`{name}` is written by other threads, but `{{Self}}` is not `Send`; use a thread-safe type, such as `Arc` in \
-         place of `Rc`"
+         place of `Rc`, or bound a generic one by `Send`"
     );
     with_bound(place, &message, &quote!(Send))
 }
@@ -124,7 +124,12 @@ pub fn reading_mode(cx: &mut Context, place: &Place, message: &str) -> (Ident, T
 
 /// [`reading_mode`] for a use of a place that has no right, if it is a call that may well write it.
 pub fn only_read(cx: &mut Context, usage: &Usage, in_loop: bool) -> Option<(Ident, TokenStream)> {
-    if usage.effect() != Level::Maybe || usage.role != Role::Statement && !macro_writes::is_suspect(cx, usage) {
+    // An inner construct must still recognise the getters in its subscripts.
+    let is_call = usage.role == Role::Statement
+        || (matches!(usage.access, Access::Method(_)) || usage.passes_reference())
+            && usage.constructs().next().is_none()
+            && may_probe(cx, &usage.prefix(usage.place.steps.len()));
+    if usage.effect() != Level::Maybe || !is_call && !macro_writes::is_suspect(cx, usage) {
         return None;
     }
     let place = usage.place.before_subscripts();
@@ -138,8 +143,15 @@ pub fn only_read(cx: &mut Context, usage: &Usage, in_loop: bool) -> Option<(Iden
     Some(reading_mode(cx, &usage.place, &message))
 }
 
+/// Whether a probe of `place` is harmless. That of a whole variable borrows it, and so what a call returns could no
+/// longer leave the function, even if the variable is a reference.
+pub fn may_probe(cx: &Context, place: &Place) -> bool {
+    let (all, result) = (cx.function.to_token_stream().to_string(), cx.function.output.to_token_stream().to_string());
+    !place.steps.is_empty() || !all.contains('\'') && !result.contains('&')
+}
+
 /// Sends a use through a probe, which settles `mode` if the use writes.
 pub fn probe(runtime: &syn::Path, found: &mut crate::walk::Use<'_>, mode: &Ident) {
     let place = found.expr.clone();
-    *found.expr = syn::parse_quote!(*#runtime::sharing::Probe(&#place, #mode));
+    *found.expr = syn::parse_quote!(**#runtime::sharing::Probe::of(&#place, #mode));
 }

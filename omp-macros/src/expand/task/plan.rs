@@ -38,7 +38,7 @@ fn expand_stretch(cx: &mut Context, mut stretch: Vec<Stmt>, entries: &[Entry], e
             depend::declare_ledgers(cx, entry, rest, &mut code);
             reduction::declare_accumulators(cx, entry, rest, &mut code);
             rights::grant(cx, entry, rest, &mut code);
-            conflicts::refuse(cx, entry, rest);
+            conflicts::refuse(cx, entry, rest, &mut code);
         }
         let mut statement = std::mem::replace(&mut rest[0], Stmt::Item(syn::Item::Verbatim(Default::default())));
         let direct = entry.tasks.iter().find(|task| Some(task.id) == survey::direct(&statement));

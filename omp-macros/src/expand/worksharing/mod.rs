@@ -88,6 +88,11 @@ fn misplaced(construct: &Construct) -> Error {
     Error::new(construct.span(), message)
 }
 
+/// The closure around a body. It has the user's span, since rustc names no variable that a macro's closure captures.
+fn users_closure(construct: &Construct, parameters: &TokenStream, body: &TokenStream) -> TokenStream {
+    quote::quote_spanned!(construct.span()=> |#parameters| { #body })
+}
+
 /// Binds `member` to the calling thread's.
 fn current_member(cx: &Context, member: &Ident) -> TokenStream {
     let runtime = cx.runtime();

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::{Block, Error, Expr, Result, Stmt, parse_quote};
 
-use super::{SiteConstant, Trailing, exits, outlived_variable, runner, site_of};
+use super::{SiteConstant, Trailing, exits, outlived_variable, runner, site_of, users_closure};
 use crate::analysis::rights::{is_borrowed_elsewhere, outermost_places};
 use crate::analysis::search;
 use crate::analysis::uses::{self, Level, Role, Usage};
@@ -83,11 +83,11 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     construct.enclosing.push(construct.directive.clone());
     plain::grant(cx, &mut body.stmts, &site, &construct.enclosing);
     let (preamble, clauses) = (&copies.preamble, &copies.clauses);
-    let closure = quote!(|#region, #[allow(unused_variables)] #iteration, #state| {
-        #body;
-        #[allow(unreachable_code)]
-        #runtime::worksharing::Flow::Next
-    });
+    let closure = users_closure(
+        &construct,
+        &quote!(#region, #[allow(unused_variables)] #iteration, #state),
+        &quote!(#body; #[allow(unreachable_code)] #runtime::worksharing::Flow::Next),
+    );
     let call = quote_spanned! {proc_macro2::Span::mixed_site().located_at(construct.span())=>
         #runtime::worksharing::region(#site, #team, [#(&#ledgers.ledger),*], #clauses, #closure)
     };

@@ -79,7 +79,13 @@ pub fn single(cx: &mut Context, construct: Construct) -> Result<Expr> {
             shadows.extend(quote!(#[allow(unused_mut)] let mut #name;));
         }
         let (target, copy) = (writable(cx, place), cx.fresh("copy"));
-        sent.push(quote!(::core::clone::Clone::clone(&#target)));
+        // A mention of a `threadprivate` static is a guard, until it is dereferenced.
+        let original = if place.as_variable().is_some_and(|name| cx.local(name).is_none()) {
+            quote!(*#target)
+        } else {
+            quote!(#target)
+        };
+        sent.push(quote!(::core::clone::Clone::clone(&#original)));
         received.push((target, copy));
     }
     let is_nowait = construct.clauses().has(ClauseKind::Nowait);

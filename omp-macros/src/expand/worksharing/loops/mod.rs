@@ -131,16 +131,12 @@ impl Loop<'_> {
         let span = crate::context::shown_at(construct.span());
         let run = Ident::new(if self.runner.forks() { "run_shared" } else { "run_own" }, span);
         let assumptions = &cover.assumptions;
-        let closure = quote::quote_spanned! {span=>
-            #[inline(always)]
-            |#[allow(unused_variables)] #iteration, #[allow(unused_variables)] #item, #[allow(unused_variables)] #env, #state| {
-                #begin_posting
-                #assumptions
-                #statements
-                #[allow(unreachable_code)]
-                #next
-            }
-        };
+        let unused = quote!(#[allow(unused_variables)]);
+        let closure = super::users_closure(
+            construct,
+            &quote!(#unused #iteration, #unused #item, #unused #env, #state),
+            &quote!(#begin_posting #assumptions #statements #[allow(unreachable_code)] #next),
+        );
         let job = quote::quote_spanned! {span=>
             #runtime::worksharing::Job::<_, _, #stops> {
                 manner: #runtime::worksharing::Manner {
@@ -154,7 +150,7 @@ impl Loop<'_> {
                 env: #env,
                 clauses: #clauses,
             }
-            .#run(#source, #driver, #closure)
+            .#run(#source, #driver, #[inline(always)] #closure)
         };
         let (begin, end) = if self.runner.is_shared() {
             let (current, is_league) = (current_member(cx, member), !matches!(self.runner, Runner::Team));
