@@ -21,7 +21,9 @@ pub struct Region<'a> {
     pub package: &'a str,
     pub file: &'a str,
     pub line: &'a str,
-    /// Whether every thread runs the body, rather than the first thread of each team.
+    /// Whether the body is one loop that the teams share.
+    pub is_distributed: bool,
+    /// Whether it is one loop that all the threads share.
     pub is_combined: bool,
 }
 
@@ -30,7 +32,7 @@ impl Key {
         let parts = self.region.strip_prefix(MAGIC).map(|text| text.split('\u{1f}').collect::<Vec<_>>());
         let parts = parts.and_then(|parts| <[&str; 5]>::try_from(parts).ok());
         let [package, file, line, _count, mode] = parts.context("omp and omp-codegen must have the same version")?;
-        Ok(Region { package, file, line, is_combined: mode == "combined" })
+        Ok(Region { package, file, line, is_distributed: mode == "distributed", is_combined: mode == "combined" })
     }
 
     /// `__omp_offloading_<package>_<file>_<parent>_l<line>`, which several kernels may share.

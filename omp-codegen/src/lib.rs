@@ -17,6 +17,8 @@ mod key;
 mod llvm;
 #[cfg(has_llvm)]
 mod options;
+#[cfg(has_llvm)]
+mod search;
 
 /// Makes each program of this package carry the kernels of its target regions, and those of the crates that it uses.
 ///

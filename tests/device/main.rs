@@ -7,6 +7,7 @@ mod entries;
 mod loops;
 mod panics;
 mod reductions;
+mod serial;
 mod sharing;
 mod teams;
 

@@ -20,7 +20,7 @@ impl Bench {
     pub fn run(&self) -> Result<()> {
         // The simulator runs some tens of millions of instructions a second.
         let [length, side, rows, bodies, order] = match self.meter {
-            Meter::Counts(_) => [1 << 18, 402, 1 << 14, 512, 128],
+            Meter::Counts(_) => [1 << 18, 402, 1 << 14, 512, 256],
             Meter::Time => [1 << 26, 8194, 1 << 22, 1 << 16, 2048],
         };
         self.meter.print_heading();

@@ -1,16 +1,15 @@
 //! What gcc runs in place of the linker.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use memchr::memmem;
 
 use super::{delegate, nested, rustc, value_of};
 use crate::options::Options;
-use crate::{key, llvm};
+use crate::{key, llvm, search};
 
 pub const FLAG: &str = "--omp-link";
 
@@ -21,8 +20,13 @@ pub fn link(command: &[OsString]) -> Result<i32> {
     let (0, Some(output), Some(options)) = (code, value_of(arguments, "-o"), Options::from_env()?) else {
         return Ok(code);
     };
+    // Cargo would take a program that lacks its kernels for a finished one.
+    add_kernels(linker, arguments, output, &options).inspect_err(|_| drop(fs::remove_file(output)))
+}
+
+fn add_kernels(linker: &OsStr, arguments: &[OsString], output: &OsStr, options: &Options) -> Result<i32> {
     let program = fs::read(output).context("the linker left no program")?;
-    let has = |text: &str| memmem::find(&program, text.as_bytes()).is_some();
+    let has = |text: &str| search::contains(&program, text);
     if !has(key::MAGIC) {
         return Ok(0);
     }
@@ -33,7 +37,7 @@ pub fn link(command: &[OsString]) -> Result<i32> {
     let profile = out_dir.ancestors().nth(3).context("OUT_DIR is not in a target directory")?;
     let bitcode = target.build(&rustc, profile)?;
     let directory = profile.join("omp-kernels").join(env::var("CARGO_PKG_NAME")?).join(target.label());
-    let job = llvm::Job { bitcode: &bitcode, options: &options, directory: &directory, rustc: &rustc.program };
+    let job = llvm::Job { bitcode: &bitcode, options, directory: &directory, rustc: &rustc.program };
     // A library may hold regions that this program never reaches.
     let objects = llvm::compile(&job, has)?;
 

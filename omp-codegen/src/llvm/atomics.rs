@@ -1,11 +1,11 @@
 //! Fits atomic instructions to what a GPU has.
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::machine::Machine;
-use super::team_memory;
+use super::team;
 use super::value::{self, Opcode, Ordering, Type, Value};
 
 fn all<'ctx>(module: &Module<'ctx>) -> impl Iterator<Item = Value<'ctx>> {
@@ -40,7 +40,7 @@ pub fn add_fences(module: &Module<'_>) {
 /// PTX has no atomic access to a stack, which no other thread can see anyway. So in a kernel that has one, each access
 /// tests its address, and is a plain one there. The back end folds the test where it knows the address space.
 pub fn allow_on_stack<'ctx>(context: &'ctx Context, module: &Module<'ctx>, gpu: &Machine) -> Result<()> {
-    if value::functions(module).into_iter().all(|function| team_memory::stack_slots(function).is_empty()) {
+    if value::functions(module).into_iter().all(|function| team::memory::stack_slots(function).is_empty()) {
         return Ok(());
     }
     let test = Type::of(context.bool_type()).taking(&[Type::of(context.ptr_type(0.into()))]);
@@ -50,10 +50,10 @@ pub fn allow_on_stack<'ctx>(context: &'ctx Context, module: &Module<'ctx>, gpu: 
     {
         let (operands, plain) = (atomic.operands(), format!("plain.{number}"));
         let address = operands[usize::from(atomic.opcode() == Opcode::LLVMStore)];
-        let either = value::choice(module, atomic.outline(module, &plain), atomic.outline(module, "atomic"));
-        gpu.run_on(module.get_function(&plain).context("an atomic has no plain form")?, "lower-atomic")?;
+        let either = value::choice(module, atomic.outline(module, &plain), Some(atomic.outline(module, "atomic")));
+        gpu.run_on(module, &plain, "lower-atomic")?;
         let builder = atomic.before();
-        let arguments = [&[builder.call(is_on_stack, &[address])], &operands[..]].concat();
+        let arguments = [vec![builder.call(is_on_stack, &[address])], atomic.inputs()].concat();
         atomic.replace_with(builder.call(either, &arguments));
     }
     Ok(())

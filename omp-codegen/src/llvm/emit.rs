@@ -13,7 +13,7 @@ use super::gather::Entry;
 use super::kernel::specialise;
 use super::machine::Machine;
 use super::portable::demangle;
-use super::{atomics, team_memory, value};
+use super::{atomics, requests, team, value};
 
 /// Tidies up once the primitives are inlined and the arguments are known to be parameters.
 const TIDY: &str =
@@ -25,6 +25,8 @@ pub struct Kernel<'a, 'ctx> {
     pub module: &'a Module<'ctx>,
     pub name: &'a str,
     pub entry: &'a Entry,
+    /// The size of every team, if it is fixed.
+    pub threads: Option<u64>,
 }
 
 pub fn nvidia(sm: u32) -> Result<Machine> {
@@ -45,7 +47,11 @@ impl<'ctx> Kernel<'_, 'ctx> {
     /// The final IR and the PTX.
     pub fn ptx(&self, gpu: &Machine) -> Result<(String, Vec<u8>)> {
         let module = self.specialise(gpu, include_str!("ir/nvptx.ll"))?;
-        team_memory::place_on_gpu(&module);
+        if let Some(threads) = self.threads {
+            // The driver then leaves a team of that size enough registers.
+            requests::helper(&module, self.name)?.add_attribute(&format!("nvvm.maxntid={threads}"));
+        }
+        team::memory::place_on_gpu(&module);
         atomics::add_fences(&module);
         atomics::set_scope(&module, "device");
         gpu.run(&module, TIDY)?;
@@ -65,7 +71,7 @@ impl<'ctx> Kernel<'_, 'ctx> {
     pub fn object(&self, host: &Machine) -> Result<Vec<u8>> {
         let module = self.specialise(host, include_str!("ir/emulated.ll"))?;
         // All the threads of an emulated team take turns on one thread of the host.
-        for variable in team_memory::variables(&module) {
+        for variable in team::memory::variables(&module) {
             variable.set_section("");
             variable.set_thread_local();
         }
@@ -81,16 +87,16 @@ impl<'ctx> Kernel<'_, 'ctx> {
         const GLOBAL_SPACE: u32 = 1;
         let gpu = Machine::new("amdgcn-amd-amdhsa", gfx, "", OptimizationLevel::Default)?;
         let module = self.specialise(&gpu, include_str!("ir/amdgpu.ll"))?;
-        team_memory::place_on_gpu(&module);
+        team::memory::place_on_gpu(&module);
         // Rust's pointers are flat. Here constants and stacks each have an address space of their own.
         for variable in value::variables(&module).into_iter().filter(|variable| !variable.is_mutable()) {
             let new = value::add_variable(&module, variable.operands()[0], GLOBAL_SPACE, variable.alignment());
             new.set_immutable();
             variable.replace_with(new.cast_to(variable.ty()));
         }
-        for slot in value::functions(&module).into_iter().flat_map(team_memory::stack_slots) {
+        for slot in value::functions(&module).into_iter().flat_map(team::memory::stack_slots) {
             let builder = slot.before();
-            team_memory::replace_slot(slot, builder.cast(builder.slot_like(slot), slot.ty()));
+            team::memory::replace_slot(slot, builder.cast(builder.slot_like(slot), slot.ty()));
         }
         atomics::set_scope(&module, "agent");
         gpu.run(&module, "default<O2>")?;

@@ -6,17 +6,19 @@ use anyhow::{Context as _, Result, bail};
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
-use memchr::memmem;
 
 use super::archive::Index;
 use super::machine::{self, Machine};
-use super::portable;
 use super::value::{self, Linkage, Value};
+use super::{portable, requests};
 use crate::key::Key;
 use crate::options::Options;
+use crate::search;
 
 /// The function that each launch calls in the nested build, with the arguments that [`Entry::read`] takes apart.
 const MARKER: &str = "__omp_kernel";
+
+const ROOTS: &str = concat!(include_str!("ir/roots.ll"), include_str!("ir/starts.ll"));
 
 /// A kernel as its marker describes it.
 pub struct Entry {
@@ -54,13 +56,29 @@ pub struct Program {
     pub requires: String,
 }
 
+impl Program {
+    /// What the lean forms of some kernels need of [`Self::bitcode`], which is far quicker for each of them to read.
+    pub fn lean_bitcode(&self, entries: &[Entry], gpu: &Machine) -> Result<Vec<u8>> {
+        let mut ir = ROOTS.to_owned();
+        for (number, Entry { body, .. }) in entries.iter().enumerate() {
+            ir += &format!("declare void @\"{body}\"(ptr)\ndefine ptr @root.{number}() {{ ret ptr @\"{body}\" }}\n");
+        }
+        let context = Context::create();
+        let module = machine::extract(&context, &ir, &self.bitcode, gpu)?;
+        requests::answer(&module, "__omp_pass_is_lean", true);
+        gpu.run(&module, "function(sroa,sccp,simplifycfg),globaldce")?;
+        machine::make_optional(&module);
+        Ok(module.write_bitcode_to_memory().as_slice().to_vec())
+    }
+}
+
 /// Gathers the kernels whose region `is_live`.
 pub fn gather(index: &Index<'_>, gpu: &Machine, options: &Options, is_live: impl Fn(&str) -> bool) -> Result<Program> {
     let context = Context::create();
-    let module = machine::parse(&context, concat!(include_str!("ir/roots.ll"), include_str!("ir/starts.ll")))?;
+    let module = machine::parse(&context, ROOTS)?;
     gpu.adopt(&module);
     let mut host = String::new();
-    let launching = index.modules.iter().filter(|bitcode| memmem::find(bitcode, MARKER.as_bytes()).is_some());
+    let launching = index.modules.iter().filter(|bitcode| search::contains(bitcode, MARKER));
     for (number, bitcode) in launching.enumerate() {
         let buffer = MemoryBuffer::create_from_memory_range(bitcode, "bitcode");
         let library = Module::parse_bitcode_from_buffer(&buffer, &context).map_err(machine::failed("read bitcode"))?;
@@ -98,15 +116,9 @@ pub fn gather(index: &Index<'_>, gpu: &Machine, options: &Options, is_live: impl
 fn requires(index: &Index<'_>) -> String {
     const CLAUSES: [&str; 4] =
         ["unified_shared_memory", "unified_address", "dynamic_allocators", "atomic_default_mem_order"];
-    let marker = memmem::Finder::new("__omp_requires_");
-    let after = |bitcode: &'_ &[u8]| {
-        marker
-            .find_iter(bitcode)
-            .map(|at| &bitcode[at + marker.needle().len()..])
-            .filter_map(|rest| CLAUSES.into_iter().find(|clause| rest.starts_with(clause.as_bytes())))
-            .collect::<Vec<_>>()
-    };
-    Vec::from_iter(index.modules.iter().flat_map(after).collect::<BTreeSet<_>>()).join(" ")
+    let names = index.modules.iter().flat_map(|bitcode| search::after_each(bitcode, "__omp_requires_"));
+    let clauses = names.filter_map(|name| CLAUSES.into_iter().find(|clause| name.starts_with(clause.as_bytes())));
+    Vec::from_iter(clauses.collect::<BTreeSet<_>>()).join(" ")
 }
 
 /// Links in definitions until no module has one that is lacking.
@@ -120,7 +132,7 @@ fn resolve<'ctx>(context: &'ctx Context, module: &Module<'ctx>, index: &Index<'_
             return Ok(());
         }
         let defines = |name: &String| {
-            let loose = |&module: &usize| memmem::find(index.modules[module], name.as_bytes()).is_some();
+            let loose = |&module: &usize| search::contains(index.modules[module], name);
             let listed = index.symbols.get(name.as_bytes()).copied();
             listed.map_or_else(|| index.loose.iter().copied().filter(loose).collect(), |module| vec![module])
         };

@@ -43,6 +43,14 @@ impl Graph {
         Self(functions.iter().map(calls).chain([(POINTER.to_owned(), taken)]).collect())
     }
 
+    pub fn reversed(&self) -> Self {
+        let mut edges = BTreeMap::<_, BTreeSet<_>>::new();
+        for (from, to) in self.0.iter().flat_map(|(from, all)| all.iter().map(move |to| (from, to))) {
+            edges.entry(to.clone()).or_default().insert(from.clone());
+        }
+        Self(edges)
+    }
+
     /// The shortest path of at least one edge, with both its ends.
     pub fn path<'a>(&'a self, from: &'a str, to: &'a str) -> Option<Vec<&'a str>> {
         let mut parents = BTreeMap::new();

@@ -39,11 +39,17 @@ fn region_allocates(graph: &Graph, body: &str) -> bool {
     graph.reachable(own, is_neutral).iter().any(|name| allocates(&demangle(name)))
 }
 
+pub fn may_allocate(module: &Module<'_>) -> bool {
+    let allocators = value::functions(module).into_iter().filter(|function| function.is_declaration());
+    let mut allocators = allocators.filter(|function| allocates(&demangle(&function.name())));
+    allocators.any(|allocator| !allocator.users().is_empty())
+}
+
 /// Sends the calls of Rust's allocator to the runtime's, and says whether the kernel needs that heap. Allocations of the
 /// region's own are left undefined, and so are refused unless the optimiser removes them.
 pub fn connect(module: &Module<'_>, graph: &Graph, body: &str) -> Result<bool> {
     let is_used = |function: &Value<'_>| allocates(&demangle(&function.name())) && !function.users().is_empty();
-    let has_heap = value::functions(module).iter().any(is_used) && !region_allocates(graph, body);
+    let has_heap = may_allocate(module) && !region_allocates(graph, body);
     for function in value::functions(module) {
         if let Some(name) = stand_in(function).filter(|_| has_heap || !is_used(&function)) {
             function.replace_with(helper(module, &name)?);

@@ -3,15 +3,17 @@
 //! With a module each, a kernel's mode is a constant, it pays for no feature that it does not use, and the driver
 //! compiles only the kernels that a program launches.
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use inkwell::context::Context;
 use inkwell::module::Module;
 
 use super::gather::{Entry, Program};
 use super::graph::{self, Graph};
 use super::machine::{self, Machine};
+use super::team::alike;
 use super::value::{self, Value};
-use super::{heap, portable, refuse, requests, team_memory};
+use super::{emit, heap, lean, portable, refuse, requests, team};
+use crate::key::Region;
 
 /// The function that each thread runs, with a pointer to the launch's control block and one to its arguments.
 pub const MAIN: &str = "main";
@@ -23,65 +25,122 @@ pub struct Needs {
     pub flags: u64,
     /// The keys of the statics and locks that the kernel uses, in the order of their slots.
     pub slots: Vec<String>,
+    /// The size that every team must have.
+    pub threads: Option<u64>,
     /// Whether the kernel may give up before it starts, and ask for its full form.
     pub full_form: bool,
 }
 
-/// The kernel's part of the program, not yet optimised.
-pub fn extract<'ctx>(context: &'ctx Context, program: &Program, entry: &Entry, gpu: &Machine) -> Result<Module<'ctx>> {
-    let is_combined = entry.key.parts()?.is_combined;
-    let ir = concat!(include_str!("ir/main.ll"), include_str!("ir/roots.ll"))
-        .replace("$MODE", if is_combined { "combined" } else { "serial" })
-        .replace("$BODY", &entry.body);
-    let module = machine::parse(context, &ir)?;
-    gpu.adopt(&module);
-    machine::link(&module, value::read_lazily(context, &program.bitcode).context("LLVM failed to read bitcode")?)?;
-    Ok(module)
+/// What a kernel is built to count on.
+#[derive(Clone, Copy, PartialEq)]
+struct Form {
+    /// A loop leaves out the checks that few loops need, which take a stack and many registers.
+    is_lean: bool,
+    threads_agree: bool,
+    teams_agree: bool,
 }
 
-/// Optimises the kernel, in stages between which the runtime's requests are answered.
-///
-/// A combined loop that `is_lean` leaves out the checks that few loops need, which take a stack and many registers.
-pub fn optimise<'ctx>(
+/// The kernel's optimised module, which with `lean_bitcode` is lean if it can be. It is built on the hope that its
+/// threads agree, and again if that is not proven.
+pub fn build<'ctx>(
     context: &'ctx Context,
-    module: &Module<'ctx>,
-    entry: &Entry,
-    is_lean: bool,
+    (program, entry): (&Program, &Entry),
+    lean_bitcode: Option<&[u8]>,
     gpu: &Machine,
-) -> Result<Needs> {
-    /// Inlines and simplifies, and leaves loops as they are.
-    const SIMPLIFY: &str = "thinlto-pre-link<O3>";
-    let region = entry.key.parts()?;
+) -> Result<(Module<'ctx>, Needs)> {
+    let ir = concat!(include_str!("ir/main.ll"), include_str!("ir/roots.ll")).replace("$BODY", &entry.body);
+    let mut form = Form { is_lean: lean_bitcode.is_some(), threads_agree: true, teams_agree: true };
+    loop {
+        let bitcode = lean_bitcode.filter(|_| form.is_lean).unwrap_or(&program.bitcode);
+        let module = machine::extract(context, &ir, bitcode, gpu)?;
+        let (graph, threads) = simplify(&module, (program, entry), form, gpu)?;
+        let has_workers = team::join(&module, MAIN, gpu)?;
+        let main = requests::helper(&module, MAIN)?;
+        let proven = Form {
+            threads_agree: form.threads_agree && alike::threads_agree(&module, main)?,
+            teams_agree: form.teams_agree && alike::teams_agree(&module, main),
+            ..form
+        };
+        if std::mem::replace(&mut form, proven) == proven {
+            let has_heap = optimise(&module, entry, &graph, has_workers, gpu)?;
+            if lean::move_tests(&module, requests::helper(&module, MAIN)?)? {
+                if has_workers {
+                    team::barriers::trim(&module, requests::helper(&module, MAIN)?);
+                }
+                machine::internalize(&module, &[MAIN]);
+                gpu.run(&module, "always-inline,globaldce,function(early-cse,simplifycfg,loop(indvars),adce)")?;
+                let needs = finish(&module, entry, &graph, has_workers, has_heap)?;
+                return Ok((module, Needs { threads: threads.filter(|_| has_workers), ..needs }));
+            }
+            form.is_lean = false;
+        }
+    }
+}
+
+/// Inlines and simplifies, in stages between which the runtime's requests are answered. It gives the graph from before
+/// any inlining, and the size of a team if that is fixed.
+fn simplify(
+    module: &Module<'_>,
+    (program, entry): (&Program, &Entry),
+    form: Form,
+    gpu: &Machine,
+) -> Result<(Graph, Option<u64>)> {
+    let Region { is_combined, is_distributed, .. } = entry.key.parts()?;
     portable::force_inline(requests::helper(module, &entry.body)?);
     // These two keep alive the functions that the answers call.
     machine::internalize(module, &[MAIN, "helpers", "roots"]);
-    requests::answer(module, "__omp_pass_is_combined", region.is_combined);
-    requests::answer(module, "__omp_pass_is_lean", region.is_combined && is_lean);
+    requests::answer(module, "__omp_pass_is_combined", is_combined);
+    requests::answer(module, "__omp_pass_is_distributed", is_distributed);
+    requests::answer(module, "__omp_pass_is_lean", form.is_lean);
+    requests::answer(module, alike::THREADS.question, form.threads_agree && !is_combined);
+    requests::answer(module, alike::TEAMS.question, form.teams_agree && !is_combined);
+    if is_combined {
+        requests::answer(module, team::IS_SERIAL, false);
+    }
     // This drops most of the runtime's code for the host, and inlines nothing, so the graph has every frame.
     gpu.run(module, "globaldce,function(sroa),ipsccp<no-func-spec>,function(simplifycfg),globaldce")?;
     let graph = Graph::of_mentions(module);
-    let has_workers = requests::jobs(context, module)? && !region.is_combined;
-    requests::reads_member(module);
+    team::inline_constructs(module);
     spare_cold_code(module, &graph);
     gpu.run(module, "always-inline,globaldce")?;
+    team::find_serial_code(module, requests::helper(module, MAIN)?);
+    let threads = requests::fix_threads(module);
     requests::local_words(module);
-    gpu.run(module, SIMPLIFY)?;
-    if requests::reads_member(module) {
-        requests::place_member(context, module, &[MAIN, team_memory::SERIAL_CODE])?;
-        gpu.run(module, SIMPLIFY)?;
+    let roots = || anyhow::Ok([vec![requests::helper(module, MAIN)?], team::jobs(module)].concat());
+    requests::place_member(module, &roots()?, false)?;
+    if !team::jobs(module).is_empty() {
+        gpu.run_on(module, MAIN, "sroa,sccp,simplifycfg")?;
+        team::find_fills(module, MAIN, &emit::host(&program.host)?, gpu)?;
     }
-    let has_heap = heap::connect(module, &graph, &entry.body)?;
+    // This leaves loops as they are. Most combined loops have no question left for it to settle.
+    if !is_combined || heap::may_allocate(module) || requests::reads_member(module) {
+        gpu.run(module, "thinlto-pre-link<O3>")?;
+    }
+    requests::place_member(module, &roots()?, true)?;
+    Ok((graph, threads))
+}
+
+/// Optimises in full, and says whether the kernel has a heap.
+fn optimise(module: &Module<'_>, entry: &Entry, graph: &Graph, has_workers: bool, gpu: &Machine) -> Result<bool> {
+    requests::take(module, alike::THREADS.marker);
+    requests::take(module, alike::TEAMS.marker);
+    let has_heap = heap::connect(module, graph, &entry.body)?;
     requests::answer(module, "__omp_pass_has_heap", has_heap);
     if has_workers {
-        gpu.run(module, SIMPLIFY)?;
-        team_memory::share_locals(module, MAIN, &region)?;
+        team::dissolve(module, MAIN, gpu)?;
+        team::memory::share_locals(module, requests::helper(module, MAIN)?)?;
+        team::guard::serial_code(module, requests::helper(module, MAIN)?)?;
     }
-    requests::take(module, team_memory::FORK);
-    value::function(module, team_memory::SERIAL_CODE).into_iter().for_each(portable::force_inline);
     value::functions(module).into_iter().for_each(|function| function.remove_attribute("optnone"));
-    machine::internalize(module, &[MAIN]);
+    machine::internalize(module, &[MAIN, lean::START_OVER]);
     gpu.run(module, "default<O3>")?;
-    refuse::check(module, &graph, &entry.body, &region)?;
+    Ok(has_heap)
+}
+
+/// Checks the optimised kernel, and answers the remaining requests.
+fn finish(module: &Module<'_>, entry: &Entry, graph: &Graph, has_workers: bool, has_heap: bool) -> Result<Needs> {
+    let region = entry.key.parts()?;
+    refuse::check(module, graph, &entry.body, &region)?;
 
     let slots = requests::slots(module)?;
     ensure!(
@@ -91,7 +150,7 @@ pub fn optimise<'ctx>(
         region.line
     );
     requests::control(module, requests::helper(module, MAIN)?);
-    team_memory::check_size(module, &region)?;
+    team::memory::check_size(module, &region)?;
     let flags = [
         region.is_combined,
         has_workers,
@@ -101,7 +160,7 @@ pub fn optimise<'ctx>(
         has_unbounded_stack(module),
     ];
     let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u64::from(flag));
-    Ok(Needs { flags, slots, full_form: requests::take(module, "__omp_pass_gives_up") })
+    Ok(Needs { flags, slots, threads: None, full_form: requests::take(module, "__omp_pass_gives_up") })
 }
 
 /// Keeps the optimiser off formatting and the libraries' slow paths, most of which will turn out to be dead.

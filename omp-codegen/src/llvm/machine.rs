@@ -8,7 +8,6 @@ use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::support::LLVMString;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
-use inkwell::values::FunctionValue;
 
 use super::value::{self, Linkage};
 
@@ -18,6 +17,8 @@ pub fn initialize() {
     Target::initialize_amd_gpu(&config);
     Target::initialize_x86(&config);
     Target::initialize_aarch64(&config);
+    // A bounds check is an exit, and would keep an inner loop from being unrolled.
+    value::set_option(c"-unroll-runtime-multi-exit");
 }
 
 pub fn failed(step: &str) -> impl Fn(LLVMString) -> anyhow::Error {
@@ -49,7 +50,8 @@ impl Machine {
         module.run_passes(passes, &self.0, options).map_err(failed("optimise"))
     }
 
-    pub fn run_on(&self, function: FunctionValue<'_>, passes: &str) -> Result<()> {
+    pub fn run_on(&self, module: &Module<'_>, function: &str, passes: &str) -> Result<()> {
+        let function = module.get_function(function).ok_or_else(|| anyhow!("a kernel has no `{function}`"))?;
         function.run_passes(passes, &self.0, PassBuilderOptions::create()).map_err(failed("optimise"))
     }
 
@@ -83,6 +85,14 @@ pub fn link<'ctx>(module: &Module<'ctx>, library: Module<'ctx>) -> Result<()> {
     library.set_triple(&module.get_triple());
     library.set_data_layout(&module.get_data_layout());
     module.link_in_module(library).map_err(failed("link"))
+}
+
+/// `ir` for `machine`, with what it needs of the library `bitcode`.
+pub fn extract<'ctx>(context: &'ctx Context, ir: &str, bitcode: &[u8], machine: &Machine) -> Result<Module<'ctx>> {
+    let module = parse(context, ir)?;
+    machine.adopt(&module);
+    link(&module, value::read_lazily(context, bitcode).ok_or_else(|| anyhow!("LLVM failed to read bitcode"))?)?;
+    Ok(module)
 }
 
 /// Makes every definition but the functions `roots` internal.

@@ -3,16 +3,18 @@
 mod archive;
 mod atomics;
 mod emit;
+mod flow;
 mod gather;
 mod graph;
 mod heap;
 mod kernel;
+mod lean;
 mod machine;
 mod portable;
 mod refuse;
 mod requests;
 mod table;
-mod team_memory;
+mod team;
 mod value;
 
 use std::collections::{BTreeSet, HashMap};
@@ -48,8 +50,18 @@ pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<Path
     fs::create_dir_all(job.directory)?;
 
     let names = unique_names(&program.entries)?;
-    let results =
-        in_parallel(names.len(), |index| build(job, &program, &program.entries[index], names[index].clone(), true));
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    // Larger batches read the program less often, and smaller ones keep all cores busy to the end.
+    let size = names.len().div_ceil(2 * cores).min(16);
+    let batches: Vec<_> = program.entries.chunks(size).zip(names.chunks(size)).collect();
+    let batches = in_parallel(batches.len(), cores, |index| {
+        let (entries, names) = batches[index];
+        let lean = program.lean_bitcode(entries, &emit::nvidia(job.options.sm)?)?;
+        Ok(Vec::from_iter(
+            entries.iter().zip(names).map(|(entry, name)| build(job, &program, entry, name, Some(&lean))),
+        ))
+    });
+    let results: Vec<_> = batches.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     // One build reports every bad region, and a generic one only once.
     let errors: BTreeSet<_> =
         results.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
@@ -73,12 +85,11 @@ fn unique_names(entries: &[Entry]) -> Result<Vec<String>> {
 }
 
 /// Builds the lean form of a kernel, and the full one if that differs.
-fn build<'a>(job: &Job<'_>, program: &Program, entry: &'a Entry, name: String, is_lean: bool) -> Result<Row<'a>> {
+fn build<'a>(job: &Job<'_>, program: &Program, entry: &'a Entry, name: &str, lean: Option<&[u8]>) -> Result<Row<'a>> {
     let (context, gpu) = (Context::create(), emit::nvidia(job.options.sm)?);
-    let module = kernel::extract(&context, program, entry, &gpu)?;
-    let needs = kernel::optimise(&context, &module, entry, is_lean, &gpu)?;
-    let kernel = emit::Kernel { context: &context, module: &module, name: &name, entry };
-    let path = |extension: &str| job.directory.join(&name).with_extension(extension);
+    let (module, needs) = kernel::build(&context, (program, entry), lean, &gpu)?;
+    let kernel = emit::Kernel { context: &context, module: &module, name, entry, threads: needs.threads };
+    let path = |extension: &str| job.directory.join(name).with_extension(extension);
     let (ir, ptx) = kernel.ptx(&gpu)?;
     fs::write(path("ll"), ir)?;
     fs::write(path("ptx"), &ptx)?;
@@ -86,12 +97,12 @@ fn build<'a>(job: &Job<'_>, program: &Program, entry: &'a Entry, name: String, i
     for gfx in &job.options.amd {
         kernel.code_object(gfx, job.rustc, &path(&format!("{gfx}.hsaco")))?;
     }
-    let full = needs.full_form.then(|| build(job, program, entry, format!("{name}_full"), false)).transpose()?;
-    Ok(Row { entry, name, needs, ptx, full: full.map(Box::new) })
+    let full = needs.full_form.then(|| build(job, program, entry, &format!("{name}_full"), None)).transpose()?;
+    Ok(Row { entry, name: name.to_owned(), needs, ptx, full: full.map(Box::new) })
 }
 
 /// `work(0)` to `work(count - 1)`, on all cores.
-fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+fn in_parallel<T: Send>(count: usize, cores: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     // LLVM recurses deeply on large functions.
     const STACK: usize = 64 << 20;
     let next = AtomicUsize::new(0);
@@ -101,8 +112,7 @@ fn in_parallel<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T
     };
     let mut results: Vec<_> = thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).expect("a thread starts");
-        let workers: Vec<_> =
-            (0..thread::available_parallelism().map_or(1, usize::from).min(count)).map(spawn).collect();
+        let workers: Vec<_> = (0..cores.min(count)).map(spawn).collect();
         workers.into_iter().flat_map(|worker| worker.join().expect("a kernel's build does not panic")).collect()
     });
     results.sort_by_key(|(index, _)| *index);

@@ -179,7 +179,9 @@ pub fn finish(module: &Module<'_>, options: &Options) {
         let is_library =
             path.starts_with("core::") || path.starts_with("omp_runtime::") && !path.contains("::inside::");
         let is_panic = is_library && function.has_attribute("noreturn") && instructions.len() < 32;
-        let is_glue = ["__omp_panic", "__omp_abort", "__omp_run_"].iter().any(|start| path.starts_with(start));
+        let is_glue = ["__omp_panic", "__omp_abort", "__omp_run", "__omp_team_wait", "__omp_start_over"]
+            .iter()
+            .any(|start| path.starts_with(start));
         if (is_panic || is_glue) && !instructions.is_empty() {
             force_inline(function);
         }

@@ -3,14 +3,13 @@
 //! The runtime's `inside::gpu` says what each one means.
 
 use anyhow::{Context as _, Result};
-use inkwell::context::Context;
 use inkwell::module::Module;
 
-use super::team_memory;
-use super::value::{self, Type, Value};
+use super::team;
+use super::value::{self, Value};
 
-const GET_MEMBER: &str = "__omp_pass_member";
-const SET_MEMBER: &str = "__omp_pass_replace_member";
+pub const GET_MEMBER: &str = "__omp_pass_member";
+pub const SET_MEMBER: &str = "__omp_pass_set_member";
 /// The most threads in a team.
 const THREADS: u64 = 1024;
 
@@ -40,25 +39,16 @@ fn number<T: PartialEq>(list: &mut Vec<T>, item: T) -> u64 {
     }) as u64
 }
 
-/// Gives each job a number and team memory, and has the workers call it by name. It says whether there is any.
-pub fn jobs<'ctx>(context: &'ctx Context, module: &Module<'ctx>) -> Result<bool> {
-    let (mut jobs, run_if) = (Vec::new(), helper(module, "run_if")?);
-    for call in value::calls_of(module, "__omp_pass_job_memory") {
-        let operands = call.operands();
-        let (size, alignment) = operands[1].as_integer().zip(operands[2].as_integer()).context("a job has no size")?;
-        let memory = team_memory::add(module, Type::of(context.i8_type()).times(size), alignment as u32);
-        let own = Type::of(context.i32_type()).integer(number(&mut jobs, operands[0]));
-        for run in value::calls_of(module, "__omp_pass_run_job") {
-            run.before().call(run_if, &[run.operands()[0], own, operands[0], memory]);
-        }
-        call.replace_with(memory);
+/// Makes the size of a team the constant that the region offers, if it does, and gives that.
+pub fn fix_threads(module: &Module<'_>) -> Option<u64> {
+    const OFFER: &str = "__omp_pass_fix_threads";
+    let offered = value::calls_of(module, OFFER).first().and_then(|offer| offer.operands()[0].as_integer());
+    take(module, OFFER);
+    let threads = offered.filter(|_| !team::jobs(module).is_empty())?.clamp(1, THREADS);
+    for call in value::calls_of(module, "__omp_gpu_threads") {
+        call.replace_with(call.ty().integer(threads));
     }
-    take(module, "__omp_pass_run_job");
-    for call in value::calls_of(module, "__omp_pass_job_number") {
-        call.replace_with(call.ty().integer(number(&mut jobs, call.operands()[0])));
-    }
-    answer(module, "__omp_pass_has_jobs", !jobs.is_empty());
-    Ok(!jobs.is_empty())
+    Some(threads)
 }
 
 /// Gives each request for a local its own slot in the function that it has been inlined into.
@@ -68,36 +58,39 @@ pub fn local_words(module: &Module<'_>) {
     }
 }
 
-/// Erases the writes of the thread's pointer to its member if nothing reads it, and says whether something does.
 pub fn reads_member(module: &Module<'_>) -> bool {
-    let is_read = !value::calls_of(module, GET_MEMBER).is_empty();
-    if !is_read {
-        value::calls_of(module, SET_MEMBER).into_iter().for_each(|call| call.replace_with(call.operands()[0]));
-    }
-    is_read
+    !value::calls_of(module, GET_MEMBER).is_empty()
 }
 
-/// Finds a place for that pointer, since a GPU has no thread-local storage.
+/// Finds a place for the thread's pointer to its member, since a GPU has no thread-local storage.
 ///
 /// If only `roots`, which each set it first, use it, it is a local of theirs, and dissolves together with the member.
-pub fn place_member<'ctx>(context: &'ctx Context, module: &Module<'ctx>, roots: &[&str]) -> Result<()> {
-    let pointer = Type::of(context.ptr_type(0.into()));
+/// Otherwise it needs team memory, and it is left alone unless this is the `last_chance`.
+pub fn place_member<'ctx>(module: &Module<'ctx>, roots: &[Value<'ctx>], last_chance: bool) -> Result<()> {
+    if !reads_member(module) {
+        take(module, SET_MEMBER);
+        return Ok(());
+    }
+    let pointer = roots[0].ty();
     let calls = [GET_MEMBER, SET_MEMBER].map(|name| value::calls_of(module, name)).concat();
-    let is_local = calls.iter().all(|call| roots.contains(&call.parent().name().as_str()));
-    let table = (!is_local).then(|| team_memory::add(module, pointer.times(THREADS), 8));
-    let locals = roots.iter().filter_map(|name| value::function(module, name));
-    let locals: Vec<_> = locals.map(|root| (root, root.instructions()[0].before().slot(pointer))).collect();
+    let is_local = calls.iter().all(|call| roots.contains(&call.parent()));
+    if !is_local && !last_chance {
+        return Ok(());
+    }
+    let table = (!is_local).then(|| team::memory::add(module, pointer.times(THREADS), 8));
+    let locals: Vec<_> = roots.iter().map(|&root| (root, root.instructions()[0].before().slot(pointer))).collect();
     for call in calls {
         let builder = call.before();
         let place = match table {
             Some(table) => builder.call(helper(module, "own_word")?, &[table]),
             None => locals.iter().find(|(root, _)| *root == call.parent()).context("a root is missing")?.1,
         };
-        let old = builder.load(pointer, place);
         if let [new, _] = call.operands()[..] {
             builder.store(place, new);
+            call.erase();
+        } else {
+            call.replace_with(builder.load(pointer, place));
         }
-        call.replace_with(old);
     }
     Ok(())
 }
@@ -127,7 +120,7 @@ pub fn control<'ctx>(module: &Module<'ctx>, main: Value<'ctx>) {
         }
         let copy = *copy.get_or_insert_with(|| {
             // Every thread stores the same value, which needs no barrier and, being volatile, is no race.
-            let copy = team_memory::add(module, control.ty(), 8);
+            let copy = team::memory::add(module, control.ty(), 8);
             main.instructions()[0].before().store(copy, control).set_volatile(true);
             copy
         });

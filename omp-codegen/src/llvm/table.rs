@@ -49,7 +49,8 @@ impl Constants {
             let slots: Vec<_> = needs.slots.iter().map(|key| self.text(key.as_bytes())).collect();
             let (slots, full) =
                 (self.list("%list", &slots), self.entries(full.as_deref().map_or(&[], std::slice::from_ref)));
-            let numbers = [entry.key.id, entry.argument_size, entry.argument_alignment, needs.flags];
+            let numbers =
+                [entry.key.id, entry.argument_size, entry.argument_alignment, needs.flags, needs.threads.unwrap_or(0)];
             let numbers = numbers.map(|number| format!("i64 {}", number.cast_signed())).join(", ");
             let _ = writeln!(self.ir, "declare hidden void @{name}(ptr, ptr)");
             entries.push(format!("%entry {{ {texts}, {slots}, {full}, {numbers}, ptr @{name} }}"));

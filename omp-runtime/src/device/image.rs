@@ -31,9 +31,9 @@ impl List<u8> {
 /// What a kernel needs of its launch.
 #[derive(Clone, Copy)]
 pub(super) enum Need {
-    /// Every thread runs the body.
+    /// The body is one loop, which all the threads of the grid share.
     Combined,
-    /// The first thread of each team runs the body, and has work for the others.
+    /// The body is serial code that starts `parallel` regions.
     Workers,
     Output,
     Heap,
@@ -58,6 +58,8 @@ pub(super) struct Entry {
     argument_size: usize,
     argument_alignment: usize,
     needs: u64,
+    /// The size that every team must have, or zero.
+    pub(super) threads: usize,
     /// The kernel's code for the emulated device.
     pub(super) emulated: unsafe extern "C" fn(control: u64, arguments: *const u8),
 }

@@ -13,7 +13,8 @@ use crate::site::Site;
 /// The text that identifies a region, from [`region_key!`](crate::region_key), or a static.
 pub type Key = &'static str;
 
-/// The [`Key`] of a region. `mode` is `"combined"` if every thread runs the body, and else `"serial"`.
+/// The [`Key`] of a region. `mode` is `"combined"` for a loop that all threads share, `"distributed"` for one that the teams
+/// share, and else `"serial"`.
 #[macro_export]
 #[doc(hidden)]
 macro_rules! region_key {

@@ -38,20 +38,19 @@ impl Shape {
     fn grid(self, code: &Code) -> Grid {
         let is_combined = code.entry.needs(Need::Combined);
         let limit = self.thread_limit.or_else(env::teams_thread_limit);
-        // One more thread runs the serial code.
-        let serial = usize::from(!is_combined);
-        let workers = if is_combined || code.entry.needs(Need::Workers) {
-            let asked = self.threads.or(limit).unwrap_or(code.default_threads);
-            asked.min(limit.unwrap_or(asked)).clamp(1, code.max_threads - serial)
-        } else {
-            0
+        let threads = match code.entry.threads {
+            0 if is_combined || code.entry.needs(Need::Workers) => {
+                let asked = self.threads.or(limit).unwrap_or(code.default_threads);
+                asked.min(limit.unwrap_or(asked)).clamp(1, code.max_threads)
+            }
+            fixed => fixed.max(1),
         };
         let teams = self.teams.or_else(env::num_teams).unwrap_or_else(|| {
-            let resident = code.resident_teams * code.default_threads / (workers + serial).max(code.default_threads);
-            let each = if is_combined { workers as u64 } else { 1 };
+            let resident = code.resident_teams * code.default_threads / threads.max(code.default_threads);
+            let each = if is_combined { threads as u64 } else { 1 };
             self.iterations.map_or(resident, |count| count.div_ceil(each).min(resident as u64) as usize)
         });
-        Grid { teams: teams.clamp(1, MAX_TEAMS) as u32, threads: (workers + serial) as u32 }
+        Grid { teams: teams.clamp(1, MAX_TEAMS) as u32, threads: threads as u32 }
     }
 }
 
@@ -144,4 +143,11 @@ fn allocate_heap(device: &'static Device, bytes: usize) -> Result<Buffer> {
 /// Runs a region that has fallen back to the host. As on a device, it starts outside all other regions.
 pub fn run_on_host<R>(shape: Shape, body: impl FnOnce() -> R) -> R {
     context::afresh(shape.thread_limit, body)
+}
+
+/// Starts a region whose `thread_limit` looks like a constant, so that its kernel can be built for teams of that size.
+#[inline(always)]
+pub fn fix_threads(#[cfg_attr(not(omp_device), expect(unused_variables))] threads: usize) {
+    #[cfg(omp_device)]
+    crate::inside::gpu::fix_threads(threads);
 }

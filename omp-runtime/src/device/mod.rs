@@ -22,7 +22,7 @@ pub use error::{Error, Result};
 pub use handle::Device;
 pub use image::requirements;
 pub use kernel::{Kernel, Key, Launch};
-pub use launch::{Shape, run_on_host};
+pub use launch::{Shape, fix_threads, run_on_host};
 pub use list::{all, count, describe, get, note_fallback};
 pub use pool::Buffer;
 pub use queue::Queue;

@@ -2,7 +2,7 @@
 
 use super::image::Identity;
 use super::kernel::Key;
-use crate::inside::{fork, gpu};
+use crate::inside::gpu;
 use crate::team;
 
 type Body = unsafe extern "C" fn(arguments: *const u8);
@@ -54,27 +54,11 @@ unsafe fn conjure<'a, T>() -> &'a T {
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn __omp_run_combined(body: Body, arguments: *const u8) {
+unsafe extern "C" fn __omp_run(body: Body, arguments: *const u8) {
+    let member = team::device::initial_member();
+    gpu::set_member((&raw const member).cast());
     // SAFETY: the launch's promise.
-    team::device::start(|| unsafe { body(arguments) });
-}
-
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __omp_run_serial(body: Body, arguments: *const u8) {
-    /// Its frame stays apart from the workers' until the pass has moved it to team memory.
-    #[inline(never)]
-    #[unsafe(no_mangle)]
-    unsafe extern "C" fn __omp_serial_code(body: Body, arguments: *const u8) {
-        // SAFETY: the launch's promise.
-        team::device::start(|| unsafe { body(arguments) });
-    }
-    // SAFETY: the launch's promise.
-    if fork::is_serial() { unsafe { __omp_serial_code(body, arguments) } } else { fork::work() }
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn __omp_is_serial() -> bool {
-    fork::is_serial()
+    unsafe { body(arguments) }
 }
 
 /// The address that the host gave to [`Device::bind_static`](crate::device::Device::bind_static) for a constant key.

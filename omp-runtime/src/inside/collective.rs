@@ -6,8 +6,9 @@
 use std::mem::{ManuallyDrop, MaybeUninit, needs_drop};
 use std::sync::atomic::{AtomicU32, Ordering, fence};
 
+use super::fork::wait;
 use super::gpu::{self, PerTeam, WARP};
-use super::{fork, prologue};
+use super::prologue;
 use crate::control::SCRATCH_BYTES;
 
 type Word = MaybeUninit<u32>;
@@ -41,14 +42,6 @@ impl<T> Words<T> {
     }
 }
 
-/// Waits for the first `size` threads, which are known to be at the same place.
-#[inline(always)]
-pub fn wait(size: u32) {
-    if !fork::barrier(size) {
-        gpu::exit();
-    }
-}
-
 /// Merges into lane 0 the values of the first `count` lanes, which are the ones that call it.
 #[inline(always)]
 unsafe fn reduce_warp<T>(mine: &mut Words<T>, count: u32, merge: &impl Fn(&mut T, T)) {
@@ -73,7 +66,7 @@ unsafe fn reduce_warp<T>(mine: &mut Words<T>, count: u32, merge: &impl Fn(&mut T
     }
 }
 
-/// PerTeam `words` from each thread that gives a column `to`, into each thread that names that column as `from`.
+/// Passes `words` from each thread that gives a column `to`, into each thread that names that column as `from`.
 #[inline(always)]
 unsafe fn exchange(words: &mut [Word], size: u32, to: Option<u32>, from: Option<u32>) {
     let cell =

@@ -48,7 +48,14 @@ unsafe extern "C" {
     /// Whether every thread runs the kernel's body. It is a constant in each kernel.
     #[link_name = "__omp_pass_is_combined"]
     pub safe fn is_combined() -> bool;
-    /// Whether this is the lean form of a combined loop. It is a constant in each kernel.
+    /// Whether the kernel's body is one loop that the teams share. It is a constant in each kernel.
+    #[link_name = "__omp_pass_is_distributed"]
+    pub safe fn is_distributed() -> bool;
+    /// Has the pass test, before the kernel has any effect, what its lean form counts on here. If the arguments alone
+    /// do not settle that, the kernel has no lean form.
+    #[link_name = "__omp_pass_test_at_start"]
+    pub safe fn test_at_start(condition: bool);
+    /// Whether this is the lean form of the kernel. It is a constant in each kernel.
     #[link_name = "__omp_pass_is_lean"]
     pub safe fn is_lean() -> bool;
     /// Whether anything in the kernel allocates. It is a constant in each kernel.
@@ -60,29 +67,38 @@ unsafe extern "C" {
     /// The calling thread's own pointer, which stands in for thread-local storage.
     #[link_name = "__omp_pass_member"]
     pub safe fn member() -> *const ();
-    #[link_name = "__omp_pass_replace_member"]
-    pub safe fn replace_member(member: *const ()) -> *const ();
+    #[link_name = "__omp_pass_set_member"]
+    pub safe fn set_member(member: *const ());
     /// The number of the slot that the kernel has for the static with a constant key.
     #[link_name = "__omp_pass_static"]
     pub safe fn slot_of_static(key: *const u8, length: usize) -> usize;
     /// The same for the lock with a constant name.
     #[link_name = "__omp_pass_lock"]
     pub safe fn slot_of_lock(name: *const u8, length: usize) -> usize;
-    /// The number that the kernel has for a constant job.
-    #[link_name = "__omp_pass_job_number"]
-    pub safe fn job_number(job: Job) -> u32;
-    /// The team memory that a constant job is called with.
-    #[link_name = "__omp_pass_job_memory"]
-    pub safe fn job_memory(job: Job, size: usize, alignment: usize) -> *mut u8;
-    /// Calls the job with this number. The call is direct, so the job can be inlined.
-    #[link_name = "__omp_pass_run_job"]
-    pub fn run_job(number: u32);
-    /// Whether the kernel has any job. It is a constant in each kernel.
-    #[link_name = "__omp_pass_has_jobs"]
-    pub safe fn has_jobs() -> bool;
+    /// Whether the caller is a team's serial code. That of a recursive function, or of one that is called through a
+    /// pointer, does not count. It is a constant at each call.
+    #[link_name = "__omp_pass_is_serial"]
+    pub safe fn is_serial() -> bool;
+    /// Has every thread of the team call a constant `job`. Only serial code may.
+    #[link_name = "__omp_pass_fork"]
+    pub fn fork(job: Job, data: *const u8, size: u32);
+    /// [`thread`], for the test that leaves threads out of a region, and so makes no two in it differ.
+    #[link_name = "__omp_pass_thread_at_fork"]
+    pub safe fn thread_at_fork() -> u32;
+    /// Offers the size of every team, which the pass takes if it is a constant.
+    #[link_name = "__omp_pass_fix_threads"]
+    pub safe fn fix_threads(threads: usize);
+    /// Whether the pass has proven that all the threads of a region make the same calls of [`alike_in_threads`].
+    #[link_name = "__omp_pass_threads_agree"]
+    pub safe fn threads_agree() -> bool;
+    #[link_name = "__omp_pass_alike_in_threads"]
+    pub safe fn alike_in_threads(place: *const (), first: u64, second: u64);
+    /// The same for the teams of a league.
+    #[link_name = "__omp_pass_teams_agree"]
+    pub safe fn teams_agree() -> bool;
+    #[link_name = "__omp_pass_alike_in_teams"]
+    pub safe fn alike_in_teams(place: *const (), first: u64, second: u64);
     /// Each of these only tells the pass what the kernel needs of its launch.
-    #[link_name = "__omp_pass_forks"]
-    pub safe fn note_fork();
     #[link_name = "__omp_pass_prints"]
     pub safe fn note_output();
     #[link_name = "__omp_pass_claims"]
@@ -91,8 +107,8 @@ unsafe extern "C" {
     pub safe fn note_giving_up();
 }
 
-/// What the workers of a team run for one `parallel` region.
-pub type Job = unsafe extern "C" fn(memory: *mut u8);
+/// What the threads of a team run for a `parallel` region of `size` of them.
+pub type Job = unsafe extern "C" fn(data: *const u8, size: u32);
 
 pub const WARP: u32 = 32;
 

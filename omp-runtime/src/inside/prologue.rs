@@ -17,10 +17,12 @@ pub fn grant(key: u64, bytes: u64) -> *mut u8 {
 }
 
 /// Has the host launch the full form of the kernel in the stead of the lean one.
-#[inline(always)]
-pub fn give_up_lean() -> ! {
-    gpu::note_giving_up();
-    panic::start_over(Cause::Lean, 0, 0)
+#[unsafe(no_mangle)]
+pub extern "C" fn __omp_start_over_unless(is_lean_enough: bool) {
+    if !is_lean_enough {
+        gpu::note_giving_up();
+        panic::start_over(Cause::Lean, 0, 0)
+    }
 }
 
 /// Lets the host fit the grid to the heap, by reporting how much a thread has taken of it after `start`.

@@ -185,9 +185,10 @@ impl Iteration<'_> {
     /// It is, if the loop is covered.
     #[inline(always)]
     pub unsafe fn assume_below(self, index: i64, bound: Option<usize>) {
-        if let (true, Some(bound)) = (self.covered, bound) {
+        // LLVM drops an assumption that lies behind a branch of its own.
+        if let Some(bound) = bound {
             // SAFETY: the caller's promise.
-            unsafe { std::hint::assert_unchecked((index as usize) < bound) };
+            unsafe { std::hint::assert_unchecked(!self.covered | ((index as usize) < bound)) };
         }
     }
 }

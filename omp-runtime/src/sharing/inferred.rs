@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::grid::{Grid, Span};
-use super::plan::Plan;
+use super::plan::{Plan, may_track};
 use super::reach::{Fit, Reach, Value};
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
@@ -103,7 +103,7 @@ unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Chec
     ) {
         let reach = &self.reaches[site];
         if !writes && !self.writes_anything() {
-        } else if self.is_tracked {
+        } else if may_track() && self.is_tracked {
             self.plan.track(self.owner, span, writes || self.is_sole, blame);
         } else if (writes && !reach.writes) || !reach.holds(&self.fits[site], &self.point, &values, span) {
             if writes || !is_guess || self.is_sole {
@@ -126,7 +126,7 @@ unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Chec
     ) {
         let reach = &self.reaches[site];
         if !writes && !self.writes_anything() {
-        } else if self.is_tracked {
+        } else if may_track() && self.is_tracked {
             self.plan.track_run(self.owner, first, course, writes || self.is_sole, blame);
         } else if (writes && !reach.writes) || !reach.holds_run(&self.fits[site], &self.point, &values, first, course) {
             if writes || !is_guess || self.is_sole {
@@ -145,7 +145,7 @@ unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Chec
     fn check(&self, _: Anywhere, span: Span<D>, writes: bool, blame: &Blame) {
         if writes || self.is_sole {
             outside_window(blame, span.start());
-        } else if self.is_tracked {
+        } else if may_track() && self.is_tracked {
             self.plan.track(self.owner, span, false, blame);
         } else if self.writes_anything() {
             self.plan.check_stray_read(self.point, span, blame);
@@ -158,7 +158,7 @@ unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Chec
     fn check_run(&self, _: Anywhere, first: [usize; D], course: Course, writes: bool, blame: &Blame) {
         if writes || self.is_sole {
             outside_window(blame, first[D - 1]);
-        } else if self.is_tracked {
+        } else if may_track() && self.is_tracked {
             self.plan.track_run(self.owner, first, course, false, blame);
         } else if self.writes_anything() {
             self.plan.check_stray_run(self.point, first, course, blame);

@@ -1,33 +1,10 @@
 //! The subscripts of a plan as slices. It has no type parameters, so a program does not build it again for each shape.
 
-use super::proof::{self, Form, Forms};
+use arrayvec::ArrayVec;
+
+use super::proof::{self, Form, Forms, Part, Row};
 use super::reach::Term;
 use crate::space::Axis;
-
-/// One axis of one subscript.
-#[derive(Clone, Copy)]
-pub(super) struct Part<'a> {
-    pub(super) base: i64,
-    pub(super) along: &'a [i64],
-    pub(super) terms: &'a [Term],
-    /// Those of the terms, with the open ones settled.
-    pub(super) counts: &'a [u64],
-    pub(super) writes: bool,
-    pub(super) is_tile: bool,
-}
-
-impl Part<'_> {
-    pub(super) const NONE: Self = Self { base: 0, along: &[], terms: &[], counts: &[], writes: false, is_tile: false };
-
-    fn form(&self, domain: &[Axis]) -> Form {
-        let axes = || self.along.iter().zip(domain);
-        Form {
-            base: axes().fold(self.base, |sum, (factor, axis)| sum.wrapping_add(factor.wrapping_mul(axis.first))),
-            along: axes().map(|(factor, axis)| (factor.wrapping_mul(axis.step), axis.count)).collect(),
-            terms: self.terms.iter().zip(self.counts).map(|(term, &count)| (term.stride, count)).collect(),
-        }
-    }
-}
 
 /// The count of an open term with this `stride`, among `terms`.
 #[inline(never)]
@@ -48,17 +25,17 @@ pub(super) struct Layout<'a> {
     pub(super) row_len: Option<i64>,
 }
 
-impl Layout<'_> {
-    fn sites(&self) -> impl Iterator<Item = &[Part<'_>]> {
+impl<'a> Layout<'a> {
+    fn sites(&self) -> impl Iterator<Item = &'a [Part<'a>]> {
         self.parts.chunks_exact(self.axes)
     }
 
     /// The forms of a subscript, unless they are too large to reason about or do not fit the rows.
-    fn forms(&self, site: &[Part<'_>]) -> Option<Forms> {
-        self.in_rows(site.iter().map(|part| part.form(self.domain)).collect(), site[0].is_tile)
+    fn forms(&self, site: &'a [Part<'a>]) -> Option<Forms<'a>> {
+        self.in_rows(site.iter().map(|part| Form::new(part, self.domain)).collect(), site[0].is_tile)
     }
 
-    fn in_rows(&self, forms: Forms, is_cut: bool) -> Option<Forms> {
+    fn in_rows<'f>(&self, forms: Forms<'f>, is_cut: bool) -> Option<Forms<'f>> {
         match self.row_len {
             _ if !forms.iter().all(Form::is_small) => None,
             None => Some(forms),
@@ -79,7 +56,8 @@ impl Layout<'_> {
     /// The largest factor of a tile with which, as the length of a row, the iterations are apart.
     #[inline(never)]
     pub(super) fn row_len_that_parts_tiles(&self) -> Option<i64> {
-        let tile = self.parts.iter().find(|part| self.axes == 1 && part.is_tile && part.writes)?.form(self.domain);
+        let tile = self.parts.iter().find(|part| self.axes == 1 && part.is_tile && part.writes)?;
+        let tile = Form::new(tile, self.domain);
         let below =
             |limit: i64| tile.steps().map(|step| step.0.wrapping_abs()).filter(|&len| 1 < len && len < limit).max();
         std::iter::successors(below(i64::MAX), |&len| below(len))
@@ -88,18 +66,19 @@ impl Layout<'_> {
 
     /// The start of the row that subscript `site` of a cut layout lies in.
     #[inline(never)]
-    pub(super) fn row_start(&self, site: usize) -> Option<Form> {
-        self.forms(&self.parts[site..=site])?.into_iter().next()
+    pub(super) fn row_start(&self, site: usize) -> Option<Row> {
+        self.forms(&self.parts[site..=site])?.first().map(|form| form.to_row())
     }
 
     /// Whether the `len` elements from `index` on lie in no window but that of the iteration at `positions`.
     fn is_clear(&self, positions: &[u64], index: &[usize], offset: usize, len: usize) -> bool {
-        let form = |(axis, &start): (usize, &usize)| {
-            let (offset, len) = if axis + 1 == self.axes { (offset, len) } else { (0, 1) };
-            let terms = [(1, len as u64)].into_iter().collect();
-            Form { base: (start + offset) as i64, along: Default::default(), terms }
+        let counts = [1, len as u64];
+        let part = |(axis, &start): (usize, &usize)| {
+            let (offset, counts) = if axis + 1 == self.axes { (offset, &counts[1..]) } else { (0, &counts[..1]) };
+            Part { base: (start + offset) as i64, terms: &[Term::NONE], counts, ..Part::NONE }
         };
-        let read = self.in_rows(index.iter().enumerate().map(form).collect(), false);
+        let parts: ArrayVec<_, { proof::AXES }> = index.iter().enumerate().map(part).collect();
+        let read = self.in_rows(parts.iter().map(|part| Form::new(part, &[])).collect(), false);
         self.sites().filter(|site| site[0].writes).all(|site| {
             let both = self.forms(site).zip(read.as_ref());
             both.is_some_and(|(window, read)| proof::is_clear_of_others(&window, read, positions))
@@ -111,7 +90,7 @@ impl Layout<'_> {
     #[inline(never)]
     pub(super) fn first_in_other_window(&self, point: &[i64], index: &[usize], len: usize) -> Option<usize> {
         let position = |(axis, &value): (&Axis, &i64)| axis.position_of(value).unwrap_or(0);
-        let positions: arrayvec::ArrayVec<_, { proof::MOST }> = self.domain.iter().zip(point).map(position).collect();
+        let positions: ArrayVec<_, { proof::MOST }> = self.domain.iter().zip(point).map(position).collect();
         if self.is_clear(&positions, index, 0, len) {
             return None;
         }

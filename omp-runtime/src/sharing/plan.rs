@@ -2,9 +2,12 @@
 //!
 //! Every program builds this for each shape of subscript, so it has plain loops in place of iterators.
 
+use std::hint::select_unpredictable;
+
 use super::grid::{Grid, Span};
-use super::layout::{self, Layout, Part};
+use super::layout::{self, Layout};
 use super::loan::Loan;
+use super::proof::Part;
 use super::reach::{Fit, Line, Reach, Value};
 use super::shadow::{ByIteration, Shadow, Table};
 use crate::fault::{Blame, Fault};
@@ -38,12 +41,10 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
             plan.fits[site][axis].counts[term] = reaches[site].lines[axis].terms[term].count;
             (writes, part) = (writes | reaches[site].writes, part + 1);
         }
-        let is_plain = !writes || (N == 1 && tells_iterations_apart(&reaches[0], &domain));
+        let is_plain = !writes | (N == 1 && tells_iterations_apart(&reaches[0], &domain));
         #[cfg(omp_device)]
-        if !is_plain {
-            crate::team::device::leave_if_lean();
-        }
-        if !is_plain && !plan.prove() {
+        let is_plain = !crate::team::device::needs_checks(is_plain);
+        if may_track() && !is_plain && !plan.prove() {
             // SAFETY: the caller's promise.
             plan.shadow = Some(unsafe { loan.table(|| Shadow::new(grid.extents())) });
         }
@@ -53,7 +54,7 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
     /// Whether the elements must be checked one by one.
     #[inline(always)]
     pub fn is_tracked(&self) -> bool {
-        self.shadow.is_some()
+        may_track() && self.shadow.is_some()
     }
 
     fn parts(&self) -> [[Part<'_>; D]; N] {
@@ -179,8 +180,17 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
     }
 }
 
+/// A constant, which lets the pass drop the code of the shadow before it optimises a kernel.
+#[inline(always)]
+pub(super) fn may_track() -> bool {
+    #[cfg(omp_device)]
+    return !crate::inside::gpu::is_lean();
+    true
+}
+
 /// The proof for the commonest loops, which folds at compile time on a device: in some axis of the one subscript, each
-/// loop variable has a factor, and each factor exceeds all that the smaller ones add up to.
+/// loop variable has a factor, and each factor exceeds all that the smaller ones add up to. It has no branch, so
+/// that the pass can move it to the start of a kernel.
 #[inline(always)]
 fn tells_iterations_apart<const D: usize, const P: usize, const T: usize>(
     reach: &Reach<D, P, T>,
@@ -191,12 +201,12 @@ fn tells_iterations_apart<const D: usize, const P: usize, const T: usize>(
         let (mut is_pinned, mut axis) = (domain[variable].count <= 1, 0);
         while axis < D {
             let line = &reach.lines[axis];
-            is_pinned |= line.step(domain, variable).0 != 0 && line.is_one_to_one(domain);
+            is_pinned |= (line.step(domain, variable).0 != 0) & line.is_one_to_one(domain);
             axis += 1;
         }
         (are_pinned, variable) = (are_pinned & is_pinned, variable + 1);
     }
-    are_pinned && !reach.is_open()
+    are_pinned & !reach.is_open()
 }
 
 impl<const P: usize, const T: usize> Line<P, T> {
@@ -217,13 +227,12 @@ impl<const P: usize, const T: usize> Line<P, T> {
             let ((factor, span), mut smaller, mut other) = (self.step(domain, k), 0u64, 0);
             while other < P + T {
                 let step = self.step(domain, other);
-                if other != k && step.0 <= factor {
-                    smaller = smaller.saturating_add(step.0.saturating_mul(step.1));
-                }
+                let is_smaller = (other != k) & (step.0 <= factor);
+                smaller = smaller.saturating_add(select_unpredictable(is_smaller, step.0.saturating_mul(step.1), 0));
                 other += 1;
             }
             let wraps = factor.saturating_mul(span).saturating_add(smaller) == u64::MAX;
-            is_one_to_one &= factor == 0 || span == 0 || (factor > smaller && !wraps);
+            is_one_to_one &= (factor == 0) | (span == 0) | ((factor > smaller) & !wraps);
             k += 1;
         }
         is_one_to_one

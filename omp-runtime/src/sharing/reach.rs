@@ -1,7 +1,7 @@
 //! What a subscript can reach. All arithmetic is modulo 2^64, and proofs make sure that it does not wrap.
 
 use super::grid::Span;
-use super::proof::Form;
+use super::proof::Row;
 use crate::space::{Axis, Course, Integer};
 use crate::team::Fingerprint;
 
@@ -76,16 +76,16 @@ impl<const P: usize, const T: usize> Fit<P, T> {
         Self { counts: [0; T], row_len: u64::MAX, row_base: 0, row_along: [0; P], row_strides: [0; T] };
 
     /// Cuts `line` into rows, each of which starts at `row`.
-    pub(super) fn cut(&mut self, row_len: i64, row: &Form, line: &Line<P, T>, domain: &[Axis; P]) {
+    pub(super) fn cut(&mut self, row_len: i64, row: &Row, line: &Line<P, T>, domain: &[Axis; P]) {
         let (mut variable, mut term) = (0, 0);
         (self.row_len, self.row_base) = (row_len as u64, row.base);
         while variable < P {
-            self.row_along[variable] = if row.along[variable].0 == 0 { 0 } else { line.along[variable] };
+            self.row_along[variable] = if row.along[variable] == 0 { 0 } else { line.along[variable] };
             self.row_base = self.row_base.wrapping_sub(self.row_along[variable].wrapping_mul(domain[variable].first));
             variable += 1;
         }
         while term < T {
-            self.row_strides[term] = row.terms[term].0;
+            self.row_strides[term] = row.terms[term];
             term += 1;
         }
     }
@@ -112,17 +112,16 @@ impl<const P: usize, const T: usize> Line<P, T> {
     #[inline(always)]
     pub fn stays_below(&self, domain: &[Axis; P], len: Option<usize>) -> bool {
         let Some(len) = len else { return true };
-        let (mut first, mut down, mut up, mut k) = (self.base, 0u64, 0u64, 0);
+        // Modulo 2^64, every subscript is `least` plus at most `width`, which those with the same factors share.
+        let (mut least, mut width, mut k) = (self.base, 0u64, 0);
         while k < P {
-            if domain[k].count == 0 {
-                return true;
-            }
-            let stride = self.along[k].wrapping_mul(domain[k].step);
-            let travel = if stride < 0 { &mut down } else { &mut up };
-            *travel = travel.saturating_add(stride.unsigned_abs().saturating_mul(domain[k].count - 1));
-            (first, k) = (first.wrapping_add(self.along[k].wrapping_mul(domain[k].first)), k + 1);
+            let (Axis { first, step, count }, factor) = (domain[k], self.along[k]);
+            let (stride, span) = (factor.wrapping_mul(step), count.saturating_sub(1));
+            least =
+                least.wrapping_add(factor.wrapping_mul(first)).wrapping_add(stride.min(0).wrapping_mul(span as i64));
+            (width, k) = (width.saturating_add(stride.unsigned_abs().saturating_mul(span)), k + 1);
         }
-        first as u64 >= down && (first as u64).saturating_add(up) < len as u64
+        (least as u64) < (len as u64).saturating_sub(width)
     }
 
     /// Written with plain loops and early exits, which LLVM folds into the bounds of the user's own loops.

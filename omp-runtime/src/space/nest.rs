@@ -63,7 +63,23 @@ unsafe impl<O: Levels, I: Progression> Space for Nest<O, I> {
         mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let width = self.inner.count();
-        if chunk.is_empty() || width == 0 {
+        // A device's chunks are mostly single iterations.
+        #[cfg(omp_device)]
+        for index in chunk.clone() {
+            // SAFETY: a nest with an iteration has a width, and the row and the column are below their counts.
+            unsafe {
+                let width = std::num::NonZero::new_unchecked(width);
+                let [row, column] = [index / width, index % width];
+                let mut outer = None;
+                let _ = self.outer.each::<()>(row..row.unchecked_add(1), |_, _, item| {
+                    outer = Some(item);
+                    ControlFlow::Break(())
+                });
+                let inner = (self.inner.axis().at(column), self.inner.get(column));
+                visit(index, super::NO_LANE, (outer.unwrap_unchecked(), inner))?;
+            }
+        }
+        if cfg!(omp_device) || chunk.is_empty() || width == 0 {
             return ControlFlow::Continue(());
         }
         // SAFETY: the rows and the columns are those of the chunk, and levels may be walked again.

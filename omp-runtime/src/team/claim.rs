@@ -136,6 +136,23 @@ struct TableEntry {
     table: Arc<dyn Any + Send + Sync>,
 }
 
+impl SharedTable {
+    fn get<T: Any + Send + Sync>(&self, epoch: u64, part: usize, build: impl FnOnce() -> T) -> Arc<T> {
+        let mut entries = lock(&self.0);
+        // A right that is carried over a barrier keeps its table, since it keeps its borrows.
+        entries.retain(|entry| entry.epoch == epoch || Arc::strong_count(&entry.table) > 1);
+        for entry in entries.iter_mut().filter(|entry| entry.part == part) {
+            if let Ok(table) = entry.table.clone().downcast() {
+                entry.epoch = epoch;
+                return table;
+            }
+        }
+        let table = Arc::new(build());
+        entries.push(TableEntry { epoch, part, table: table.clone() });
+        table
+    }
+}
+
 /// One thread's record of one place.
 pub struct Tenure {
     pub(crate) name: &'static str,
@@ -182,8 +199,8 @@ impl Tenure {
     #[inline(always)]
     pub(crate) fn common_address(&self, address: usize) -> usize {
         #[cfg(omp_device)]
-        if self.home.contains(&address) {
-            return address - self.home.start;
+        if address.wrapping_sub(self.home.start) < self.home.end.wrapping_sub(self.home.start) {
+            return address.wrapping_sub(self.home.start);
         }
         address
     }
@@ -202,7 +219,7 @@ impl Tenure {
 
     #[inline]
     fn used_in(&self, epoch: u64) -> Access {
-        if self.epoch.get() == epoch { self.used.get() } else { Access::default() }
+        if cfg!(omp_device) || self.epoch.get() == epoch { self.used.get() } else { Access::default() }
     }
 
     /// Whether `access` must wait for a barrier.
@@ -218,7 +235,12 @@ impl Tenure {
             self.wait_for_team(member, site, access, may_wait);
         }
         let epoch = member.epoch.get();
-        self.used.set(self.used_in(epoch).with(access).unwrap_or(access));
+        let used = self.used_in(epoch).with(access).unwrap_or(access);
+        #[cfg(omp_device)]
+        if used != self.used.get() {
+            member.expect_alike(self.claim(), [used.flags, used.guard]);
+        }
+        self.used.set(used);
         self.epoch.set(epoch);
     }
 
@@ -237,7 +259,7 @@ impl Tenure {
     #[inline]
     pub(crate) fn hold(&self, member: &Member, site: &'static Site, access: Access) {
         member.leave_if_stopped();
-        if member.has_peers() && !self.claim().add(member.epoch.get(), access) {
+        if member.needs_claims() && !self.claim().add(member.epoch.get(), access) {
             member.give_up(site, self.name, Fault::RightsDiffer);
         }
         self.hold_alone(site, access);
@@ -277,7 +299,7 @@ impl Tenure {
     /// even of its length.
     pub(crate) fn is_free_at_barrier(&self, member: &Member, reshapes: bool) -> bool {
         let next = member.epoch.get() + 1;
-        let carried = if member.has_peers() {
+        let carried = if member.needs_claims() {
             let state = self.claim().0[(next % 2) as usize].state.load(Ordering::Relaxed);
             if state >> EPOCH_SHIFT == next { state } else { 0 }
         } else {
@@ -287,28 +309,26 @@ impl Tenure {
     }
 
     /// The table for `part` under the right that is held in this epoch, which the first thread to ask builds.
+    #[inline]
     pub(crate) fn table<T: Any + Send + Sync>(
         &self,
         member: &Member,
         part: usize,
         build: impl FnOnce() -> T,
     ) -> Arc<T> {
-        let (mut entries, epoch) = (lock(&self.shared().1.0), member.epoch.get());
-        // A right that is carried over a barrier keeps its table, since it keeps its borrows.
-        entries.retain(|entry| entry.epoch == epoch || Arc::strong_count(&entry.table) > 1);
-        for entry in entries.iter_mut().filter(|entry| entry.part == part) {
-            if let Ok(table) = entry.table.clone().downcast() {
-                entry.epoch = epoch;
-                return table;
-            }
-        }
-        let table = Arc::new(build());
-        entries.push(TableEntry { epoch, part, table: table.clone() });
-        table
+        self.shared().1.get(member.epoch.get(), part, build)
     }
 }
 
 impl Member {
+    /// Whether another thread's record of a place may differ from this one's.
+    #[inline(always)]
+    fn needs_claims(&self) -> bool {
+        #[cfg(omp_device)]
+        return self.has_peers() && !self.is_proven_alike();
+        self.has_peers()
+    }
+
     /// Runs `body` with `tenures` as the places of the thread's region.
     #[inline]
     pub(crate) fn with_tenures<R>(&self, tenures: &[Tenure], body: impl FnOnce() -> R) -> R {
@@ -330,10 +350,15 @@ impl Member {
         for tenure in unsafe { self.tenures.get().as_ref() } {
             let held = tenure.held.get();
             tenure.was_carried.set(held.flags != 0);
+            // With no test of the epoch, the record folds to constants.
+            #[cfg(omp_device)]
+            tenure.used.take();
             if held.flags != 0 {
+                #[cfg(omp_device)]
+                self.expect_alike(tenure.claim(), [held.flags, held.guard]);
                 tenure.epoch.set(next);
                 tenure.used.set(held);
-                if self.has_peers() && !tenure.claim().add(next, held) {
+                if self.needs_claims() && !tenure.claim().add(next, held) {
                     self.give_up(site, tenure.name, Fault::RightsDiffer);
                 }
             }

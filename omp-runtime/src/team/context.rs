@@ -51,7 +51,11 @@ pub fn with<R>(read: impl FnOnce(&Member) -> R) -> R {
 #[inline]
 fn replace(member: *const Member) -> *const Member {
     #[cfg(omp_device)]
-    return gpu::replace_member(member.cast()).cast();
+    {
+        let outer = gpu::member();
+        gpu::set_member(member.cast());
+        return outer.cast();
+    }
     CURRENT.with(|current| current.replace(member))
 }
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::dispatch::{Dispatcher, block};
+use super::dispatch::block;
 use super::ordered::Turns;
 use super::{Captures, Flow, Iteration, Job, Manner, Outcome, Policy, TeamsLoop, Worker};
 use crate::data::Clause;
@@ -16,7 +16,7 @@ use crate::team::{Member, Progress, device};
 /// No thread gets this far, so positions below it can be added without overflow.
 const FAR: u64 = 1 << 63;
 
-/// Evenly spaced chunks.
+/// Evenly spaced chunks. It must not be asked again once it has ended.
 pub(super) struct Stripes {
     next: u64,
     end: u64,
@@ -51,40 +51,32 @@ impl Iterator for Stripes {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Range<u64>> {
+        // With no branch, LLVM sees that a chunk of one iteration needs no loop.
         let start = self.next;
-        (start < self.end).then(|| {
-            self.next = start + self.stride;
-            start..start + if self.size == 1 { 1 } else { self.size.min(self.end - start) }
-        })
+        self.next = start.wrapping_add(self.stride);
+        let size = if self.size == 1 { 1 } else { self.size.min(self.end.wrapping_sub(start)) };
+        // SAFETY: a start that is returned is below `FAR`, and so is the size.
+        (start < self.end).then(|| start..unsafe { start.unchecked_add(size) })
     }
 }
 
 /// One thread's chunks of a team's loop.
-pub(super) enum Chunks<'a> {
-    Plain(Stripes),
-    /// The host's dispatcher keeps the turns of an `ordered` loop.
-    Ordered(Dispatcher<'a>),
+pub(super) struct Chunks<'a> {
+    stripes: Stripes,
+    turns: Option<&'a Turns<'a>>,
 }
 
 impl<'a> Chunks<'a> {
     #[inline(always)]
     pub(super) fn new(
-        member: &'a Member,
-        manner: &'a Manner,
+        member: &Member,
+        manner: &Manner,
         iterations: Range<u64>,
         policy: Policy,
-        progress: &'a Progress,
         turns: Option<&'a Turns<'a>>,
     ) -> Self {
-        if turns.is_some() {
-            let policy = if policy.kind == ScheduleKind::Static {
-                policy
-            } else {
-                Policy { kind: ScheduleKind::Static, chunk: policy.chunk.max(1), ..policy }
-            };
-            return Self::Ordered(Dispatcher::new(member, manner, iterations, policy, progress, None, turns));
-        }
-        Self::Plain(Stripes::new(iterations, policy, manner.grain, member.number() as u64, member.size() as u64))
+        let (me, all) = (member.number() as u64, member.size() as u64);
+        Self { stripes: Stripes::new(iterations, policy, manner.grain, me, all), turns }
     }
 }
 
@@ -93,9 +85,9 @@ impl Iterator for Chunks<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Range<u64>> {
-        match self {
-            Self::Plain(stripes) => stripes.next(),
-            Self::Ordered(dispatcher) => dispatcher.next(),
+        match self.turns {
+            None => self.stripes.next(),
+            Some(turns) => turns.next(|| self.stripes.next()),
         }
     }
 }
@@ -133,6 +125,9 @@ pub(super) fn run_grid<E: Captures, C: Clause, S: Space, X, const STOPS: bool>(
         let mut parts = (!is_flat).then(|| Stripes::new(iterations.clone(), how.distribution, 0, team, teams));
         let mut stripes = own(if is_flat { iterations } else { 0..0 });
         let chunks = std::iter::from_fn(|| {
+            if is_flat {
+                return stripes.next();
+            }
             loop {
                 match stripes.next() {
                     None => stripes = own(parts.as_mut()?.next()?),

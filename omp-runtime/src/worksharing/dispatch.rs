@@ -172,22 +172,6 @@ impl<'a> Dispatcher<'a> {
         self.in_hand = units;
         Some(first..first + self.manner.grain.min(end - first))
     }
-
-    /// Yields one iteration at a time. Those that are cut off still pass their turn on.
-    fn next_in_turn(&mut self, turns: &Turns<'_>, rest: &mut Range<u64>) -> Option<Range<u64>> {
-        loop {
-            if rest.is_empty() {
-                turns.end_chunk(rest.end);
-                *rest = self.next_chunk()?;
-                turns.begin_chunk(rest.start);
-            }
-            if self.progress.is_cut_off(rest.start) {
-                rest.start = rest.end;
-            } else {
-                return rest.next().map(|index| turns.begin_iteration(index));
-            }
-        }
-    }
 }
 
 /// A backlog is `start << 32 | end`. It is stored as its difference from this, so that a cleared word is a full one.
@@ -226,12 +210,7 @@ impl Dispatcher<'_> {
     fn next_traced(&mut self) -> Option<Range<u64>> {
         let chunk = match self.turns {
             None => self.next_chunk().filter(|chunk| !(self.is_monotonic && self.progress.is_cut_off(chunk.start))),
-            Some(turns) => {
-                let mut rest = turns.rest.take();
-                let chunk = self.next_in_turn(turns, &mut rest);
-                turns.rest.set(rest);
-                chunk
-            }
+            Some(turns) => turns.next(|| self.next_chunk()),
         };
         if trace::enabled() {
             self.span = None;

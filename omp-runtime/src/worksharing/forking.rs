@@ -76,6 +76,14 @@ where
         };
         let parts = [extent(job), extent(space), extent(body), extent(&work)];
         let work = &work;
+        // On a device, even an exit that cannot exist would be shuffled from thread to thread.
+        #[cfg(omp_device)]
+        if !STOPS {
+            let work =
+                move |worker, progress: &Progress, chunks: &mut Chunks<'_>| work(worker, progress, chunks).partial;
+            let partial = fork_team(&job.manner, how, (iterations, team), &work, C::merge, parts);
+            return Outcome { partial, exit: None };
+        }
         #[cfg(not(omp_device))]
         let work: &dyn Work<_> = work;
         fork_team(&job.manner, ParallelFor { policy, ..how }, (iterations, team), work, Outcome::merge::<C>, parts)

@@ -21,7 +21,7 @@ pub(super) struct Turns<'a> {
     /// The first iteration of the chunk that has not passed the turn on.
     unpassed: Cell<u64>,
     /// The iterations of the chunk that have not begun.
-    pub(super) rest: Cell<Range<u64>>,
+    rest: Cell<Range<u64>>,
 }
 
 impl<'a> Turns<'a> {
@@ -44,17 +44,22 @@ impl<'a> Turns<'a> {
         Restore(member, member.innermost_loop.replace(turns.map_or(ptr::null(), |turns| ptr::from_ref(turns).cast())))
     }
 
-    pub(super) fn begin_chunk(&self, start: u64) {
-        self.unpassed.set(start);
-    }
-
-    pub(super) fn begin_iteration(&self, index: u64) -> Range<u64> {
-        self.index.set(index);
-        index..index + 1
+    /// Yields the iterations of the chunks one at a time. Those that are cut off still pass their turn on.
+    #[inline]
+    pub(super) fn next(&self, mut next_chunk: impl FnMut() -> Option<Range<u64>>) -> Option<Range<u64>> {
+        let mut rest = self.rest.take();
+        while rest.is_empty() || self.progress.is_cut_off(rest.start) {
+            self.end_chunk(rest.end);
+            rest = next_chunk()?;
+            self.unpassed.set(rest.start);
+        }
+        self.index.set(rest.start);
+        self.rest.set(rest.start + 1..rest.end);
+        Some(rest.start..rest.start + 1)
     }
 
     /// Passes the turn for the iterations before `end` that ran no `ordered` block.
-    pub(super) fn end_chunk(&self, end: u64) {
+    fn end_chunk(&self, end: u64) {
         if self.unpassed.get() < end {
             self.wait();
             self.unpassed.set(end);

@@ -59,7 +59,7 @@ pub fn region<'env, C: Clause<Partial: Send> + Sync, const N: usize>(
         let tenure = |place: usize| unsafe { ledgers[place].tenure(&claims[place]) };
         let tenures = &std::array::from_fn::<_, N, _>(tenure);
         #[cfg(omp_device)]
-        let tenures = &if member.is_league() && member.has_peers() {
+        let tenures = &if member.is_league() {
             std::array::from_fn(|place| Member::league_tenure(tenures[place].name, ledgers[place].home.clone(), place))
         } else {
             std::array::from_fn(tenure)

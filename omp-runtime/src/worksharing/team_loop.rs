@@ -94,7 +94,7 @@ impl Share<'_> {
         let turns = manner.ordered.then_some(&turns);
         let _published = Turns::publish(member, turns);
         #[cfg(omp_device)]
-        return work(&mut Chunks::new(member, manner, iterations, policy, progress, turns));
+        return work(&mut Chunks::new(member, manner, iterations, policy, turns));
         #[cfg(not(omp_device))]
         work(&mut Chunks::new(member, manner, iterations, policy, progress, slot, turns))
     }

@@ -17,21 +17,11 @@ fn clock() -> u32 {
 }
 
 #[omp::enable]
-fn descend(depth: u32) -> u32 {
-    let mut parts = [0; 4];
-    #[omp::parallel_for]
-    for i in 0..4 {
-        parts[i] = depth;
-    }
-    if depth == 0 { 0 } else { parts[3] * descend(depth - 1) + descend(depth / 2) }
-}
-
-#[omp::enable]
 fn main() {
     let n = std::env::args().count() as u32;
 
     // expect: uses the heap
-    // expect: --> src/main.rs:36
+    // expect: --> src/main.rs:26
     // expect: reaches `refused::digits`
     #[omp::target]
     {
@@ -56,12 +46,6 @@ fn main() {
     {
         // SAFETY: it does nothing.
         unsafe { std::arch::asm!("nop") };
-    }
-
-    // expect: which is recursive
-    #[omp::target]
-    {
-        println!("{}", descend(n));
     }
 
     // expect: a GPU has room for 49152

@@ -30,7 +30,8 @@ define i32 @__omp_gpu_teams() {
 
 ; The barrier is not the aligned one, since threads may reach it at different places in the code.
 define i32 @__omp_gpu_barrier(i32 %vote) convergent {
-  %count = call i32 asm sideeffect "{ .reg .pred p; setp.ne.u32 p, $1, 0; barrier.red.popc.u32 $0, 0, p; }", "=r,r,~{memory}"(i32 %vote) convergent
+  %votes = icmp ne i32 %vote, 0
+  %count = call i32 @llvm.nvvm.barrier.cta.red.popc.all(i32 0, i1 %votes)
   ret i32 %count
 }
 

@@ -1,8 +1,7 @@
-; The two ways in which a kernel's threads start.
+; Where the threads of every kernel start.
 
-declare void @__omp_run_combined(ptr, ptr)
-declare void @__omp_run_serial(ptr, ptr)
+declare void @__omp_run(ptr, ptr)
 
-define [2 x ptr] @starts() {
-  ret [2 x ptr] [ptr @__omp_run_combined, ptr @__omp_run_serial]
+define ptr @starts() {
+  ret ptr @__omp_run
 }

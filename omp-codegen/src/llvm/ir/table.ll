@@ -1,9 +1,9 @@
 ; The table of a program's kernels. Its constants are appended.
 
 %list = type { ptr, i64 }
-; The region, instance, name and PTX; the slots; the full form, if any; the id, argument size and alignment, and
-; needs; the emulated code.
-%entry = type { %list, %list, %list, %list, %list, %list, i64, i64, i64, i64, ptr }
+; The region, instance, name and PTX; the slots; the full form, if any; the id, argument size and alignment,
+; needs and threads; the emulated code.
+%entry = type { %list, %list, %list, %list, %list, %list, i64, i64, i64, i64, i64, ptr }
 
 @image = private constant { %list, %list, i64 } { $ENTRIES, $REQUIRES, i64 $SM }
 

@@ -21,17 +21,17 @@ impl<'ctx> Value<'ctx> {
         value(llvm!(LLVMGetNextInstruction(self.expect(LLVMIsAInstruction)))).before()
     }
 
-    /// A new function that does what this instruction does, with its operands as parameters.
+    /// The operands that are no constants.
+    pub fn inputs(self) -> Vec<Self> {
+        self.operands().into_iter().filter(|operand| !operand.is_constant()).collect()
+    }
+
+    /// A new function that does what this instruction does, with its inputs as parameters.
     pub fn outline(self, module: &Module<'ctx>, name: &str) -> Self {
-        let function = inline_function(module, self.ty(), &self.operands());
+        let function = inline_function(module, self.ty(), &self.inputs());
         function.set_name(name);
-        let (builder, copy) =
-            (Builder::in_new_block(function), llvm!(LLVMInstructionClone(self.expect(LLVMIsAInstruction))));
-        for (index, parameter) in (0..).zip(function.parameters()) {
-            llvm!(LLVMSetOperand(copy, index, parameter.0));
-        }
-        llvm!(LLVMInsertIntoBuilder(builder.0, copy));
-        builder.give_back(value(copy));
+        let builder = Builder::in_new_block(function);
+        builder.give_back(builder.copy(self, &function.parameters()));
         function
     }
 }
@@ -45,15 +45,15 @@ fn inline_function<'ctx>(module: &Module<'ctx>, result: Type<'ctx>, like: &[Valu
     function
 }
 
-/// A new function that passes its other arguments to `then` if its first is true, and else to `otherwise`.
-pub fn choice<'ctx>(module: &Module<'ctx>, then: Value<'ctx>, otherwise: Value<'ctx>) -> Value<'ctx> {
+/// A new function that passes its other arguments to `then` if its first is true, and else to any `otherwise`.
+pub fn choice<'ctx>(module: &Module<'ctx>, then: Value<'ctx>, otherwise: Option<Value<'ctx>>) -> Value<'ctx> {
     let condition = Type::of(module.get_context().bool_type()).undefined();
     let result = Type(llvm!(LLVMGetReturnType(then.content_type().0)), PhantomData);
     let function = inline_function(module, result, &[&[condition], &then.parameters()[..]].concat());
     let (entry, parameters) = (Builder::in_new_block(function), function.parameters());
-    let [then, otherwise] = [then, otherwise].map(|callee| {
+    let [then, otherwise] = [Some(then), otherwise].map(|callee| {
         let builder = Builder::in_new_block(function);
-        builder.give_back(builder.call(callee, &parameters[1..]));
+        builder.give_back(callee.map_or_else(|| result.undefined(), |callee| builder.call(callee, &parameters[1..])));
         llvm!(LLVMGetInsertBlock(builder.0))
     });
     llvm!(LLVMBuildCondBr(entry.0, parameters[0].0, then, otherwise));
@@ -77,6 +77,21 @@ impl<'ctx> Builder<'ctx> {
         llvm!(if is_void { LLVMBuildRetVoid(self.0) } else { LLVMBuildRet(self.0, result.0) });
     }
 
+    /// A copy of `instruction` with other inputs.
+    pub fn copy(&self, instruction: Value<'ctx>, inputs: &[Value<'ctx>]) -> Value<'ctx> {
+        let copy = llvm!(LLVMInstructionClone(instruction.expect(LLVMIsAInstruction)));
+        let places = (0..).zip(instruction.operands()).filter(|(_, operand)| !operand.is_constant());
+        for ((index, _), input) in places.zip(inputs) {
+            llvm!(LLVMSetOperand(copy, index, input.0));
+        }
+        llvm!(LLVMInsertIntoBuilder(self.0, copy));
+        value(copy)
+    }
+
+    pub fn freeze(&self, frozen: Value<'ctx>) -> Value<'ctx> {
+        value(llvm!(LLVMBuildFreeze(self.0, frozen.0, c"".as_ptr())))
+    }
+
     pub fn call(&self, function: Value<'ctx>, arguments: &[Value<'ctx>]) -> Value<'ctx> {
         let mut raw: Vec<_> = arguments.iter().map(|argument| argument.0).collect();
         let (signature, count) = (function.content_type().0, raw.len() as u32);
@@ -96,10 +111,6 @@ impl<'ctx> Builder<'ctx> {
 
     pub fn cast(&self, pointer: Value<'ctx>, to: Type<'ctx>) -> Value<'ctx> {
         value(llvm!(LLVMBuildPointerCast(self.0, pointer.0, to.0, c"".as_ptr())))
-    }
-
-    pub fn select(&self, condition: Value<'ctx>, then: Value<'ctx>, otherwise: Value<'ctx>) -> Value<'ctx> {
-        value(llvm!(LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, c"".as_ptr())))
     }
 
     pub fn load(&self, ty: Type<'ctx>, place: Value<'ctx>) -> Value<'ctx> {

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMVisibility, comdat};
 
-use super::{Linkage, Value, list};
+use super::{Linkage, Value, list, value};
 
 fn attribute_kind(name: &str) -> u32 {
     llvm!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()))
@@ -47,6 +47,10 @@ impl<'ctx> Value<'ctx> {
         llvm!(LLVMSetGlobalConstant(self.expect(LLVMIsAGlobalVariable), 1));
     }
 
+    pub fn set_alignment(self, alignment: u32) {
+        llvm!(LLVMSetAlignment(self.expect(LLVMIsAGlobalVariable), alignment));
+    }
+
     pub fn set_thread_local(self) {
         llvm!(LLVMSetThreadLocal(self.expect(LLVMIsAGlobalVariable), 1));
     }
@@ -56,11 +60,20 @@ impl<'ctx> Value<'ctx> {
         llvm!(LLVMSetInitializer(self.expect(LLVMIsAGlobalVariable), initial.map_or(null_mut(), |initial| initial.0)));
     }
 
-    pub fn instructions(self) -> Vec<Self> {
+    pub fn blocks(self) -> Vec<Self> {
         let live = |raw: inkwell::llvm_sys::prelude::LLVMBasicBlockRef| (!raw.is_null()).then_some(raw);
         let first = llvm!(LLVMGetFirstBasicBlock(self.expect(LLVMIsAFunction)));
         let blocks = successors(live(first), |&block| live(llvm!(LLVMGetNextBasicBlock(block))));
-        blocks.flat_map(|block| list(llvm!(LLVMGetFirstInstruction(block)), LLVMGetNextInstruction)).collect()
+        blocks.map(|block| value(llvm!(LLVMBasicBlockAsValue(block)))).collect()
+    }
+
+    /// Those of a function, or of one of its blocks.
+    pub fn instructions(self) -> Vec<Self> {
+        if self.is_block() {
+            list(llvm!(LLVMGetFirstInstruction(LLVMValueAsBasicBlock(self.0))), LLVMGetNextInstruction)
+        } else {
+            self.blocks().into_iter().flat_map(Self::instructions).collect()
+        }
     }
 
     pub fn parameters(self) -> Vec<Self> {

@@ -15,6 +15,26 @@ impl<'ctx> Value<'ctx> {
         value(llvm!(LLVMGetBasicBlockParent(LLVMGetInstructionParent(self.expect(LLVMIsAInstruction)))))
     }
 
+    pub fn block(self) -> Self {
+        value(llvm!(LLVMBasicBlockAsValue(LLVMGetInstructionParent(self.expect(LLVMIsAInstruction)))))
+    }
+
+    /// The name of the function that this value calls, or nothing.
+    pub fn callee_name(self) -> String {
+        self.callee().filter(|callee| callee.is_function()).map(Self::name).unwrap_or_default()
+    }
+
+    /// The pointer from which this one is computed by offsets alone.
+    pub fn base(self) -> Self {
+        let is_constant_offset =
+            self.is(LLVMIsAConstantExpr) && llvm!(LLVMGetConstOpcode(self.0)) == Opcode::LLVMGetElementPtr;
+        if self.is(LLVMIsAGetElementPtrInst) || is_constant_offset { self.operands()[0].base() } else { self }
+    }
+
+    pub fn is_volatile(self) -> bool {
+        matches!(self.opcode(), Opcode::LLVMLoad | Opcode::LLVMStore) && llvm!(LLVMGetVolatile(self.0)) != 0
+    }
+
     /// What this value calls, if it is a call.
     pub fn callee(self) -> Option<Self> {
         (self.is(LLVMIsACallInst) || self.is(LLVMIsAInvokeInst)).then(|| value(llvm!(LLVMGetCalledValue(self.0))))

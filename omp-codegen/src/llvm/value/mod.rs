@@ -25,7 +25,7 @@ mod builder;
 mod global;
 mod instruction;
 
-pub use builder::choice;
+pub use builder::{Builder, choice};
 
 /// Any value of a module: a global, an instruction, a parameter or a constant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -146,6 +146,23 @@ impl<'ctx> Value<'ctx> {
         self.is(LLVMIsAFunction)
     }
 
+    pub fn is_variable(self) -> bool {
+        self.is(LLVMIsAGlobalVariable)
+    }
+
+    pub fn is_instruction(self) -> bool {
+        self.is(LLVMIsAInstruction)
+    }
+
+    pub fn is_block(self) -> bool {
+        self.is(LLVMIsABasicBlock)
+    }
+
+    /// Whether it is a stack slot.
+    pub fn is_slot(self) -> bool {
+        self.is(LLVMIsAAllocaInst)
+    }
+
     pub fn is_global(self) -> bool {
         self.is(LLVMIsAGlobalValue)
     }
@@ -254,4 +271,10 @@ pub fn read_lazily<'ctx>(context: &'ctx inkwell::context::Context, bitcode: &[u8
     let failed =
         llvm!(inkwell::llvm_sys::bit_reader::LLVMGetBitcodeModuleInContext2(context.raw(), buffer, &mut module));
     (failed == 0).then(|| llvm!(Module::new(module)))
+}
+
+/// Sets an option of LLVM's command line, once in the process.
+pub fn set_option(option: &std::ffi::CStr) {
+    let line = [c"omp".as_ptr(), option.as_ptr()];
+    llvm!(inkwell::llvm_sys::support::LLVMParseCommandLineOptions(2, line.as_ptr(), c"".as_ptr()));
 }

@@ -5,7 +5,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Error, Expr, Ident, Result, Stmt, parse_quote};
+use syn::{Error, Expr, ExprCast, ExprGroup, ExprParen, Ident, PathSegment, Result, Stmt, parse_quote};
 
 use super::{Destination, header, league, option, statics};
 use crate::analysis::bindings::mentions;
@@ -21,6 +21,8 @@ pub(super) struct Grid {
     pub shape: TokenStream,
     /// The closure that gives the kernel's key.
     pub key: TokenStream,
+    /// Statements for the start of the region.
+    pub prologue: TokenStream,
     /// The variables that hold what the host has evaluated.
     pub hoisted: Vec<Ident>,
 }
@@ -66,6 +68,7 @@ pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
         hoisted.clause(cx, &mut construct, ClauseKind::If);
     }
     construct.leaf(Kind::Target).has(ClauseKind::ThreadLimit);
+    let mut limits = Vec::from_iter(thread_limit(&construct));
     let mut shape =
         Shape { thread_limit: hoisted.clause(cx, &mut construct, ClauseKind::ThreadLimit), ..Shape::default() };
 
@@ -75,6 +78,7 @@ pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
         shape.add_teams(cx, &mut construct, &mut hoisted);
     } else if let Some(id) = inner_teams.filter(|_| construct.directive.leaves.len() == 1) {
         let mut teams = cx.take(id).expect("the construct is pending");
+        limits.extend(thread_limit(&teams));
         let outer_limit = shape.thread_limit.take();
         let inner_limit = hoisted.clause(cx, &mut teams, ClauseKind::ThreadLimit);
         shape.thread_limit = match (outer_limit, inner_limit) {
@@ -94,9 +98,16 @@ pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
     shape.iterations.take_if(|count| mentions_device_memory(&construct, count));
 
     let (select, destination) = Destination::select(cx, &construct)?;
-    let (key, statements) = (key(cx, &construct, shape.is_combined), hoisted.statements);
+    let (key, statements) = (key(cx, &construct, shape.mode), hoisted.statements);
+    let prologue = match &limits[..] {
+        [limit] if shape.threads.is_none() && is_constant(cx, limit) => {
+            let runtime = cx.runtime();
+            quote!(#runtime::device::fix_threads(#limit);)
+        }
+        _ => quote!(),
+    };
     let shape = shape.tokens(cx, &destination);
-    construct.set_mark(Grid { destination, shape, key, hoisted: hoisted.variables });
+    construct.set_mark(Grid { destination, shape, key, prologue, hoisted: hoisted.variables });
     let marker = cx.defer(construct);
     Ok(parse_quote!({ #statements #select #marker }))
 }
@@ -108,15 +119,15 @@ struct Shape {
     thread_limit: Option<Expr>,
     threads: Option<Expr>,
     iterations: Option<Expr>,
-    /// Every thread runs the region's body, which is one loop.
-    is_combined: bool,
+    /// Who shares the region's body, if that is one loop.
+    mode: Option<&'static str>,
 }
 
 impl Shape {
     fn add_teams(&mut self, cx: &mut Context, teams: &mut Construct, hoisted: &mut Hoisted) {
         let has = |kind| teams.directive.has(kind);
         let is_loop = has(Kind::Loop) || has(Kind::Distribute);
-        self.is_combined = has(Kind::Loop) || has(Kind::For);
+        self.mode = is_loop.then_some(if has(Kind::Loop) || has(Kind::For) { "combined" } else { "distributed" });
         self.teams = hoisted.clause(cx, teams, ClauseKind::NumTeams);
         self.threads = hoisted.clause(cx, teams, ClauseKind::NumThreads);
         if is_loop {
@@ -125,7 +136,7 @@ impl Shape {
             }
             self.iterations = header::settle(cx, teams, hoisted);
         }
-        if !self.is_combined && league::may_wait(cx, teams) {
+        if self.mode != Some("combined") && league::may_wait(cx, teams) {
             self.teams = Some(parse_quote!(1));
         }
     }
@@ -148,13 +159,33 @@ fn mentions_device_memory(target: &Construct, expr: &Expr) -> bool {
     places.into_iter().flatten().filter_map(Place::name).any(|name| mentions(expr, name))
 }
 
-fn key(cx: &mut Context, construct: &Construct, is_combined: bool) -> TokenStream {
+fn key(cx: &mut Context, construct: &Construct, mode: Option<&str>) -> TokenStream {
     let regions = cx.state::<Regions>();
     regions.0 += 1;
-    let (count, mode) = (regions.0.to_token_stream(), if is_combined { "combined" } else { "serial" });
+    let (count, mode) = (regions.0.to_token_stream(), mode.unwrap_or("serial"));
     let (runtime, position) = (cx.runtime(), quote_spanned!(construct.span()=> ::core::file!(), ::core::line!()));
     let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
     quote!(|| #runtime::region_key!(#package, #position, #count, #mode))
+}
+
+/// The value of `thread_limit`, as it is written.
+fn thread_limit(construct: &Construct) -> Option<Expr> {
+    construct.directive.written.iter().find(|clause| clause.kind == ClauseKind::ThreadLimit)?.value().cloned()
+}
+
+/// Whether `value` is arithmetic on literals and on items that are named as constants are.
+fn is_constant(cx: &Context, value: &Expr) -> bool {
+    match value {
+        Expr::Lit(_) => true,
+        Expr::Paren(ExprParen { expr, .. })
+        | Expr::Group(ExprGroup { expr, .. })
+        | Expr::Cast(ExprCast { expr, .. }) => is_constant(cx, expr),
+        Expr::Binary(it) => is_constant(cx, &it.left) && is_constant(cx, &it.right),
+        Expr::Path(it) => it.path.segments.last().is_some_and(|PathSegment { ident, .. }| {
+            ident.to_string().starts_with(char::is_uppercase) && cx.local(ident).is_none()
+        }),
+        _ => false,
+    }
 }
 
 /// The construct that is all there is to `body`.

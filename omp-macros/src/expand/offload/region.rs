@@ -32,7 +32,8 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     let usages = uses::collect_within(cx, &mut construct.body, mark);
     let (captures, enclosed) = capture::plan(cx, &construct, usages)?;
 
-    let mut launch = Launch { grid, defaults, host, items: quote!(()), parameters: quote!(()), prologue: quote!() };
+    let prologue = grid.prologue.clone();
+    let mut launch = Launch { grid, defaults, host, items: quote!(()), parameters: quote!(()), prologue };
     launch.host.extend(allocators::check(cx, &construct));
     let inside = captures.iter().map(|capture| launch.add(cx, capture)).collect::<Result<Vec<_>>>()?;
     rewrite(cx, &mut construct, &captures, &inside);

@@ -24,10 +24,34 @@ impl Member {
         self.size() as u32
     }
 
+    /// Whether all who share the work are proven to make the same calls of [`Self::expect_alike`].
+    #[inline(always)]
+    pub(in crate::team) fn is_proven_alike(&self) -> bool {
+        if self.is_league() { gpu::teams_agree() } else { gpu::threads_agree() }
+    }
+
+    /// Gives the pass a step of this thread's record of a place. If all take the same steps, their records are equal,
+    /// so that each shows any conflict and no claim is needed.
+    #[inline(always)]
+    pub(in crate::team) fn expect_alike(&self, claim: &Claim, [flags, guard]: [u64; 2]) {
+        if self.has_peers() && self.is_proven_alike() {
+            let place = std::ptr::from_ref(claim).cast();
+            if self.is_league() {
+                gpu::alike_in_teams(place, flags, guard);
+            } else {
+                gpu::alike_in_threads(place, flags, guard);
+            }
+        }
+    }
+
     /// Waits for the team, and fails unless this thread has the same `history` as thread 0. Another barrier, or a new
     /// epoch, must come before the next call.
     #[inline(always)]
     pub(super) fn agree(&self, site: &'static Site, history: Fingerprint) {
+        if gpu::threads_agree() {
+            gpu::alike_in_threads(std::ptr::null(), history.word(), 0);
+            return fork::wait(self.threads());
+        }
         let word = TRAILS.get().cast::<u64>().wrapping_add(self.epoch.get() as usize % 2);
         // SAFETY: barriers part the write from the reads on both sides.
         unsafe {
@@ -56,7 +80,7 @@ impl Member {
         if size_of::<T>() + size_of::<F>() != 0 {
             // SAFETY: the threads that go on have agreed on the construct and on the type.
             unsafe { collective::reduce_team(self.threads(), value, merge) }.map(finish);
-            collective::wait(self.threads());
+            fork::wait(self.threads());
         }
     }
 
@@ -68,7 +92,7 @@ impl Member {
             let mut copy = collective::broadcast(self.threads(), value);
             let result = read(&copy);
             if needs_drop::<T>() {
-                collective::wait(self.threads());
+                fork::wait(self.threads());
                 if self.number() == 0 {
                     ManuallyDrop::drop(&mut copy);
                 }
@@ -102,7 +126,7 @@ impl Member {
                 if self.number() == 0 {
                     WORKSHARE.get().write(Workshare::default());
                 }
-                collective::wait(self.threads());
+                fork::wait(self.threads());
                 &*WORKSHARE.get()
             }
         })
@@ -113,7 +137,9 @@ impl Member {
     pub(crate) fn league_tenure(name: &'static str, home: Range<usize>, number: usize) -> Tenure {
         const { assert!(size_of::<(Claim, SharedTable)>() <= size_of::<[u64; 6]>()) };
         assert!(number < LEDGERS, "the body of `teams` writes more than 16 places; gather some in a struct");
-        gpu::note_claims();
+        if !gpu::teams_agree() || gpu::has_heap() {
+            gpu::note_claims();
+        }
         // SAFETY: the control block is valid throughout a launch, and zeros are a valid start for both parts.
         unsafe {
             let (claim, table) = &*(&raw const (*gpu::control()).ledgers[number]).cast::<(Claim, SharedTable)>();

@@ -1,4 +1,4 @@
-//! Fork and join. A team's serial code forks to its workers, and any other code to a team of one.
+//! Fork and join. A team's serial code forks to all its threads, and any other code to a team of one.
 
 use std::mem::MaybeUninit;
 use std::ptr;
@@ -22,12 +22,12 @@ fn setting(size: usize, league: bool, icvs: Icvs, first: Position) -> Setting {
     Setting { size, league, bind: ProcBind::False, icvs, patience: Patience::NONE, first }
 }
 
-/// Runs a kernel's body as a thread outside any region.
+/// A thread outside any region.
 #[inline(always)]
-pub(crate) fn start(body: impl FnOnce()) {
+pub(crate) fn initial_member() -> Member {
     let icvs = Icvs {
-        threads: fork::workers().max(1),
-        thread_limit: fork::workers().max(1),
+        threads: gpu::threads(),
+        thread_limit: gpu::threads(),
         max_active_levels: 1,
         dynamic: false,
         schedule: Schedule::new(ScheduleKind::Auto, 0),
@@ -38,7 +38,7 @@ pub(crate) fn start(body: impl FnOnce()) {
     };
     let (thread, league, placement) = (Rank::ALONE, Rank::ALONE, Placement::default());
     let first = Position { thread, league, level: 0, active_level: 0, threads: 1, placement, outer: ptr::null() };
-    context::enter(&Member::detached(&setting(1, false, icvs, first), 0), body);
+    Member::detached(&setting(1, false, icvs, first), 0)
 }
 
 /// The setting of a `parallel` region of `size` threads that `outer` starts.
@@ -63,8 +63,8 @@ pub(crate) fn as_grid_thread<R>(team: (u32, u32), thread: (u32, u32), body: impl
 enum Runners {
     /// The calling thread alone.
     Caller,
-    Workers,
-    /// The serial threads of all the teams, each of which has made this same fork.
+    Team,
+    /// The serial code of all the teams, each of which has made this same fork.
     League,
 }
 
@@ -81,12 +81,12 @@ impl Fork {
     #[inline(always)]
     pub unsafe fn parallel(site: &'static Site, request: Request) -> Self {
         context::with(|outer| {
-            if !fork::is_serial() {
+            if !gpu::is_serial() {
                 return Self { site, setting: inside(outer, 1), runners: Runners::Caller };
             }
             let Icvs { threads, thread_limit, .. } = outer.icvs.get();
             let asked = if request.serial { 1 } else { request.size.unwrap_or(threads as usize) };
-            Self { site, setting: inside(outer, asked.min(thread_limit as usize)), runners: Runners::Workers }
+            Self { site, setting: inside(outer, asked.min(thread_limit as usize)), runners: Runners::Team }
         })
     }
 
@@ -105,7 +105,7 @@ impl Fork {
     #[inline(always)]
     pub unsafe fn teams(site: &'static Site, request: Request, _forks: bool) -> Self {
         context::with(|outer| {
-            let is_outermost = fork::is_serial() && !outer.is_league();
+            let is_outermost = gpu::is_serial() && !outer.is_league();
             if is_outermost && request.serial && gpu::team() != 0 {
                 gpu::exit();
             }
@@ -126,30 +126,32 @@ impl Fork {
     #[inline(always)]
     pub fn run<R: Send>(self, body: impl Fn(&Member) -> R + Sync, merge: impl Fn(&mut R, R) + Sync) -> Option<R> {
         let Self { site, setting, runners } = self;
-        let share = move |number: u32| {
-            let member = Member::detached(&setting, number as usize);
-            let value = context::enter(&member, || body(&member));
-            (member, value)
-        };
         match runners {
             Runners::Caller | Runners::League => {
                 let is_league = matches!(runners, Runners::League);
                 let partials = (is_league && size_of::<R>() != 0).then(Partials::new);
-                let (_, value) = share(if is_league { gpu::team() } else { 0 });
+                let member = Member::detached(&setting, if is_league { gpu::team() as usize } else { 0 });
+                let value = context::enter(&member, || body(&member));
                 let Some(partials) = partials else { return Some(value) };
                 // SAFETY: the region is all that the kernel does, unless it has one team.
                 unsafe { partials.reduce_league(value, merge) }.or_else(|| gpu::exit())
             }
-            Runners::Workers => {
-                let (size, mut result) = (setting.size as u32, MaybeUninit::uninit());
-                let place = result.as_mut_ptr();
+            Runners::Team => {
+                let (size, mut result) = (setting.size as u32, MaybeUninit::<R>::uninit());
+                let (place, outer) = (result.as_mut_ptr(), gpu::member());
                 let job = move || {
-                    let (member, value) = share(gpu::thread());
+                    let member = Member::detached(&setting, gpu::thread() as usize);
+                    gpu::set_member((&raw const member).cast());
+                    let value = body(&member);
+                    gpu::set_member(outer);
                     member.agree(site, member.trail());
-                    // SAFETY: the team is at the end of this region, and the serial thread waits for its result.
-                    unsafe { collective::reduce_team(size, value, &merge).map(|total| ptr::write(place, total)) };
+                    // SAFETY: the team is at the end of this region, and reads the result after a barrier.
+                    unsafe { collective::reduce_team(size, value, &merge).map(|total| place.write(total)) };
+                    if size_of::<R>() != 0 {
+                        fork::wait(size);
+                    }
                 };
-                // SAFETY: the size is within the thread limit, and the closures are `Sync`. No worker has failed.
+                // SAFETY: the size is within the thread limit, and the closures are `Sync`. No thread has failed.
                 unsafe {
                     fork::run(size, job);
                     Some(result.assume_init())

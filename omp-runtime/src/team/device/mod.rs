@@ -10,5 +10,5 @@ mod setup;
 
 pub use critical::{Critical, CriticalName};
 pub use fork::Fork;
-pub(crate) use fork::{as_grid_thread, start};
-pub(crate) use setup::{grid_table, in_prologue, leave_if_lean};
+pub(crate) use fork::{as_grid_thread, initial_member};
+pub(crate) use setup::{grid_table, in_prologue, needs_checks};

@@ -1,7 +1,7 @@
 //! The code that each thread of a combined loop runs before the loop.
 
 use crate::inside::gpu;
-use crate::inside::prologue::{give_up_lean, grant};
+use crate::inside::prologue::{__omp_start_over_unless, grant};
 use crate::team::context;
 
 /// Whether this is the code that each thread of a combined loop runs before the loop.
@@ -25,10 +25,18 @@ pub fn grid_table<T: bytemuck::Zeroable + Sync>(len: usize) -> Option<Box<[T]>> 
     })
 }
 
-/// Precedes checks that few loops need. The lean form of a kernel ends here, so it holds none of their code.
+/// Whether checks that few loops need must follow. The lean form of a kernel holds none of their code, so it starts
+/// over as the full form unless the loop `is_plain`. For any loop but the kernel's own, that is left to the pass.
 #[inline(always)]
-pub fn leave_if_lean() {
-    if gpu::is_lean() && in_prologue() {
-        give_up_lean();
+pub fn needs_checks(is_plain: bool) -> bool {
+    let is_before_distribute = || context::with(|member| member.is_league() && member.enclosure().is_none());
+    if !gpu::is_lean() {
+        return !is_plain;
     }
+    if in_prologue() || gpu::is_distributed() && is_before_distribute() {
+        __omp_start_over_unless(is_plain);
+    } else {
+        gpu::test_at_start(is_plain);
+    }
+    false
 }

@@ -11,7 +11,7 @@ use crate::analysis::rights::{Grant, Windows};
 use crate::analysis::subscripts::Owners;
 use crate::analysis::uses::Level;
 use crate::expand::sharing::{Emitter, Terms, at, described, handles};
-use crate::syntax::Place;
+use crate::syntax::{Place, Step};
 
 impl<'a> Emitter<'_, 'a> {
     /// Evaluates the invariants once, and gives the expression for each.
@@ -21,7 +21,10 @@ impl<'a> Emitter<'_, 'a> {
             let span = crate::context::shown_at(syn::spanned::Spanned::span(invariant));
             let factor: Expr = parse_quote_spanned!(span=> #runtime::sharing::factor(&(#invariant)));
             let variable = self.cx.fresh("invariant");
-            let value = handles::evaluate(self.cx, &factor, self.stage.site).unwrap_or(factor);
+            let value = handles::evaluate(self.cx, &factor, self.stage.site).unwrap_or_else(|_| factor.clone());
+            let is_variable = value == factor
+                && Place::from_expr(invariant)
+                    .is_some_and(|it| it.steps.iter().all(|step| matches!(step, Step::Deref)));
             let is_constant = Place::from_expr(invariant).is_some_and(|place| {
                 place.steps.is_empty()
                     && place.name().is_none_or(|name| {
@@ -32,10 +35,12 @@ impl<'a> Emitter<'_, 'a> {
                 self.granted.prologue.extend(quote!(let #variable = #value;));
                 self.granted.invariants.extend(quote!(let #variable = #value;));
             } else {
-                // A loop with no iterations evaluates none of its subscripts.
+                // A loop with no iterations evaluates none of its subscripts. A variable is read all the same,
+                // since that has no effect, and LLVM then sees that the window moves as the subscript does.
                 let is_idle = self
                     .stage
                     .space
+                    .filter(|_| !is_variable)
                     .map_or_else(|| quote!(false), |(_, axes)| quote!(#runtime::space::is_empty(&#axes)));
                 self.granted.invariants.extend(quote!(let #variable = if #is_idle { 0 } else { #value };));
                 self.granted.env.push(variable.clone());
