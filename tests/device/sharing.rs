@@ -22,6 +22,23 @@ fn atomics_update_every_kind_of_number() {
     });
 }
 
+/// `.ci/devices` also reads this kernel's PTX.
+#[test]
+#[omp::enable]
+fn floats_are_added_natively() {
+    everywhere(|| {
+        let (mut single, mut double) = (0.0f32, 0.0f64);
+        #[omp::target_teams_loop]
+        for _ in 0..100 {
+            #[omp::atomic]
+            single += 0.25;
+            #[omp::atomic]
+            double -= 0.5;
+        }
+        assert_eq!((single, double), (25.0, -50.0));
+    });
+}
+
 #[test]
 #[omp::enable]
 fn critical_excludes_the_threads_of_all_teams() {
