@@ -39,7 +39,7 @@ fn region_allocates(graph: &Graph, body: &str) -> bool {
     graph.reachable(own, is_neutral).iter().any(|name| allocates(&demangle(name)))
 }
 
-pub fn may_allocate(module: &Module<'_>) -> bool {
+fn may_allocate(module: &Module<'_>) -> bool {
     let allocators = value::functions(module).into_iter().filter(|function| function.is_declaration());
     let mut allocators = allocators.filter(|function| allocates(&demangle(&function.name())));
     allocators.any(|allocator| !allocator.users().is_empty())

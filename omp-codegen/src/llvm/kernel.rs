@@ -20,6 +20,11 @@ pub const MAIN: &str = "main";
 /// The runtime's control block has this many slots.
 const SLOTS: usize = 64;
 
+/// LLVM threads no jumps for a GPU, so the counter of a `for` may be left adding its own test. These passes move the
+/// addition to the loop's back edge, where the test is known.
+const PLAIN_COUNTERS: &str =
+    "early-cse,break-crit-edges,sink,correlated-propagation,instsimplify,simplifycfg,loop(indvars),adce";
+
 /// What a launch must provide. The bits of `flags` are those of the runtime's `Needs`.
 pub struct Needs {
     pub flags: u64,
@@ -61,19 +66,15 @@ pub fn build<'ctx>(
             teams_agree: form.teams_agree && alike::teams_agree(&module, main),
             ..form
         };
-        if std::mem::replace(&mut form, proven) == proven {
-            let has_heap = optimise(&module, entry, &graph, has_workers, gpu)?;
-            if lean::move_tests(&module, requests::helper(&module, MAIN)?)? {
-                if has_workers {
-                    team::barriers::trim(&module, requests::helper(&module, MAIN)?);
-                }
-                machine::internalize(&module, &[MAIN]);
-                gpu.run(&module, "always-inline,globaldce,function(early-cse,simplifycfg,loop(indvars),adce)")?;
-                let needs = finish(&module, entry, &graph, has_workers, has_heap)?;
-                return Ok((module, Needs { threads: threads.filter(|_| has_workers), ..needs }));
-            }
-            form.is_lean = false;
+        if std::mem::replace(&mut form, proven) != proven {
+            continue;
         }
+        let has_heap = optimise(&module, entry, &graph, has_workers, gpu)?;
+        if lean::move_tests(&module, requests::helper(&module, MAIN)?)? {
+            let needs = finish(&module, entry, &graph, (has_workers, has_heap), gpu)?;
+            return Ok((module, Needs { threads: threads.filter(|_| has_workers), ..needs }));
+        }
+        form.is_lean = false;
     }
 }
 
@@ -112,10 +113,8 @@ fn simplify(
         gpu.run_on(module, MAIN, "sroa,sccp,simplifycfg")?;
         team::find_fills(module, MAIN, &emit::host(&program.host)?, gpu)?;
     }
-    // This leaves loops as they are. Most combined loops have no question left for it to settle.
-    if !is_combined || heap::may_allocate(module) || requests::reads_member(module) {
-        gpu.run(module, "thinlto-pre-link<O3>")?;
-    }
+    // This leaves loops as they are.
+    gpu.run(module, "thinlto-pre-link<O3>")?;
     requests::place_member(module, &roots()?, true)?;
     Ok((graph, threads))
 }
@@ -130,6 +129,7 @@ fn optimise(module: &Module<'_>, entry: &Entry, graph: &Graph, has_workers: bool
         team::dissolve(module, MAIN, gpu)?;
         team::memory::share_locals(module, requests::helper(module, MAIN)?)?;
         team::guard::serial_code(module, requests::helper(module, MAIN)?)?;
+        gpu.run_on(module, MAIN, PLAIN_COUNTERS)?;
     }
     value::functions(module).into_iter().for_each(|function| function.remove_attribute("optnone"));
     machine::internalize(module, &[MAIN, lean::START_OVER]);
@@ -138,8 +138,19 @@ fn optimise(module: &Module<'_>, entry: &Entry, graph: &Graph, has_workers: bool
 }
 
 /// Checks the optimised kernel, and answers the remaining requests.
-fn finish(module: &Module<'_>, entry: &Entry, graph: &Graph, has_workers: bool, has_heap: bool) -> Result<Needs> {
+fn finish(
+    module: &Module<'_>,
+    entry: &Entry,
+    graph: &Graph,
+    (has_workers, has_heap): (bool, bool),
+    gpu: &Machine,
+) -> Result<Needs> {
     let region = entry.key.parts()?;
+    if has_workers {
+        team::barriers::trim(module, requests::helper(module, MAIN)?);
+    }
+    machine::internalize(module, &[MAIN]);
+    gpu.run(module, "always-inline,globaldce,function(early-cse,simplifycfg,loop(indvars),adce)")?;
     refuse::check(module, graph, &entry.body, &region)?;
 
     let slots = requests::slots(module)?;

@@ -58,16 +58,12 @@ pub fn local_words(module: &Module<'_>) {
     }
 }
 
-pub fn reads_member(module: &Module<'_>) -> bool {
-    !value::calls_of(module, GET_MEMBER).is_empty()
-}
-
 /// Finds a place for the thread's pointer to its member, since a GPU has no thread-local storage.
 ///
 /// If only `roots`, which each set it first, use it, it is a local of theirs, and dissolves together with the member.
 /// Otherwise it needs team memory, and it is left alone unless this is the `last_chance`.
 pub fn place_member<'ctx>(module: &Module<'ctx>, roots: &[Value<'ctx>], last_chance: bool) -> Result<()> {
-    if !reads_member(module) {
+    if value::calls_of(module, GET_MEMBER).is_empty() {
         take(module, SET_MEMBER);
         return Ok(());
     }
