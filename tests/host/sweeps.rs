@@ -47,6 +47,11 @@ as_serial! {
             a[i * N + N - 1 - j] += j;
         }
     }
+    gathers_of_odd_and_even_length [] |i, a, b| {
+        for k in i..2 * i {
+            a[i] += b[k] * b[b[k]];
+        }
+    }
     columns [] |i, a, b| {
         for j in 0..N {
             a[j * N + i] = b[i * N + j] + b[i];
@@ -233,3 +238,62 @@ fn runs_of_two_threads_that_meet_panic() {
         });
     }
 }
+
+#[test]
+#[omp::enable]
+fn a_static_that_a_call_changes_is_read_in_each_iteration() {
+    #[omp::threadprivate]
+    static CURSOR: usize = 0;
+
+    #[omp::enable]
+    fn advance() -> usize {
+        CURSOR += 1;
+        0
+    }
+
+    let (rows, mut sum) = (table(2 * N + 1, |i| vec![i; N]), 0);
+    #[omp::parallel_for(reduction(+: sum), num_threads(1))]
+    for _ in 0..1 {
+        for j in 0..N {
+            sum += advance() + rows[CURSOR][j] + rows[CURSOR + j][0];
+        }
+    }
+    assert_eq!(sum, N * (N + 1) + N * (N - 1) / 2);
+}
+
+#[test]
+#[omp::enable]
+fn a_panic_names_the_line_of_the_subscript() {
+    thread_local!(static LINE: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    omp_tests::with_env(&[], || {
+        std::panic::set_hook(Box::new(|panic| LINE.set(panic.location().map_or(0, |it| it.line()))));
+        let (b, mut sum) = ([0; N], 0);
+        assert_panics("out of bounds", || {
+            #[omp::parallel_for(reduction(+: sum), num_threads(1))]
+            for i in 0..2 {
+                for j in 0..N {
+                    sum += b[i + j];
+                }
+            }
+        });
+        assert_eq!(LINE.get(), line!() - 4);
+    });
+}
+
+macro_rules! with_subscript {
+    ($outer:ident, $subscript:expr) => {
+        #[test]
+        #[omp::enable]
+        fn a_variable_of_the_same_name_from_outside_a_macro_does_not_move() {
+            let (b, $outer, mut sum) = ([1; N], N - 1, 0);
+            #[omp::parallel_for(reduction(+: sum))]
+            for _ in 0..2 {
+                for j in 0..N {
+                    sum += b[$subscript] * j;
+                }
+            }
+            assert_eq!(sum, N * (N - 1));
+        }
+    };
+}
+with_subscript!(j, j);

@@ -30,6 +30,12 @@ pub fn slope<V>(factor: &V) -> i64 {
     0
 }
 
+/// One if two names stand for the same variable, and otherwise zero.
+#[inline(always)]
+pub fn if_same<A, B>(first: &A, second: &B) -> i64 {
+    std::ptr::addr_eq(first, second).into()
+}
+
 /// Whether `actual` is the subscript that was `foreseen`. One that was computed in 32 bits and `IS_CAST` is compared in
 /// those, where LLVM sees that it is. The two differ above them only if the user's own arithmetic overflowed.
 #[inline(always)]

@@ -22,6 +22,8 @@ const WIDE: [&str; 4] = ["usize", "isize", "u64", "i64"];
 pub struct Product {
     pub is_negative: bool,
     pub factors: Vec<Expr>,
+    /// The variable as it is spelt there. In a macro's expansion, that may be another of the same name.
+    pub variable: Place,
 }
 
 /// An expression with its `let`s written out, and the factor of the loop's variable in it.
@@ -34,7 +36,8 @@ struct Linear {
 pub(super) struct Reader<'a> {
     survey: &'a Survey,
     scope: &'a Scope,
-    steps: usize,
+    /// How many `let`s have been written out.
+    pub(super) steps: usize,
     /// Whether something that moves has been cast.
     pub(super) is_cast: bool,
 }
@@ -108,7 +111,7 @@ impl<'a> Reader<'a> {
             return (!binding.mutable && self.steps < MOST_STEPS).then(|| self.read(value, Some(binding)))?;
         }
         if place == self.survey.variable {
-            let one = Product { is_negative: false, factors: Vec::new() };
+            let one = Product { is_negative: false, factors: Vec::new(), variable: place.clone() };
             return Some(Linear { expr: place.to_expr(), slope: vec![one] });
         }
         let place = self.outer(place, within)?;

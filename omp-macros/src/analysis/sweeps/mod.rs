@@ -5,7 +5,7 @@ mod linear;
 use quote::ToTokens;
 use syn::{Expr, ExprForLoop, Pat, PatIdent, Stmt};
 
-use super::expressions::{bare_key, unwrapped};
+use super::expressions::{bare_key, is_internal, unwrapped};
 use super::methods;
 use crate::context::Context;
 use crate::syntax::{ConstructId, Place, Root, Step};
@@ -49,6 +49,8 @@ pub struct Survey {
     private: Vec<Root>,
     /// Whether an iteration may end early, or holds more than the walk can see through.
     is_irregular: bool,
+    /// Whether it calls anything that may change a `threadprivate` static.
+    has_calls: bool,
 }
 
 impl Visitor for Survey {
@@ -59,8 +61,13 @@ impl Visitor for Survey {
     fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
         self.is_irregular |= match expr {
             Expr::Await(_) | Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => true,
-            Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) | Expr::Let(_) | Expr::Macro(_) => true,
+            Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) | Expr::Let(_) | Expr::Macro(_) | Expr::Unsafe(_) => true,
             _ => ConstructId::of(expr).is_some(),
+        };
+        self.has_calls |= match expr {
+            Expr::Call(call) => !matches!(&*call.func, Expr::Path(it) if it.path.leading_colon.is_some()),
+            Expr::MethodCall(call) => !methods::gives_value(&call.method) && !is_internal(&call.receiver),
+            _ => false,
         };
         if self.is_irregular { Flow::Skip } else { Flow::Descend }
     }
@@ -78,7 +85,7 @@ impl Survey {
             return None;
         };
         let (variable, private) = (ident.clone().into(), private.to_vec());
-        let mut survey = Self { uses: Vec::new(), variable, private, is_irregular: false };
+        let mut survey = Self { uses: Vec::new(), variable, private, is_irregular: false, has_calls: false };
         Walker::new(cx, &mut survey).statements(&mut inner.body.stmts);
         (!survey.is_irregular && !inner.body.to_token_stream().to_string().contains("cfg")).then_some(survey)
     }
@@ -119,6 +126,8 @@ impl Survey {
                 continue;
             };
             match reader.subscript(subscript) {
+                // No access confirms its row, so that must be the user's own tokens.
+                Some((_, slope)) if slope.is_empty() && reader.steps > 0 => return None,
                 Some((fixed, slope)) if slope.is_empty() => row.steps.push(Step::Index(fixed.into())),
                 _ => return (row != row.before_subscripts() && !self.varies(&row)).then_some(row),
             }
@@ -140,9 +149,20 @@ impl Survey {
         self.uses.iter().enumerate().filter(|(_, usage)| usage.scope.frames.is_empty()).filter_map(run).collect()
     }
 
-    /// Whether each iteration has a variable of its own for the root of `place`.
+    /// Whether the body is short, and every iteration takes an element that cannot be foreseen, as in `x[column[k]]`.
+    pub fn gathers(&self) -> bool {
+        const SHORT: usize = 12;
+        let is_unforeseen = |usage: &Found| {
+            let first = usage.place.steps.get(usage.place.before_subscripts().steps.len());
+            matches!(first, Some(Step::Index(key)) if Reader::new(self, usage).subscript(key).is_none())
+        };
+        self.uses.len() <= SHORT && self.uses.iter().any(|usage| usage.scope.frames.is_empty() && is_unforeseen(usage))
+    }
+
+    /// Whether the root of `place` may differ from one iteration to the next, with no use that shows it.
     fn varies(&self, place: &Place) -> bool {
-        place.root == self.variable.root || self.private.contains(&place.root)
+        let is_item = place.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase));
+        place.root == self.variable.root || self.private.contains(&place.root) || is_item && self.has_calls
     }
 
     /// Whether the loop uses only the elements and the length of `array`.

@@ -4,7 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lit, RangeLimits, parse_quote, parse_quote_spanned,
+    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lifetime, Lit, RangeLimits, parse_quote,
+    parse_quote_spanned,
 };
 
 use crate::analysis::expressions::unwrapped;
@@ -35,7 +36,10 @@ impl Visitor for Loops {
             _ => return Flow::Descend,
         };
         match entry {
-            Some(Entry { sweep, condition, checks }) => {
+            Some(Entry { sweep, condition, checks, gathers }) => {
+                if let (Expr::ForLoop(inner), true) = (&*expr, gathers) {
+                    *expr = in_pairs(cx, inner);
+                }
                 *expr = parse_quote_spanned!(shown_at(expr.span())=> { #sweep if #condition { #checks #expr } });
                 Flow::Skip
             }
@@ -51,6 +55,25 @@ struct Entry {
     /// Whether the loop has a first iteration.
     condition: TokenStream,
     checks: TokenStream,
+    /// See [`Survey::gathers`].
+    gathers: bool,
+}
+
+/// `inner` with two iterations for each jump back. LLVM unrolls no loop with a check left in it, and the jump is a
+/// fifth of the time of a sparse product.
+fn in_pairs(cx: &mut Context, inner: &ExprForLoop) -> Expr {
+    let (ExprForLoop { attrs, pat, expr, body, .. }, items) = (inner, cx.fresh("items"));
+    let label = Lifetime::new("'__omp_pairs", items.span());
+    parse_quote_spanned!(shown_at(inner.for_token.span)=> {
+        let mut #items = ::core::iter::IntoIterator::into_iter(#expr);
+        #(#attrs)*
+        #label: loop {
+            for _ in 0..2 {
+                let ::core::option::Option::Some(#pat) = ::core::iter::Iterator::next(&mut #items) else { break #label };
+                #body
+            }
+        }
+    })
 }
 
 fn simd_loop(cx: &mut Context, construct: &mut Construct) -> Option<Entry> {
@@ -67,7 +90,7 @@ fn simd_loop(cx: &mut Context, construct: &mut Construct) -> Option<Entry> {
 
 /// The runtime's `Sweep` over `iterable`, if that is a range, which may be stepped or reversed.
 fn sweep_over(cx: &Context, iterable: &Expr) -> Option<TokenStream> {
-    let (runtime, span) = (cx.runtime(), shown_at(iterable.span()));
+    let (runtime, span) = (cx.runtime_at(iterable.span()), shown_at(iterable.span()));
     match unwrapped(iterable) {
         Expr::Range(range) => {
             let (start, end) = (range.start.as_deref()?, range.end.as_deref()?);
@@ -91,7 +114,8 @@ fn rewrite(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]) -> Optio
     let value = sweep_over(cx, &inner.expr)?;
     let rows = Survey::of(cx, inner, private)?.rows();
     let (row_names, borrows) = borrow_rows(cx, inner, &rows);
-    let runs = Survey::of(cx, inner, private)?.runs();
+    let survey = Survey::of(cx, inner, private)?;
+    let runs = survey.runs();
     if rows.is_empty() && runs.iter().all(|run| run.slope.is_empty()) {
         return None;
     }
@@ -100,6 +124,7 @@ fn rewrite(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]) -> Optio
     let variable = inner.pat.clone();
     (*inner.pat, *inner.expr) = (parse_quote!((#position, #variable)), parse_quote!(#sweep));
     Some(Entry {
+        gathers: survey.gathers(),
         sweep: quote!(let #sweep = #value;),
         condition: quote!(let ::core::option::Option::Some(#first) = #sweep.first()),
         checks: quote! {
@@ -149,7 +174,7 @@ fn check_runs(
 ) -> (Vec<Ident>, Vec<TokenStream>) {
     let (mut names, mut checks, mut named) = (Vec::new(), Vec::<TokenStream>::new(), Vec::new());
     for run in runs {
-        let check = check(cx, run, sweep);
+        let check = check(cx, run, sweep, inner);
         let known = checks.iter().position(|known| known.to_string() == check.to_string()).unwrap_or_else(|| {
             names.push(cx.fresh("run"));
             checks.push(check);
@@ -166,25 +191,31 @@ fn check_runs(
         }
         let Expr::Index(element) = element else { unreachable!("the step is a subscript") };
         let (name, key, is_cast) = (&names[known], &element.index, run.is_cast);
-        let foreseen = quote!(unsafe { #name.at::<#is_cast>(#position) });
-        *element.index = parse_quote_spanned!(shown_at(run.array.span())=> #foreseen.confirm(#key));
+        let span = shown_at(key.span());
+        *element.index = parse_quote_spanned!(span=> unsafe { #name.at::<#is_cast>(#position) }.confirm(#key));
     });
     (names, checks)
 }
 
-/// The expression that checks `run`, where the loop's variable has its first value.
-fn check(cx: &Context, run: &Run, sweep: &Ident) -> TokenStream {
-    let (runtime, Run { array, key, .. }) = (cx.runtime(), run);
-    let product = |Product { is_negative, factors }: &Product| {
-        let sign = if *is_negative { quote!((-1i64)) } else { quote!(1i64) };
-        quote!(#sign #(.wrapping_mul(#runtime::sharing::slope(&(#factors))))*)
+/// The expression that checks `run`, where the variable of `inner` has its first value.
+fn check(cx: &Context, run: &Run, sweep: &Ident, inner: &ExprForLoop) -> TokenStream {
+    let (runtime, pattern, Run { array, key, .. }) = (cx.runtime(), &inner.pat, run);
+    let product = |Product { is_negative, factors, variable }: &Product| {
+        let sign = is_negative.then(|| quote!(.wrapping_neg()));
+        quote!(#runtime::sharing::if_same(&#variable, &#pattern) #sign #(.wrapping_mul(#runtime::sharing::slope(&(#factors))))*)
     };
     let products = run.slope.iter().map(product);
     let course = quote!(#sweep.course(0i64 #(.wrapping_add(#products))*));
-    let span = shown_at(array.span());
     if run.is_viewed {
-        quote_spanned!(span=> #array.run(#key, #course))
+        quote_spanned!(shown_at(array.span())=> #array.run(#key, #course))
     } else {
-        quote_spanned!(span=> #runtime::sharing::Run::new(#runtime::sharing::Hoist(&#array).bound(), &(#key), #course))
+        // A panic has the line of its call only if the call looks like the user's.
+        let span = inner.for_token.span.located_at(array.span());
+        let callee = quote!(#runtime::sharing::Run::new).into_iter().map(|mut token| {
+            token.set_span(span);
+            token
+        });
+        let arguments = quote!(#runtime::sharing::Hoist(&#array).bound(), &(#key), #course);
+        quote_spanned!(span=> #(#callee)*(#arguments))
     }
 }
