@@ -114,7 +114,7 @@ impl Loop<'_> {
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
         }
-        let (hoisted, cover) = self.tune(cx, &mut whole, &granted, &exits, in_lanes);
+        let (hoisted, cover) = self.tune(cx, &mut whole, &granted, &exits, stops);
 
         let Expr::Block(mut whole) = whole else { unreachable!("it was made a block") };
         let Some(Stmt::Expr(nest, _)) = whole.block.stmts.pop() else { unreachable!("it ends with the nest") };
@@ -132,7 +132,7 @@ impl Loop<'_> {
         body: &mut Expr,
         granted: &Granted,
         exits: &Exits,
-        is_innermost: bool,
+        stops: bool,
     ) -> (Hoisted, Cover) {
         if exits.leaves.is_some() {
             return Default::default();
@@ -142,7 +142,7 @@ impl Loop<'_> {
         cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup }));
         let hoisted = hoist::hoist(cx, body, &views, self.runner.forks());
         let mut cover = Cover::default();
-        if is_innermost && !exits.continues {
+        if !stops && !exits.continues {
             let (setup, Names { iteration, point, axes, .. }) = (&hoisted.setup, &self.names);
             cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup #(let mut #views = ();)* }));
             cover = cover::cover(cx, body, (&hoisted, &granted.views), &self.iterations(), (iteration, point, axes));
