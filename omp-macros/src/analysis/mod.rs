@@ -11,7 +11,6 @@ pub mod methods;
 pub mod parts;
 pub mod polynomial;
 pub mod reach;
-pub mod refusals;
 pub mod rights;
 pub mod scan;
 pub mod search;

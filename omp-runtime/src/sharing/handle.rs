@@ -1,64 +1,14 @@
-//! The places that a region writes, and each thread's handle to them (rules 5 to 7).
+//! Each thread's handle to a place that its region writes (rules 5 to 7).
 
 use std::hash::Hash;
 use std::ops::Deref;
 
 use super::grid::Storage;
+use super::holder::{Hold, Holder};
 use super::loan::Loan;
-use super::shadow::Table;
 use crate::fault::{Fault, raise};
 use crate::site::Site;
-use crate::team::{Access, Claim, Fingerprint, Member, SharedTable, Tenure, context};
-
-/// The name and the tables of one place.
-pub struct Ledger {
-    name: &'static str,
-    table: SharedTable,
-    /// Where the place lies.
-    #[cfg(omp_device)]
-    pub(crate) home: std::ops::Range<usize>,
-}
-
-impl Ledger {
-    /// # Safety
-    /// The ledger and `claim` outlive the tenure, and every thread pairs them alike.
-    #[inline]
-    pub(crate) unsafe fn tenure(&self, claim: &Claim) -> Tenure {
-        // SAFETY: the caller's promise.
-        unsafe { Tenure::new(self.name, claim, &self.table) }
-    }
-}
-
-/// A place that a region has borrowed in order to write it.
-pub struct Governed<'a, T: ?Sized> {
-    loan: Loan<'a, T>,
-    /// The record that the region is given.
-    pub ledger: Ledger,
-}
-
-impl<'a, T: Send + ?Sized> Governed<'a, T> {
-    /// Borrows `place`, which messages call `name`.
-    #[inline]
-    pub fn new(name: &'static str, place: &'a mut T) -> Self {
-        let ledger = Ledger {
-            name,
-            table: SharedTable::default(),
-            #[cfg(omp_device)]
-            home: (&raw const *place).addr()..(&raw const *place).addr() + size_of_val(place),
-        };
-        Self { loan: Loan::of(place), ledger }
-    }
-
-    /// With `may_reshape`, some construct may borrow the whole place mutably, so that its length may change.
-    ///
-    /// # Safety
-    /// `tenure` is the record of this ledger that `member` was given, and every thread says the same of `may_reshape`.
-    /// Without it, no right on the whole place is taken.
-    #[inline]
-    pub unsafe fn handle<'r>(&'r self, member: &'r Member, tenure: &'r Tenure, may_reshape: bool) -> Handle<'r, T> {
-        Handle { place: self.loan.as_ptr(), holder: Holder { tenure, member: Some(member) }, may_reshape }
-    }
-}
+use crate::team::{Access, Fingerprint, Member, context};
 
 /// What keeps the accesses of different threads to one place apart.
 #[derive(Clone, Copy)]
@@ -75,50 +25,6 @@ pub enum Right {
     Elements(Fingerprint),
     /// All are made in the one construct that the digest describes.
     Construct(Fingerprint),
-}
-
-/// One thread's record of a place. A place that is the thread's own has no member.
-#[derive(Clone, Copy)]
-pub(super) struct Holder<'a> {
-    pub(super) tenure: &'a Tenure,
-    pub(super) member: Option<&'a Member>,
-}
-
-impl<'a> Holder<'a> {
-    #[inline]
-    fn note(self, site: &'static Site, access: Access, may_wait: bool) {
-        if let Some(member) = self.member {
-            self.tenure.note(member, site, access, may_wait);
-        }
-    }
-
-    #[inline]
-    fn hold(self, site: &'static Site, access: Access) -> Hold<'a> {
-        match self.member {
-            Some(member) => self.tenure.hold(member, site, access),
-            None => self.tenure.hold_alone(site, access),
-        }
-        Hold { tenure: self.tenure, access }
-    }
-
-    pub(super) fn table<S: Send + Sync + 'static>(self, part: usize, build: impl FnOnce() -> S) -> Table<S> {
-        match self.member {
-            Some(member) => self.tenure.table(member, self.tenure.common_address(part), build),
-            None => Table::new(build()),
-        }
-    }
-}
-
-pub(super) struct Hold<'a> {
-    tenure: &'a Tenure,
-    access: Access,
-}
-
-impl Drop for Hold<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        self.tenure.release(self.access);
-    }
 }
 
 /// One thread's way to a place that its team may write. Where `may_wait` is set, a missing barrier is added.

@@ -5,7 +5,8 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use super::grid::{Locate, Rows, Storage};
-use super::handle::{Handle, Hold, Holder, Reading};
+use super::handle::{Handle, Reading};
+use super::holder::{Hold, Holder};
 use super::intent::Mode;
 use crate::fault::Blame;
 use crate::site::Site;

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::grid::{Foreign, Storage};
-use super::handle::Holder;
+use super::holder::Holder;
 use super::intent::{Lens, Mode, Permits};
 use super::shadow::Table;
 use crate::atomic::Spot;

@@ -5,9 +5,12 @@ mod awaited;
 #[cfg(not(omp_device))]
 mod biased;
 mod checked;
+mod governed;
 mod grid;
 mod handle;
+mod history;
 mod hoist;
+mod holder;
 mod inferred;
 mod intent;
 mod layout;
@@ -32,8 +35,9 @@ mod wavefront;
 #[cfg(not(omp_device))]
 pub use biased::Checked;
 pub use checked::{Awaited, Trusted};
+pub use governed::{Governed, Ledger};
 pub use grid::{Foreign, Grid, Innermost, Rows, Storage};
-pub use handle::{Governed, Handle, Lease, Ledger, Reading, Right, Unmeasured};
+pub use handle::{Handle, Lease, Reading, Right, Unmeasured};
 pub use hoist::{Hoist, Unhoisted};
 pub use inferred::{Anywhere, Windows};
 pub use intent::{Intent, Lens, Mode, Probe};

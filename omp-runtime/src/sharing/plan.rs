@@ -238,3 +238,20 @@ impl<const P: usize, const T: usize> Line<P, T> {
         is_one_to_one
     }
 }
+
+impl<const P: usize, const T: usize> Fit<P, T> {
+    /// Cuts `line` into rows, each of which starts at `row`.
+    fn cut(&mut self, row_len: i64, row: &super::proof::Row, line: &Line<P, T>, domain: &[Axis; P]) {
+        let (mut variable, mut term) = (0, 0);
+        (self.row_len, self.row_base) = (row_len as u64, row.base);
+        while variable < P {
+            self.row_along[variable] = if row.along[variable] == 0 { 0 } else { line.along[variable] };
+            self.row_base = self.row_base.wrapping_sub(self.row_along[variable].wrapping_mul(domain[variable].first));
+            variable += 1;
+        }
+        while term < T {
+            self.row_strides[term] = row.terms[term];
+            term += 1;
+        }
+    }
+}

@@ -1,7 +1,6 @@
 //! What a subscript can reach. All arithmetic is modulo 2^64, and proofs make sure that it does not wrap.
 
 use super::grid::Span;
-use super::proof::Row;
 use crate::space::{Axis, Course, Integer};
 use crate::team::Fingerprint;
 
@@ -74,21 +73,6 @@ pub(super) struct Fit<const P: usize, const T: usize> {
 impl<const P: usize, const T: usize> Fit<P, T> {
     pub(super) const PLAIN: Self =
         Self { counts: [0; T], row_len: u64::MAX, row_base: 0, row_along: [0; P], row_strides: [0; T] };
-
-    /// Cuts `line` into rows, each of which starts at `row`.
-    pub(super) fn cut(&mut self, row_len: i64, row: &Row, line: &Line<P, T>, domain: &[Axis; P]) {
-        let (mut variable, mut term) = (0, 0);
-        (self.row_len, self.row_base) = (row_len as u64, row.base);
-        while variable < P {
-            self.row_along[variable] = if row.along[variable] == 0 { 0 } else { line.along[variable] };
-            self.row_base = self.row_base.wrapping_sub(self.row_along[variable].wrapping_mul(domain[variable].first));
-            variable += 1;
-        }
-        while term < T {
-            self.row_strides[term] = row.terms[term];
-            term += 1;
-        }
-    }
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::awaited::Reads;
+use super::history::Reads;
 use crate::fault::{Fault, raise};
 use crate::site::Site;
 use crate::space::{Axis, Iteration};

@@ -2,19 +2,10 @@
 
 use rayon::iter::{IndexedParallelIterator, IntoParallelIterator};
 
-use super::Indexed;
+use super::IntoIndexed;
 use super::owned::Owned;
 use super::producer::Splittable;
 use crate::site::Site;
-
-/// Something whose items can be reached directly.
-pub trait IntoIndexed {
-    /// The loop over those items.
-    type Indexed: Indexed;
-
-    /// Makes that loop.
-    fn into_indexed(self, site: &'static Site) -> Self::Indexed;
-}
 
 /// The expression after `in`, or the start of a chain of adaptors there.
 pub struct Header<T>(Option<T>);

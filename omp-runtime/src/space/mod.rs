@@ -23,6 +23,7 @@ pub use ranges::Progression;
 pub use slices::{Chunked, Elements, Exclusive, Leased, Slice};
 pub use sweep::{Course, Sweep};
 
+use crate::site::Site;
 use crate::team::Fingerprint;
 
 /// The lane of an iteration that is in none.
@@ -97,6 +98,15 @@ pub unsafe trait Indexed: Sized {
         let axis = self.axis();
         history.and(axis.first as u64).and(axis.step as u64).and(axis.count)
     }
+}
+
+/// Something whose items can be reached directly.
+pub trait IntoIndexed {
+    /// The loop over those items.
+    type Indexed: Indexed;
+
+    /// Makes that loop.
+    fn into_indexed(self, site: &'static Site) -> Self::Indexed;
 }
 
 /// The iterations of a loop or a nest of loops.

@@ -5,7 +5,7 @@ use std::mem::{ManuallyDrop, needs_drop};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{array, vec};
 
-use super::header::IntoIndexed;
+use super::IntoIndexed;
 use super::{Axis, Indexed};
 use crate::site::Site;
 

@@ -3,7 +3,7 @@
 use std::iter::{Rev, StepBy};
 use std::ops::{Range, RangeFrom, RangeInclusive};
 
-use super::header::IntoIndexed;
+use super::IntoIndexed;
 use super::{Axis, Indexed, Integer};
 use crate::fault::{Fault, raise};
 use crate::site::Site;

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::slice;
 
-use super::header::IntoIndexed;
+use super::IntoIndexed;
 use super::{Axis, Indexed};
 use crate::site::Site;
 use crate::team::Fingerprint;

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::header::IntoIndexed;
+use super::IntoIndexed;
 use super::{Axis, Indexed, Integer};
 use crate::site::Site;
 

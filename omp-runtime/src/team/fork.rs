@@ -2,13 +2,13 @@
 
 use std::panic::resume_unwind;
 
-use super::barrier::Stranded;
 use super::context;
 use super::crew::Crew;
 use super::job::{Job, Warm};
 use super::mailbox::Mailbox;
 use super::member::{Member, Position, Rank, Setting};
 use super::region::Joined;
+use super::stop::Stranded;
 use super::wait::Patience;
 use crate::env::{self, MAX_THREADS, ProcBind};
 use crate::fault::{Fault, raise};

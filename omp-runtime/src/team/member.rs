@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::ptr::{self, NonNull};
 
-use super::claim::Tenure;
 use super::fingerprint::Fingerprint;
 use super::scheduler::local::Local;
 use super::seat::{Seat, Team};
+use super::tenure::Tenure;
 use super::wait::Patience;
 use crate::env::affinity::Placement;
 use crate::env::{self, Icvs, ProcBind};

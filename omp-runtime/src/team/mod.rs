@@ -20,15 +20,15 @@ pub(crate) mod models;
 mod region;
 pub(crate) mod scheduler;
 mod seat;
+mod stop;
+mod tenure;
 #[cfg(all(test, not(loom)))]
 mod tests;
 mod tree;
 mod wait;
 mod workshare;
 
-pub(crate) use barrier::Stop;
-pub use claim::Tenure;
-pub(crate) use claim::{Access, Claim, SharedTable};
+pub(crate) use claim::{Access, Claim};
 pub(crate) use crew::dismiss_workers;
 #[cfg(not(omp_device))]
 pub use critical::{Critical, CriticalName};
@@ -43,5 +43,8 @@ pub(crate) use guest::Session;
 pub(crate) use job::Warm;
 pub use member::{Enclosure, Member};
 pub(crate) use seat::Seat;
+pub(crate) use stop::Stop;
+pub(crate) use tenure::SharedTable;
+pub use tenure::Tenure;
 pub(crate) use wait::{Patience, Sleeper};
 pub use workshare::Progress;

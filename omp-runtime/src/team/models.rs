@@ -5,7 +5,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::claim::{Access, Claim, SharedTable, Tenure};
+use super::claim::{Access, Claim};
+use super::tenure::{SharedTable, Tenure};
 use super::wait::{Patience, Sleeper};
 use super::{Fork, Member, Request, Stop, dismiss_workers};
 use crate::site::Site;

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::barrier::Left;
 use super::job::Job;
 use super::mailbox::Mailbox;
 use super::member::{Member, Setting};
 use super::seat::{FINISHED, Team};
+use super::stop::Left;
 use super::{context, crew, tree};
 use crate::fault::{Fault, describe};
 use crate::site::Site;

@@ -4,9 +4,10 @@ use syn::{Error, Expr, Result};
 
 use super::{Check, Disjoint, Grant, Right, Setting, Windows};
 use crate::analysis::reach::{self, Line, Reach, Site};
+use crate::analysis::rights::refusals;
 use crate::analysis::subscripts::{Owners, Reader, Symbols};
 use crate::analysis::uses::{Level, Usage, forks};
-use crate::analysis::{bindings, parts, refusals};
+use crate::analysis::{bindings, parts};
 use crate::context::Context;
 use crate::syntax::Place;
 

@@ -2,6 +2,7 @@
 
 mod elements;
 mod guards;
+pub mod refusals;
 
 use syn::{Ident, Result, Token};
 

@@ -11,8 +11,9 @@ use quote::quote;
 use syn::{Expr, Ident, Result, parse_quote};
 
 use super::sharing;
+use crate::analysis::bindings;
+use crate::analysis::rights::refusals;
 use crate::analysis::uses::{self, Level, Usage, normalised, without_section};
-use crate::analysis::{bindings, refusals};
 use crate::context::Context;
 use crate::syntax::{Construct, Place, Step};
 use crate::walk::{Binding, Definition, FrameKind, Use};

@@ -8,7 +8,7 @@ use super::at;
 use super::borrow::{self, Holding, Need, is_exclusive};
 use super::capture::{Capture, Role};
 use super::uses::Usage;
-use crate::analysis::refusals;
+use crate::analysis::rights::refusals;
 use crate::context::Context;
 use crate::expand::sharing::checks;
 use crate::walk::{Access, Binding, Definition, Use};

@@ -6,8 +6,9 @@ use syn::{Expr, Ident};
 
 use super::at;
 use crate::analysis::rights::Grant;
+use crate::analysis::rights::refusals;
 use crate::analysis::uses::{Level, Role, Usage};
-use crate::analysis::{macro_writes, refusals, rights};
+use crate::analysis::{macro_writes, rights};
 use crate::context::Context;
 use crate::syntax::{Place, Step};
 use crate::walk::{Access, Definition};

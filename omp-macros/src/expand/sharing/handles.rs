@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Error, Expr, Ident, Result, parse_quote};
 
 use super::at;
-use crate::analysis::refusals;
+use crate::analysis::rights::refusals;
 use crate::analysis::uses::{self, Level, Usage};
 use crate::context::Context;
 use crate::walk::Definition;

@@ -3,7 +3,7 @@
 use quote::quote;
 use syn::{Error, Expr, Result, parse_quote};
 
-use super::{current_member, loops, outlived_variable};
+use super::{current_member, outlived_variable, replace};
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, Kind};
 use crate::walk::FrameKind;
@@ -41,7 +41,7 @@ pub fn replace_in_loop(cx: &mut Context, body: &mut Expr, iteration: &syn::Ident
     let is_ours = |it: &Construct| {
         matches!(it.kind(), Kind::Cancel | Kind::CancellationPoint) && it.clauses().cancelled() == Some(kind)
     };
-    loops::replace_constructs(cx, body, is_ours, |cx, construct| {
+    replace::replace_constructs(cx, body, is_ours, |cx, construct| {
         found = true;
         let flow = quote!(#runtime::worksharing::Flow);
         let request = request(cx, &construct).map(|request| quote!(if #request { return #flow::Cancel; }));

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{BinOp, Error, Expr, Ident, Result, parse_quote};
 
-use super::loops::replace_constructs;
+use super::replace::replace_constructs;
 use crate::analysis::expressions::unwrapped;
 use crate::context::Context;
 use crate::syntax::{Construct, Doacross, Kind};

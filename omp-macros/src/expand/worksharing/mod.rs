@@ -8,6 +8,7 @@ pub mod exits;
 mod header;
 pub mod loops;
 mod region;
+mod replace;
 mod runner;
 mod scan;
 mod sections;

@@ -13,8 +13,7 @@ use super::{Runner, SiteConstant, current_member, runner, site_of};
 use crate::context::Context;
 use crate::expand::data::Ending;
 use crate::expand::sharing::{Granted, handles};
-use crate::syntax::{ClauseKind, Construct, ConstructId, Kind};
-use crate::walk::{Flow, Scope, Visitor, Walker};
+use crate::syntax::{ClauseKind, Construct, Kind};
 use body::Body;
 
 /// Marks a loop whose body has a construct that will return `Flow::Cancel`.
@@ -63,35 +62,6 @@ pub fn expand(cx: &mut Context, construct: Construct, runner: &Runner) -> Result
     let _ = (clauses.has(ClauseKind::Safelen), clauses.has(ClauseKind::Bind));
     let code = Loop { construct: &construct, runner, nest, names, is_doacross, is_ordered }.code(cx)?;
     Ok(parse_quote!({ #declaration #code }))
-}
-
-/// Replaces the constructs that `is_wanted` picks in the code that an iteration of `body` runs itself.
-pub fn replace_constructs(
-    cx: &mut Context,
-    body: &mut Expr,
-    is_wanted: impl Fn(&Construct) -> bool,
-    replace: impl FnMut(&mut Context, Construct) -> Expr,
-) {
-    struct Replacer<W, R>(W, R);
-
-    impl<W: Fn(&Construct) -> bool, R: FnMut(&mut Context, Construct) -> Expr> Visitor for Replacer<W, R> {
-        fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
-            let id = ConstructId::of(expr).filter(|&id| !scope.in_closure() && cx.construct(id).is_some_and(&self.0));
-            let Some(construct) = id.and_then(|id| cx.take(id)) else { return Flow::Descend };
-            crate::expand::replace_marker(expr, (self.1)(cx, construct));
-            Flow::Skip
-        }
-
-        fn enter_construct(&mut self, _: &mut Context, construct: &mut Construct, _: &Scope) -> Flow {
-            if matches!(construct.kind(), Kind::Critical | Kind::Ordered | Kind::Section) {
-                Flow::Descend
-            } else {
-                Flow::Skip
-            }
-        }
-    }
-
-    Walker::new(cx, &mut Replacer(is_wanted, replace)).expr(body);
 }
 
 impl Loop<'_> {

@@ -2,9 +2,9 @@
 
 use syn::Error;
 
-use super::rights::{Guard, Setting, guards};
-use super::subscripts::Owners;
-use super::uses::{Level, Usage};
+use super::{Guard, Setting, guards};
+use crate::analysis::subscripts::Owners;
+use crate::analysis::uses::{Level, Usage};
 use crate::context::Context;
 use crate::syntax::Place;
 use crate::walk::Access;
