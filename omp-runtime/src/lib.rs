@@ -15,6 +15,9 @@
 //!
 //! The one call upwards is from `env`, which asks `device` for its part of `OMP_DISPLAY_ENV=verbose`.
 
+// Rustdoc lists what users get under `omp`. The lints still ask for documentation here.
+#![cfg_attr(doc, doc(hidden))]
+
 pub mod atomic;
 mod control;
 pub mod data;

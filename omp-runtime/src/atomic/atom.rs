@@ -50,6 +50,7 @@ pub unsafe trait Atom: Copy {
 
 /// What Rust's operators take on the right of a `T`: a `T` or a reference to one.
 #[diagnostic::on_unimplemented(message = "an atomic `{T}` cannot be updated with a `{Self}`")]
+#[doc(hidden)]
 pub trait Operand<T>: Copy {
     /// The value.
     fn get(self) -> T;

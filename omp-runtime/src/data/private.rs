@@ -70,6 +70,7 @@ impl<T> TypeOf<T> {
     message = "a variable that another thread assigns needs a value before that, and `{Self}` has no `Default`",
     label = "give it a value here, or make it an `Option`"
 )]
+#[doc(hidden)]
 pub trait FirstValue {
     /// The value.
     fn first_value() -> Self;

@@ -41,6 +41,7 @@ pub struct Shared<T: ?Sized>(PhantomData<T>, std::convert::Infallible);
 
 /// What can be passed as `&mut omp::Shared<T>`. An enabled function is generic over it.
 #[diagnostic::on_unimplemented(message = "`&mut {Self}` cannot be passed as `&mut omp::Shared<{T}>`")]
+#[doc(hidden)]
 pub trait Lend<T: ?Sized> {
     /// The place, which the function that takes it calls `name`.
     fn lend(&mut self, name: &'static str) -> Lent<'_, T>;

@@ -56,6 +56,7 @@ impl<T> Drop for Entered<'_, T> {
 }
 
 /// Guards what a `&mut` refers to. Method resolution picks this or [`GuardShared`] by the type of a variable.
+#[doc(hidden)]
 pub trait GuardExclusive {
     /// The guarded variable.
     #[inline]
@@ -67,6 +68,7 @@ pub trait GuardExclusive {
 impl<T: ?Sized> GuardExclusive for T {}
 
 /// Leaves a variable that cannot be written as it is.
+#[doc(hidden)]
 pub trait GuardShared {
     /// The variable, with the methods of a guarded one.
     #[inline]

@@ -12,6 +12,7 @@ pub struct Whole;
 pub struct Each<Depth>(Depth);
 
 /// A type that `Op` reduces at `Depth`.
+#[doc(hidden)]
 pub trait Reduce<Op, Depth> {
     /// A private copy. That of a slice is a `Vec`.
     type Copy: BorrowMut<Self>;

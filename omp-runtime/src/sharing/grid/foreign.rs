@@ -46,6 +46,7 @@ impl<'a, T: Deref + Sync + ?Sized> Foreign<'a, T> {
 }
 
 /// A grid with no pointer to look through.
+#[doc(hidden)]
 pub trait Innermost: Sized {
     /// # Safety
     /// None is needed: it matches [`Foreign::through`].

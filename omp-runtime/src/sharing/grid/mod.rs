@@ -22,6 +22,7 @@ pub use span::Span;
     note = "windows and `disjoint` exist on slices, arrays, `Vec`s and, with the feature `ndarray`, its arrays",
     note = "if it derefs to one of those, borrow that before the loop: `let a = &mut a[..];`"
 )]
+#[doc(hidden)]
 pub unsafe trait Storage {
     /// The pointers to the elements.
     type Raw: Copy;

@@ -87,7 +87,7 @@ impl dyn Demands + '_ {
 /// # Safety
 /// What is held may go to another thread.
 pub unsafe trait Loans: Demands {
-    /// The same list of [`Holding`]s.
+    /// The same list of [`Holding`](super::Holding)s.
     type Held;
 
     /// # Safety

@@ -14,6 +14,7 @@ use super::view::{Holding, View};
 use crate::site::Site;
 
 /// Borrows a variable for a [`Ledger`]. As a method, it takes a `&mut` variable for what that refers to.
+#[doc(hidden)]
 pub trait Lend {
     /// The ledger of the variable `name`, which the task at `site` is the first to depend on.
     #[inline]
