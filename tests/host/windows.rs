@@ -444,3 +444,23 @@ fn an_inner_team_shares_out_a_row() {
         assert_eq!(a, [[1, 2, 3], [2, 4, 6], [3, 6, 9]]);
     });
 }
+
+#[test]
+#[omp::enable]
+fn an_inner_loop_reduces_into_the_element_of_an_outer_iteration() {
+    on_each_team(|| {
+        let (a, mut sums, mut extremes) = ([[1, 2, 3], [4, 5, 6]], [10, 20], [(0, 0); 2]);
+        #[omp::parallel_for]
+        for i in 0..2 {
+            #[omp::simd(reduction(+: sums[i]))]
+            for j in 0..3 {
+                sums[i] += a[i][j];
+            }
+            #[omp::parallel_for(reduction(max: extremes[i].1))]
+            for j in 0..3 {
+                extremes[i].1 = a[i][j].max(extremes[i].1);
+            }
+        }
+        assert_eq!((sums, extremes), ([16, 35], [(0, 3), (0, 6)]));
+    });
+}

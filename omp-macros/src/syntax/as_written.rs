@@ -21,6 +21,10 @@ impl AsWritten<'_> {
             Expr::Call(it) if *it.func == syn::parse_quote!(::core::primitive::usize::wrapping_sub) => {
                 it.args.first().cloned()
             }
+            // This wraps the subscript of an outer construct's view.
+            Expr::Call(it) if matches!(&*it.func, Expr::Path(function) if is_view_key(&function.path)) => {
+                it.args.last().cloned()
+            }
             _ => None,
         }
     }
@@ -33,4 +37,8 @@ impl VisitMut for AsWritten<'_> {
         }
         visit_mut::visit_expr_mut(self, expr);
     }
+}
+
+fn is_view_key(function: &syn::Path) -> bool {
+    function.segments.iter().skip(1).map(|it| it.ident.to_string()).eq(["__private", "sharing", "at"])
 }

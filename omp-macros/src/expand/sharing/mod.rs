@@ -106,11 +106,21 @@ pub fn grant(cx: &mut Context, stage: &Stage<'_>, parts: &mut [&mut Expr]) -> Re
     emitter.read(&reads);
     families.iter().for_each(|family| emitter.family(family));
     let Emitter { granted, rewrites, .. } = emitter;
-    uses::rewrite(cx, parts, |number, found| rewrites.get(&number).into_iter().for_each(|rewrite| rewrite(found)));
+    uses::rewrite(cx, parts, |number, found| {
+        let number = listing_of(&all, number).unwrap_or(number);
+        rewrites.get(&number).into_iter().for_each(|rewrite| rewrite(found));
+    });
     whole::bind_in_guards(cx);
     let views: Vec<_> = granted.views.iter().map(|view| view.0.clone()).collect();
     parts.iter_mut().for_each(|part| rewrites::settle_views(cx, part, &views));
     Ok(granted)
+}
+
+/// The item of a clause, such as `reduction(+: y[i])`, whose copy the use `number` is of. The two must stay spelt alike.
+fn listing_of(all: &[Usage], number: usize) -> Option<usize> {
+    let usage = Some(&all[number]).filter(|usage| usage.is_privatised)?;
+    let is_item = |item: &Usage| item.scope.clause.is_some() && item.is_real() && item.is_element();
+    all[..number].iter().rposition(|item| is_item(item) && usage.place.starts_with(&item.place))
 }
 
 /// The variable through which the first `steps` steps of `usage` are reached: its own, if that is all.
