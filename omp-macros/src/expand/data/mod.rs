@@ -1,6 +1,7 @@
 //! The data clauses: `private`, `firstprivate`, `lastprivate`, `linear`, `reduction` and `default`.
 
 mod clause;
+mod misread;
 mod reduction;
 mod results;
 mod uninitialised;
@@ -22,7 +23,6 @@ pub use clause::ScanPhase;
 pub use reduction::reducer;
 pub use results::Ending;
 use results::Target;
-pub use uninitialised::prepare;
 use variables::{Last, Start, Variable};
 
 /// How the private copies are used.
@@ -75,6 +75,12 @@ impl Rename {
     }
 }
 
+/// Surveys and readies the `body` of a function, before any construct expands.
+pub fn prepare(cx: &mut Context, body: &mut Vec<syn::Stmt>) {
+    uninitialised::prepare(cx, body);
+    misread::prepare(cx, body);
+}
+
 /// Gives `body` the private copies that `construct` lists.
 pub fn privatise(
     cx: &mut Context,
@@ -85,6 +91,12 @@ pub fn privatise(
 ) -> Result<Copies> {
     let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
     let variables = variables::of(cx, construct.clauses(), &all)?;
+    let may_differ = |variable: &&Variable| {
+        let is_written = |usage: &Usage| usage.level > Level::Read && usage.place.root == variable.place.root;
+        !matches!(variable.start, Start::Clone) || all.iter().any(is_written)
+    };
+    let copied: Vec<_> = variables.iter().filter(may_differ).filter_map(|it| it.place.as_variable()).collect();
+    misread::refuse(cx, body, &copied)?;
     let (mut clauses, mut states, mut results, mut renames) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     let mut bindings = TokenStream::new();
     for variable in &variables {
