@@ -141,7 +141,7 @@ fn macros_of_the_function_see_its_variables() {
                 grid[index!($row, 1)]
             };
         }
-        #[omp::target_teams_loop(device(device), num_teams(teams))]
+        #[omp::target_teams_loop(device(device), num_teams(teams), thread_limit(4u32))]
         for value in tail {
             *value = cell!(0) + cell!(1);
         }

@@ -102,7 +102,7 @@ pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
     let prologue = match &limits[..] {
         [limit] if shape.threads.is_none() && is_constant(cx, limit) => {
             let runtime = cx.runtime();
-            quote!(#runtime::device::fix_threads(#limit);)
+            quote!(#runtime::device::fix_threads(#runtime::space::Integer::as_count(#limit) as usize);)
         }
         _ => quote!(),
     };
