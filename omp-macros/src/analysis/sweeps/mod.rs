@@ -9,7 +9,7 @@ use super::expressions::{bare_key, is_internal, unwrapped};
 use super::methods;
 use crate::context::Context;
 use crate::syntax::{ConstructId, Place, Root, Step};
-use crate::walk::{Access, Flow, Scope, Use, Visitor, Walker};
+use crate::walk::{Access, Flow, Scope, Use, Visitor, Walker, assigns};
 pub use linear::Product;
 use linear::Reader;
 
@@ -49,8 +49,8 @@ pub struct Survey {
     private: Vec<Root>,
     /// Whether an iteration may end early, or holds more than the walk can see through.
     is_irregular: bool,
-    /// Whether it calls anything that may change a `threadprivate` static.
-    has_calls: bool,
+    /// Whether it may change a `threadprivate` static where no use shows it.
+    may_change_statics: bool,
 }
 
 impl Visitor for Survey {
@@ -64,7 +64,10 @@ impl Visitor for Survey {
             Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) | Expr::Let(_) | Expr::Macro(_) | Expr::Unsafe(_) => true,
             _ => ConstructId::of(expr).is_some(),
         };
-        self.has_calls |= match expr {
+        let has_path = |place: &Expr| matches!(Place::from_any_expr(place).root, Root::Path(_));
+        self.may_change_statics |= match expr {
+            Expr::Assign(it) => has_path(&it.left),
+            Expr::Binary(it) => assigns(it.op) && has_path(&it.left),
             Expr::Call(call) => !matches!(&*call.func, Expr::Path(it) if it.path.leading_colon.is_some()),
             Expr::MethodCall(call) => !methods::gives_value(&call.method) && !is_internal(&call.receiver),
             _ => false,
@@ -85,7 +88,7 @@ impl Survey {
             return None;
         };
         let (variable, private) = (ident.clone().into(), private.to_vec());
-        let mut survey = Self { uses: Vec::new(), variable, private, is_irregular: false, has_calls: false };
+        let mut survey = Self { uses: Vec::new(), variable, private, is_irregular: false, may_change_statics: false };
         Walker::new(cx, &mut survey).statements(&mut inner.body.stmts);
         (!survey.is_irregular && !inner.body.to_token_stream().to_string().contains("cfg")).then_some(survey)
     }
@@ -162,7 +165,7 @@ impl Survey {
     /// Whether the root of `place` may differ from one iteration to the next, with no use that shows it.
     fn varies(&self, place: &Place) -> bool {
         let is_item = place.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase));
-        place.root == self.variable.root || self.private.contains(&place.root) || is_item && self.has_calls
+        place.root == self.variable.root || self.private.contains(&place.root) || is_item && self.may_change_statics
     }
 
     /// Whether the loop uses only the elements and the length of `array`.
