@@ -13,16 +13,15 @@ type Dense = fn(usize, &[f64], &[f64], &mut [f64]);
 pub struct Bench {
     pub twins: Twins,
     pub meter: Meter,
+    pub is_simulated: bool,
 }
 
 #[omp::enable]
 impl Bench {
     pub fn run(&self) -> Result<()> {
         // The simulator runs some tens of millions of instructions a second.
-        let [length, side, rows, bodies, order] = match self.meter {
-            Meter::Counts(_) => [1 << 18, 402, 1 << 14, 512, 256],
-            Meter::Time => [1 << 26, 8194, 1 << 22, 1 << 16, 2048],
-        };
+        let [length, side, rows, bodies, order] =
+            if self.is_simulated { [1 << 18, 402, 1 << 14, 512, 256] } else { [1 << 26, 8194, 1 << 22, 1 << 16, 2048] };
         self.meter.print_heading();
         for (name, kernel) in
             [("copy", ours::copy as Dense), ("scale", ours::scale), ("add", ours::add), ("triad", ours::triad)]
@@ -34,7 +33,7 @@ impl Bench {
         self.sparse(rows)?;
         self.dense("nbody", ours::nbody, bodies, bodies, [3 * bodies, bodies, 3 * bodies])?;
         self.dense("matmul", ours::matmul, order, order * order, [order * order; 3])?;
-        if let Meter::Time = self.meter {
+        if let Meter::Time { .. } = self.meter {
             let twin = self.twins.get("empty", 1)?;
             // SAFETY: the kernel has no parameter.
             self.meter.compare("empty", ours::empty, || unsafe { twin.run(&mut twin.arguments()) })?;

@@ -20,17 +20,25 @@ time     prints times on the first GPU";
 fn main() -> Result<()> {
     let arguments: Vec<_> = env::args_os().skip(1).collect();
     let [verb, file] = &arguments[..] else { bail!(USAGE) };
-    let meter = match verb.to_str() {
+    let mut meter = match verb.to_str() {
         Some("compile") => return Ok(fs::write(file, twins::compile()?)?),
         Some("count") => Meter::Counts(env::var_os("PTXSIM_STATS").context(USAGE)?.into()),
-        Some("time") => Meter::Time,
+        Some("time") => Meter::Time { rounds: 51 },
         _ => bail!(USAGE),
     };
     let ptx = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
     let twins = twins::Twins::load(ptx)?;
-    println!("On {}:\n", twins.stream.context().name()?);
+    let name = twins.stream.context().name()?;
+    let is_simulated = name == "ptxsim";
+    println!(
+        "On {name}{}:\n",
+        if is_simulated { ", a simulator, whose figures say nothing of a GPU's speed" } else { "" }
+    );
+    if let (Meter::Time { rounds }, true) = (&mut meter, is_simulated) {
+        *rounds = 1;
+    }
     ensure!(omp::default_device() == 0 && is_offloaded(), "target regions do not run on the first GPU");
-    cases::Bench { twins, meter }.run()
+    cases::Bench { twins, meter, is_simulated }.run()
 }
 
 #[omp::enable]

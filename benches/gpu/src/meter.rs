@@ -6,13 +6,11 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-const ROUNDS: usize = 51;
-
 pub enum Meter {
     /// What ptxsim counts, which it appends to this file.
     Counts(PathBuf),
-    /// The median time from a launch to its end, over interleaved runs.
-    Time,
+    /// The median time from a launch to its end, over so many interleaved runs.
+    Time { rounds: usize },
 }
 
 impl Meter {
@@ -21,7 +19,7 @@ impl Meter {
             Self::Counts(_) => println!(
                 "| Kernel | Instructions | Twin's | Ratio | Sectors | Twin's | Ratio |\n|---|---|---|---|---|---|---|"
             ),
-            Self::Time => println!("| Kernel | Microseconds | Twin's | Ratio |\n|---|---|---|---|"),
+            Self::Time { .. } => println!("| Kernel | Microseconds | Twin's | Ratio |\n|---|---|---|---|"),
         }
     }
 
@@ -43,16 +41,16 @@ impl Meter {
                 let read = |key| launches.each_ref().map(|launch| launch[key].as_f64().unwrap_or(f64::NAN));
                 vec![read("instructions"), read("sectors")]
             }
-            Self::Time => {
+            &Self::Time { rounds } => {
                 let mut times = [Vec::new(), Vec::new()];
-                for _ in 0..ROUNDS {
+                for _ in 0..rounds {
                     times[0].push(microseconds(&mut ours)?);
                     times[1].push(microseconds(&mut twin)?);
                 }
-                vec![times.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1)]
+                vec![times.map(|mut times| *times.select_nth_unstable_by(rounds / 2, f64::total_cmp).1)]
             }
         };
-        let digits = usize::from(matches!(self, Self::Time));
+        let digits = usize::from(matches!(self, Self::Time { .. }));
         let cells =
             pairs.iter().map(|[ours, twin]| format!(" {ours:.digits$} | {twin:.digits$} | {:.2} |", ours / twin));
         println!("| {name} |{}", cells.collect::<String>());

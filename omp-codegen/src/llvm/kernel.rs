@@ -20,11 +20,6 @@ pub const MAIN: &str = "main";
 /// The runtime's control block has this many slots.
 const SLOTS: usize = 64;
 
-/// LLVM threads no jumps for a GPU, so the counter of a `for` may be left adding its own test. These passes move the
-/// addition to the loop's back edge, where the test is known.
-const PLAIN_COUNTERS: &str =
-    "early-cse,break-crit-edges,sink,correlated-propagation,instsimplify,simplifycfg,loop(indvars),adce";
-
 /// What a launch must provide. The bits of `flags` are those of the runtime's `Needs`.
 pub struct Needs {
     pub flags: u64,
@@ -129,7 +124,6 @@ fn optimise(module: &Module<'_>, entry: &Entry, graph: &Graph, has_workers: bool
         team::dissolve(module, MAIN, gpu)?;
         team::memory::share_locals(module, requests::helper(module, MAIN)?)?;
         team::guard::serial_code(module, requests::helper(module, MAIN)?)?;
-        gpu.run_on(module, MAIN, PLAIN_COUNTERS)?;
     }
     value::functions(module).into_iter().for_each(|function| function.remove_attribute("optnone"));
     machine::internalize(module, &[MAIN, lean::START_OVER]);
