@@ -13,7 +13,7 @@ use super::gather::Entry;
 use super::kernel::specialise;
 use super::machine::Machine;
 use super::portable::demangle;
-use super::{atomics, requests, team, value};
+use super::{atomics, markers, team, value};
 
 /// Tidies up once the primitives are inlined and the arguments are known to be parameters.
 const TIDY: &str =
@@ -29,16 +29,6 @@ pub struct Kernel<'a, 'ctx> {
     pub threads: Option<u64>,
 }
 
-pub fn nvidia(sm: u32) -> Result<Machine> {
-    // PTX 7.0 came with CUDA 11.0. A later GPU gets the first version that knows it.
-    let version = if sm <= 80 { "+ptx70" } else { "" };
-    Machine::new("nvptx64-nvidia-cuda", &format!("sm_{sm}"), version, OptimizationLevel::Aggressive)
-}
-
-pub fn host(triple: &str) -> Result<Machine> {
-    Machine::new(triple, "generic", "", OptimizationLevel::Less)
-}
-
 impl<'ctx> Kernel<'_, 'ctx> {
     fn specialise(&self, machine: &Machine, primitives: &str) -> Result<Module<'ctx>> {
         specialise(self.context, self.module, machine, primitives, (self.name, self.entry))
@@ -49,7 +39,7 @@ impl<'ctx> Kernel<'_, 'ctx> {
         let module = self.specialise(gpu, include_str!("ir/nvptx.ll"))?;
         if let Some(threads) = self.threads {
             // The driver then leaves a team of that size enough registers.
-            requests::helper(&module, self.name)?.add_attribute(&format!("nvvm.maxntid={threads}"));
+            markers::helper(&module, self.name)?.add_attribute(&format!("nvvm.maxntid={threads}"));
         }
         team::memory::place_on_gpu(&module);
         atomics::add_fences(&module);

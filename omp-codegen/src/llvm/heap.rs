@@ -4,8 +4,8 @@ use anyhow::Result;
 use inkwell::module::Module;
 
 use super::graph::Graph;
+use super::markers::helper;
 use super::portable::{demangle, is_allocator};
-use super::requests::helper;
 use super::value::{self, Value};
 
 /// The crates that allocate only for whoever calls them.

@@ -10,9 +10,10 @@ use inkwell::module::Module;
 use super::gather::{Entry, Program};
 use super::graph::{self, Graph};
 use super::machine::{self, Machine};
+use super::markers::{self, helper};
 use super::team::alike;
 use super::value::{self, Value};
-use super::{emit, heap, lean, portable, refuse, requests, team};
+use super::{heap, lean, portable, refuse, requests, team};
 use crate::key::Region;
 
 /// The function that each thread runs, with a pointer to the launch's control block and one to its arguments.
@@ -55,7 +56,7 @@ pub fn build<'ctx>(
         let module = machine::extract(context, &ir, bitcode, gpu)?;
         let (graph, threads) = simplify(&module, (program, entry), form, gpu)?;
         let has_workers = team::join(&module, MAIN, gpu)?;
-        let main = requests::helper(&module, MAIN)?;
+        let main = helper(&module, MAIN)?;
         let proven = Form {
             threads_agree: form.threads_agree && alike::threads_agree(&module, main)?,
             teams_agree: form.teams_agree && alike::teams_agree(&module, main),
@@ -65,7 +66,7 @@ pub fn build<'ctx>(
             continue;
         }
         let has_heap = optimise(&module, entry, &graph, has_workers, gpu)?;
-        if lean::move_tests(&module, requests::helper(&module, MAIN)?)? {
+        if lean::move_tests(&module, helper(&module, MAIN)?)? {
             let needs = finish(&module, entry, &graph, (has_workers, has_heap), gpu)?;
             return Ok((module, Needs { threads: threads.filter(|_| has_workers), ..needs }));
         }
@@ -82,7 +83,7 @@ fn simplify(
     gpu: &Machine,
 ) -> Result<(Graph, Option<u64>)> {
     let Region { is_combined, is_distributed, .. } = entry.key.parts()?;
-    portable::force_inline(requests::helper(module, &entry.body)?);
+    portable::force_inline(helper(module, &entry.body)?);
     // These two keep alive the functions that the answers call.
     machine::internalize(module, &[MAIN, "helpers", "roots"]);
     requests::answer(module, "__omp_pass_is_combined", is_combined);
@@ -99,14 +100,14 @@ fn simplify(
     team::inline_constructs(module);
     spare_cold_code(module, &graph);
     gpu.run(module, "always-inline,globaldce")?;
-    team::find_serial_code(module, requests::helper(module, MAIN)?);
+    team::find_serial_code(module, helper(module, MAIN)?);
     let threads = requests::fix_threads(module);
     requests::local_words(module);
-    let roots = || anyhow::Ok([vec![requests::helper(module, MAIN)?], team::jobs(module)].concat());
+    let roots = || anyhow::Ok([vec![helper(module, MAIN)?], team::jobs(module)].concat());
     requests::place_member(module, &roots()?, false)?;
     if !team::jobs(module).is_empty() {
         gpu.run_on(module, MAIN, "sroa,sccp,simplifycfg")?;
-        team::find_fills(module, MAIN, &emit::host(&program.host)?, gpu)?;
+        team::find_fills(module, MAIN, &machine::host(&program.host)?, gpu)?;
     }
     // This leaves loops as they are.
     gpu.run(module, "thinlto-pre-link<O3>")?;
@@ -116,14 +117,14 @@ fn simplify(
 
 /// Optimises in full, and says whether the kernel has a heap.
 fn optimise(module: &Module<'_>, entry: &Entry, graph: &Graph, has_workers: bool, gpu: &Machine) -> Result<bool> {
-    requests::take(module, alike::THREADS.marker);
-    requests::take(module, alike::TEAMS.marker);
+    markers::take(module, alike::THREADS.marker);
+    markers::take(module, alike::TEAMS.marker);
     let has_heap = heap::connect(module, graph, &entry.body)?;
     requests::answer(module, "__omp_pass_has_heap", has_heap);
     if has_workers {
         team::dissolve(module, MAIN, gpu)?;
-        team::memory::share_locals(module, requests::helper(module, MAIN)?)?;
-        team::guard::serial_code(module, requests::helper(module, MAIN)?)?;
+        team::memory::share_locals(module, helper(module, MAIN)?)?;
+        team::guard::serial_code(module, helper(module, MAIN)?)?;
     }
     value::functions(module).into_iter().for_each(|function| function.remove_attribute("optnone"));
     machine::internalize(module, &[MAIN, lean::START_OVER]);
@@ -141,7 +142,7 @@ fn finish(
 ) -> Result<Needs> {
     let region = entry.key.parts()?;
     if has_workers {
-        team::barriers::trim(module, requests::helper(module, MAIN)?);
+        team::barriers::trim(module, helper(module, MAIN)?);
     }
     machine::internalize(module, &[MAIN]);
     gpu.run(module, "always-inline,globaldce,function(early-cse,simplifycfg,loop(indvars),adce)")?;
@@ -154,18 +155,18 @@ fn finish(
         region.file,
         region.line
     );
-    requests::control(module, requests::helper(module, MAIN)?);
+    requests::control(module, helper(module, MAIN)?);
     team::memory::check_size(module, &region)?;
     let flags = [
         region.is_combined,
         has_workers,
-        requests::take(module, "__omp_pass_prints"),
+        markers::take(module, "__omp_pass_prints"),
         has_heap,
-        requests::take(module, "__omp_pass_claims"),
+        markers::take(module, "__omp_pass_claims"),
         has_unbounded_stack(module),
     ];
     let flags = flags.iter().rev().fold(0, |bits, &flag| bits << 1 | u64::from(flag));
-    Ok(Needs { flags, slots, threads: None, full_form: requests::take(module, "__omp_pass_gives_up") })
+    Ok(Needs { flags, slots, threads: None, full_form: markers::take(module, "__omp_pass_gives_up") })
 }
 
 /// Keeps the optimiser off formatting and the libraries' slow paths, most of which will turn out to be dead.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use inkwell::module::Module;
 
-use super::requests::helper;
+use super::markers::helper;
 use super::team::alike::reads_constant;
 use super::value::{self, Builder, Opcode, Value};
 

@@ -102,3 +102,13 @@ pub fn internalize(module: &Module<'_>, roots: &[&str]) {
         global.set_linkage(if is_root { Linkage::LLVMExternalLinkage } else { Linkage::LLVMInternalLinkage });
     }
 }
+
+pub fn nvidia(sm: u32) -> Result<Machine> {
+    // PTX 7.0 came with CUDA 11.0. A later GPU gets the first version that knows it.
+    let version = if sm <= 80 { "+ptx70" } else { "" };
+    Machine::new("nvptx64-nvidia-cuda", &format!("sm_{sm}"), version, OptimizationLevel::Aggressive)
+}
+
+pub fn host(triple: &str) -> Result<Machine> {
+    Machine::new(triple, "generic", "", OptimizationLevel::Less)
+}

@@ -10,6 +10,7 @@ mod heap;
 mod kernel;
 mod lean;
 mod machine;
+mod markers;
 mod portable;
 mod refuse;
 mod requests;
@@ -42,7 +43,8 @@ pub struct Job<'a> {
 pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
     machine::initialize();
     let files = archive::read(job.bitcode)?;
-    let program = gather::gather(&archive::Index::new(&files)?, &emit::nvidia(job.options.sm)?, job.options, is_live)?;
+    let program =
+        gather::gather(&archive::Index::new(&files)?, &machine::nvidia(job.options.sm)?, job.options, is_live)?;
     if program.entries.is_empty() {
         return Ok(Vec::new());
     }
@@ -56,7 +58,7 @@ pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<Path
     let batches: Vec<_> = program.entries.chunks(size).zip(names.chunks(size)).collect();
     let batches = in_parallel(batches.len(), cores, |index| {
         let (entries, names) = batches[index];
-        let lean = program.lean_bitcode(entries, &emit::nvidia(job.options.sm)?)?;
+        let lean = program.lean_bitcode(entries, &machine::nvidia(job.options.sm)?)?;
         Ok(Vec::from_iter(
             entries.iter().zip(names).map(|(entry, name)| build(job, &program, entry, name, Some(&lean))),
         ))
@@ -69,7 +71,10 @@ pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<Path
 
     let rows: Vec<_> = results.into_iter().flatten().collect();
     let object = |name: &str| job.directory.join(name).with_extension("o");
-    fs::write(object("table"), table::object(&rows, &program.requires, job.options.sm, &emit::host(&program.host)?)?)?;
+    fs::write(
+        object("table"),
+        table::object(&rows, &program.requires, job.options.sm, &machine::host(&program.host)?)?,
+    )?;
     let forms = rows.iter().flat_map(|row| [Some(row), row.full.as_deref()]).flatten();
     Ok(forms.map(|row| row.name.as_str()).chain(["table"]).map(object).collect())
 }
@@ -86,14 +91,14 @@ fn unique_names(entries: &[Entry]) -> Result<Vec<String>> {
 
 /// Builds the lean form of a kernel, and the full one if that differs.
 fn build<'a>(job: &Job<'_>, program: &Program, entry: &'a Entry, name: &str, lean: Option<&[u8]>) -> Result<Row<'a>> {
-    let (context, gpu) = (Context::create(), emit::nvidia(job.options.sm)?);
+    let (context, gpu) = (Context::create(), machine::nvidia(job.options.sm)?);
     let (module, needs) = kernel::build(&context, (program, entry), lean, &gpu)?;
     let kernel = emit::Kernel { context: &context, module: &module, name, entry, threads: needs.threads };
     let path = |extension: &str| job.directory.join(name).with_extension(extension);
     let (ir, ptx) = kernel.ptx(&gpu)?;
     fs::write(path("ll"), ir)?;
     fs::write(path("ptx"), &ptx)?;
-    fs::write(path("o"), kernel.object(&emit::host(&program.host)?)?)?;
+    fs::write(path("o"), kernel.object(&machine::host(&program.host)?)?)?;
     for gfx in &job.options.amd {
         kernel.code_object(gfx, job.rustc, &path(&format!("{gfx}.hsaco")))?;
     }

@@ -92,3 +92,11 @@ pub(super) trait Stream: Send {
     unsafe fn launch(&mut self, code: &Code, grid: Grid, control: u64, arguments: *const u8) -> Result<()>;
     fn wait(&mut self) -> Result<()>;
 }
+
+/// What a back end says of a device that it found.
+pub(super) struct Found {
+    pub name: String,
+    pub is_emulated: bool,
+    pub shares_host_memory: bool,
+    pub backend: Box<dyn Backend>,
+}

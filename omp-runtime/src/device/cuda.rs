@@ -7,9 +7,8 @@ use std::sync::{Arc, OnceLock};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use cudarc::driver::{CudaContext, DriverError, result};
 
-use super::backend::{Backend, Code, Grid, Rows, Stream};
+use super::backend::{Backend, Code, Found, Grid, Rows, Stream};
 use super::error::{Error, Result};
-use super::handle::Found;
 use super::image::{Entry, Image, Need};
 use crate::control::Report;
 use crate::trace::Direction;

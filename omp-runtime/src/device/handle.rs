@@ -3,19 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use super::backend::{Backend, Code};
+use super::backend::{Backend, Code, Found};
 use super::error::Result;
 use super::image::{self, Identity};
+use super::lane::Lane;
 use super::pool::{Buffer, Pool};
-use super::queue::{Lane, Queue};
-
-/// What a back end says of a device that it found.
-pub(super) struct Found {
-    pub name: String,
-    pub is_emulated: bool,
-    pub shares_host_memory: bool,
-    pub backend: Box<dyn Backend>,
-}
 
 /// A GPU or an emulated device.
 pub struct Device {
@@ -86,10 +78,10 @@ impl Device {
         self.pool.release_all();
     }
 
-    /// A queue that no other thread is using.
-    pub fn queue(&'static self) -> Result<Queue> {
+    /// A lane that no other thread is using.
+    pub(super) fn take_lane(&self) -> Result<Box<Lane>> {
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        Ok(Queue::new(self, idle.map_or_else(|| self.backend.stream().map(Lane::new), Ok)?))
+        idle.map_or_else(|| self.backend.stream().map(Lane::new), Ok)
     }
 
     pub(super) fn give_back(&self, lane: Box<Lane>) {

@@ -163,3 +163,6 @@ pub(super) fn describe(text: &mut String) {
         }
     }
 }
+
+/// The text that identifies a region, from [`region_key!`](crate::region_key), or a static.
+pub type Key = &'static str;

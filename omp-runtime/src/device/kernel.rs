@@ -5,13 +5,10 @@ use std::marker::PhantomData;
 
 use super::error::Result;
 use super::handle::Device;
-use super::image::{self, Identity};
+use super::image::{self, Identity, Key};
 use super::launch::{self, Shape};
 use super::queue::Queue;
 use crate::site::Site;
-
-/// The text that identifies a region, from [`region_key!`](crate::region_key), or a static.
-pub type Key = &'static str;
 
 /// The [`Key`] of a region. `mode` is `"combined"` for a loop that all threads share, `"distributed"` for one that the teams
 /// share, and else `"serial"`.

@@ -2,9 +2,10 @@
 
 use std::sync::{LazyLock, Mutex, PoisonError};
 
+use super::backend::Found;
 use super::emulated;
 use super::error::{Error, Result};
-use super::handle::{Device, Found};
+use super::handle::Device;
 use crate::env::{self, TargetOffload};
 use crate::site::Site;
 

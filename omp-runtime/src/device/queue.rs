@@ -1,39 +1,14 @@
 //! A stream of copies and launches, borrowed from its device.
 
 use std::mem::{ManuallyDrop, offset_of};
-use std::ptr::NonNull;
 
 use super::backend::{ALIGNMENT, Code, Grid, Rows, Stream};
 use super::error::Result;
 use super::handle::Device;
 use super::image::Need;
-use super::pool::Buffer;
+use super::lane::{Lane, Station};
 use crate::control::{Cause, Control, Report, SCRATCH_BYTES};
 use crate::trace::Direction;
-
-/// A stream, and what its launches keep from one to the next.
-pub(super) struct Lane {
-    stream: Box<dyn Stream>,
-    station: Option<Station>,
-    /// What the device's control block holds, if that is known.
-    control: Option<Control>,
-}
-
-impl Lane {
-    pub(super) fn new(stream: Box<dyn Stream>) -> Box<Self> {
-        Box::new(Self { stream, station: None, control: None })
-    }
-}
-
-struct Station {
-    /// The control block, and then the scratch area.
-    memory: Buffer,
-    report: NonNull<Report>,
-    report_address: u64,
-}
-
-// SAFETY: the report is this station's alone.
-unsafe impl Send for Station {}
 
 const SCRATCH_OFFSET: usize = size_of::<Control>().next_multiple_of(ALIGNMENT);
 
@@ -44,11 +19,14 @@ pub struct Queue {
     pending: bool,
 }
 
-impl Queue {
-    pub(super) fn new(device: &'static Device, lane: Box<Lane>) -> Self {
-        Self { device, lane: ManuallyDrop::new(lane), pending: false }
+impl Device {
+    /// A queue that no other thread is using.
+    pub fn queue(&'static self) -> Result<Queue> {
+        Ok(Queue { device: self, lane: ManuallyDrop::new(self.take_lane()?), pending: false })
     }
+}
 
+impl Queue {
     /// The device that does the work.
     pub fn device(&self) -> &'static Device {
         self.device

@@ -1,7 +1,6 @@
 //! How the pass finds a kernel, and how its threads start.
 
-use super::image::Identity;
-use super::kernel::Key;
+use super::image::{Identity, Key};
 use crate::inside::gpu;
 use crate::team;
 

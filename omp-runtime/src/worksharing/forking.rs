@@ -6,33 +6,16 @@ use std::ops::Range;
 use crossbeam_utils::CachePadded;
 
 use super::team_loop::{Chunks, Share};
-use super::{Captures, Driver, Flow, Iteration, Job, Manner, Outcome, Policy, TeamLoop, Worker};
+use super::{
+    Captures, Driver, Flow, Iteration, Job, Manner, Outcome, ParallelFor, Policy, TeamLoop, TeamsLoop, Worker,
+};
 use crate::data::Clause;
 use crate::env::{MAX_THREADS, ScheduleKind};
 use crate::space::Space;
-use crate::team::{Fork, Member, Progress, Request};
-
-/// `parallel_for`.
-#[derive(Clone, Copy)]
-pub struct ParallelFor {
-    /// The clauses of `parallel`.
-    pub request: Request,
-    /// The schedule.
-    pub policy: Policy,
-}
+use crate::team::{Fork, Member, Progress};
 
 /// `distribute_parallel_for`, as the leader of one team meets it.
 pub struct DistributeParallelFor<'a>(pub TeamLoop<'a>, pub ParallelFor);
-
-/// `teams_distribute_parallel_for` and `teams_loop`.
-pub struct TeamsLoop {
-    /// The clauses of `teams`.
-    pub league: Request,
-    /// `dist_schedule`.
-    pub distribution: Policy,
-    /// What each team does with a chunk.
-    pub team: ParallelFor,
-}
 
 /// `simd`. With `NESTED` it lies in another loop, whose copies have chosen the vector instructions.
 pub struct Simd<const NESTED: bool>;

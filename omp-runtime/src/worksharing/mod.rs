@@ -5,6 +5,7 @@
 
 mod cancel;
 mod captures;
+mod combined;
 mod copies;
 #[cfg(omp_device)]
 mod device;
@@ -23,8 +24,9 @@ mod width;
 
 pub use cancel::{cancel_region, cancellation_is_on};
 pub use captures::Captures;
+pub use combined::{ParallelFor, TeamsLoop};
 pub(crate) use copies::inlined;
-pub use forking::{DistributeParallelFor, ParallelFor, Simd, TeamsLoop};
+pub use forking::{DistributeParallelFor, Simd};
 pub use job::{Driver, Job, Manner, Outcome};
 pub use ordered::Turn;
 pub use region::{Outlived, Region, Team, region};

@@ -7,8 +7,8 @@ use inkwell::module::Module;
 
 use super::{BEGIN, END, Regions, THREAD, alike, memory, written_by};
 use crate::llvm::flow::Flow;
+use crate::llvm::markers::{self, helper};
 use crate::llvm::portable::{self, demangle};
-use crate::llvm::requests::{self, helper};
 use crate::llvm::value::{self, Opcode, Type, Value};
 
 /// What the serial code does to memory in one step.
@@ -48,8 +48,8 @@ pub fn serial_code<'ctx>(module: &Module<'ctx>, main: Value<'ctx>) -> Result<()>
     for instruction in guard.needing_barriers(&Flow::of(main)) {
         instruction.before().call(wait, &[]);
     }
-    requests::take(module, BEGIN);
-    requests::take(module, END);
+    markers::take(module, BEGIN);
+    markers::take(module, END);
     for call in value::calls_of(module, "__omp_pass_thread_at_fork") {
         call.replace_with(call.before().call(helper(module, THREAD)?, &[]));
     }

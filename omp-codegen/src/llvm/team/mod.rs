@@ -23,8 +23,8 @@ use inkwell::module::Module;
 use super::flow::Flow;
 use super::graph::Graph;
 use super::machine::Machine;
+use super::markers::{self, GET_MEMBER, SET_MEMBER, helper};
 use super::portable::{demangle, force_inline};
-use super::requests::{self, GET_MEMBER, SET_MEMBER, helper};
 use super::value::{self, Opcode, Value};
 
 pub const IS_SERIAL: &str = "__omp_pass_is_serial";
@@ -125,7 +125,7 @@ pub fn dissolve(module: &Module<'_>, main: &str, gpu: &Machine) -> Result<()> {
             }
         }
         gpu.run_on(module, main, PASSES)?;
-        requests::take(module, PIN);
+        markers::take(module, PIN);
     }
 }
 

@@ -7,10 +7,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Error, Expr, ExprCast, ExprGroup, ExprParen, Ident, PathSegment, Result, Stmt, parse_quote};
 
+use super::hoisted::Hoisted;
 use super::{Destination, header, league, option, statics};
 use crate::analysis::bindings::mentions;
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place, Root};
+use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place};
 use crate::walk::{Flow, Scope, Visitor, Walker};
 
 /// What the first step leaves for the second.
@@ -25,34 +26,6 @@ pub(super) struct Grid {
     pub prologue: TokenStream,
     /// The variables that hold what the host has evaluated.
     pub hoisted: Vec<Ident>,
-}
-
-/// Statements for the host.
-pub(super) struct Hoisted {
-    statements: TokenStream,
-    variables: Vec<Ident>,
-}
-
-impl Hoisted {
-    /// Evaluates `value` on the host, and puts a variable in its stead.
-    pub fn hoist(&mut self, cx: &mut Context, value: &mut Expr) {
-        if !matches!(value, Expr::Lit(_)) {
-            let variable = cx.alias(&Place { root: Root::Computed(value.clone().into()), steps: Vec::new() });
-            self.statements.extend(quote!(let #variable = #value;));
-            *value = parse_quote!(#variable);
-            self.variables.push(variable);
-        }
-    }
-
-    /// Hoists the value of a clause, and gives it.
-    fn clause(&mut self, cx: &mut Context, construct: &mut Construct, kind: ClauseKind) -> Option<Expr> {
-        let mut first = None;
-        for clause in construct.directive.written.iter_mut().filter(|clause| clause.kind == kind) {
-            clause.secondary.iter_mut().chain(&mut clause.values).for_each(|value| self.hoist(cx, value));
-            first = first.or(clause.value().cloned());
-        }
-        first
-    }
 }
 
 /// How many regions of this function have a key.

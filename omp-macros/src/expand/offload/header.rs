@@ -8,7 +8,7 @@ use quote::ToTokens;
 use syn::{Expr, ExprForLoop, Stmt, parse_quote};
 
 use super::borrow::Need;
-use super::grid::Hoisted;
+use super::hoisted::Hoisted;
 use super::uses::{self, is_length};
 use crate::analysis::expressions::bare_mut;
 use crate::context::Context;

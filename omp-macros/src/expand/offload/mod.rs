@@ -14,6 +14,7 @@ mod defaultmap;
 pub mod derive;
 mod grid;
 mod header;
+mod hoisted;
 mod jumps;
 mod league;
 mod listed;

@@ -21,9 +21,8 @@ cfg_select! {
 use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
 
-use super::backend::{ALIGNMENT, Backend, Code, Grid, Rows, Stream};
+use super::backend::{ALIGNMENT, Backend, Code, Found, Grid, Rows, Stream};
 use super::error::{Error, Result};
-use super::handle::Found;
 use super::image::{Entry, Image};
 use crate::control::Report;
 use crate::trace::Direction;
