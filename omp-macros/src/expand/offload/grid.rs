@@ -75,7 +75,8 @@ pub fn expand(cx: &mut Context, construct: Construct) -> Result<Expr> {
     let prologue = match &limits[..] {
         [limit] if shape.threads.is_none() && is_constant(cx, limit) => {
             let runtime = cx.runtime();
-            quote!(#runtime::device::fix_threads(#runtime::space::Integer::as_count(#limit) as usize);)
+            // The pass looks for a constant before LLVM has inlined anything, so a call would hide it.
+            quote!(#runtime::device::fix_threads((#limit) as usize);)
         }
         _ => quote!(),
     };
