@@ -12,6 +12,12 @@ const VALUES: &str = "abs abs_diff acos asin atan atan2 cbrt ceil clamp clone cm
     saturating_add saturating_sub signum sin sin_cos sinh sqrt starts_with tan tanh to_bits to_owned to_string to_vec \
     total_cmp trunc wrapping_add wrapping_mul wrapping_sub";
 
+/// They adapt or consume an iterator.
+const ITERATES: &str = "enumerate fold map rev skip step_by sum take zip";
+
+/// LLVM has vector instructions for them.
+const VECTORISED: &str = "abs ceil clamp copysign floor from len max min mul_add powi recip signum sqrt trunc";
+
 /// They take `&self`, and what they return borrows from it.
 const BORROWS: &str = "as_bytes as_ref as_slice as_str chars chunks chunks_exact first get iter keys last lock par_iter \
     split_at values view windows";
@@ -34,6 +40,15 @@ pub fn measures(method: &Ident) -> bool {
 
 pub fn gives_value(method: &Ident) -> bool {
     measures(method) || is_among(method, VALUES)
+}
+
+pub fn vectorises(method: &Ident) -> bool {
+    is_among(method, VECTORISED)
+}
+
+/// Whether its result follows from its arguments.
+pub fn is_pure(method: &Ident) -> bool {
+    gives_value(method) || vectorises(method) || borrows(method) || writes(method) || is_among(method, ITERATES)
 }
 
 pub fn borrows(method: &Ident) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! It sees syntax only, so it merely chooses wrappers. The runtime's `sharing` module says why that is enough.
 
+pub mod accumulation;
 pub mod atomic;
 pub mod bindings;
 pub mod enclosing;

@@ -2,9 +2,11 @@
 
 use syn::{Expr, Macro, Stmt};
 
+use super::expressions::as_call;
+use super::methods;
 use crate::context::Context;
-use crate::syntax::{Construct, ConstructId};
-use crate::walk::{Flow, FrameKind, Scope, Visitor, Walker};
+use crate::syntax::{Construct, ConstructId, Kind, Place};
+use crate::walk::{Flow, FrameKind, Scope, Visitor, Walker, assigns};
 
 /// Whether `body` holds a construct that `is_wanted` picks, leaving out the insides of those that `is_opaque` picks.
 pub fn has_construct(
@@ -104,13 +106,32 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
     search.0
 }
 
-/// Whether `body` calls a function by its path, which suggests that it computes more than it moves data.
-pub fn calls_function(cx: &mut Context, body: &mut Expr) -> bool {
+/// Whether `body` takes a root or calls a function by its path, which suggests that it computes more than it moves data.
+pub fn computes(cx: &mut Context, body: &mut Expr) -> bool {
     has_expr(cx, body, |expr, _| {
-        let Expr::Call(call) = expr else { return false };
+        let Expr::Call(call) = expr else { return matches!(expr, Expr::MethodCall(call) if call.method == "sqrt") };
         let Expr::Path(function) = &*call.func else { return false };
         let is_plain = |name: String| name.starts_with(char::is_lowercase) && name != "from";
         function.path.leading_colon.is_none()
             && function.path.segments.last().is_some_and(|last| is_plain(last.ident.to_string()))
     })
+}
+
+/// Whether `body` may learn which thread runs it: by a call, in a construct, or from a static that it writes.
+pub fn may_tell_threads_apart(cx: &mut Context, body: &mut Expr) -> bool {
+    let is_telling = |expr: &Expr, _: &Scope| {
+        let is_static = |target: &Expr| {
+            Place::from_any_expr(target).name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase))
+        };
+        match expr {
+            Expr::Assign(it) => is_static(&it.left),
+            Expr::Binary(it) => assigns(it.op) && is_static(&it.left),
+            Expr::Reference(it) => it.mutability.is_some() && is_static(&it.expr),
+            Expr::Call(_) | Expr::MethodCall(_) => !as_call(expr).is_some_and(|(name, _)| methods::is_pure(name)),
+            _ => false,
+        }
+    };
+    has_expr(cx, body, is_telling)
+        || calls_unknown_macro(cx, body)
+        || has_construct(cx, body, |it| it.directive.leaves != [Kind::Simd], |_| false)
 }

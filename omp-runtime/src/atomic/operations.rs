@@ -86,15 +86,25 @@ impl<T> Spot<'_, T> {
     where
         T: Atom,
     {
-        let mut old = T::load(self.twin(), failure);
+        let (mut old, mut has_lost) = (T::load(self.twin(), failure), false);
         while let Some(new) = update(old) {
             match T::exchange(self.twin(), old, new, success, failure) {
                 Ok(()) => return Change { old, new, stored: true },
-                Err(found) => old = found,
+                Err(found) if cfg!(omp_device) => old = found,
+                Err(_) => {
+                    back_off(std::mem::replace(&mut has_lost, true));
+                    old = T::load(self.twin(), failure);
+                }
             }
         }
         Change { old, new: old, stored: false }
     }
+}
+
+/// Stands back after a lost race, so that the winner makes many updates while it has the cache line.
+#[cold]
+fn back_off(has_lost_before: bool) {
+    (0..if has_lost_before { 256 } else { 16 }).for_each(|_| std::hint::spin_loop());
 }
 
 /// Compiles only if both are one function. A `replace` that an expansion drops must be the one in `mem`.

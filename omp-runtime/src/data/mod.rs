@@ -83,6 +83,7 @@ impl<A: Clause, B: Clause> Clause for (A, B) {
     type Partial = (A::Partial, B::Partial);
 
     const LANES: usize = if A::LANES > B::LANES { A::LANES } else { B::LANES };
+    const WIDEST: bool = A::WIDEST || B::WIDEST;
     const MONOTONIC: bool = A::MONOTONIC || B::MONOTONIC;
 
     #[inline(always)]
@@ -108,15 +109,15 @@ impl<A: Clause, B: Clause> Clause for (A, B) {
     }
 }
 
-/// The clauses of a loop that computes enough for the widest vectors to pay.
-pub struct Vectorised<C>(pub C);
+/// The clauses of a loop that computes enough for the `WIDEST` vectors to pay, or that gains from running `IN_PAIRS`.
+pub struct Tuned<C, const WIDEST: bool, const IN_PAIRS: bool>(pub C);
 
-impl<C: Clause> Clause for Vectorised<C> {
+impl<C: Clause, const WIDEST: bool, const IN_PAIRS: bool> Clause for Tuned<C, WIDEST, IN_PAIRS> {
     type State = C::State;
     type Partial = C::Partial;
 
-    const LANES: usize = C::LANES;
-    const WIDEST: bool = true;
+    const LANES: usize = if C::LANES == 0 && IN_PAIRS && !cfg!(omp_device) { 2 } else { C::LANES };
+    const WIDEST: bool = WIDEST || C::WIDEST && !IN_PAIRS;
     const MONOTONIC: bool = C::MONOTONIC;
 
     #[inline(always)]

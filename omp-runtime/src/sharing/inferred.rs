@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use super::grid::{Grid, Span};
 use super::plan::{Plan, may_track};
 use super::reach::{Fit, Reach, Value};
+use super::unrolled::unrolled;
 use super::view::{Check, View};
 use crate::fault::{Blame, Fault};
 use crate::space::{Course, Iteration};
@@ -81,10 +82,8 @@ pub struct Anywhere;
 impl<const D: usize, const P: usize, const T: usize, const N: usize> Inferred<'_, D, P, T, N> {
     #[inline(always)]
     fn writes_anything(&self) -> bool {
-        let (mut site, mut writes) = (0, false);
-        while site < N {
-            (site, writes) = (site + 1, writes | self.reaches[site].writes);
-        }
+        let mut writes = false;
+        unrolled!(site < N => { writes |= self.reaches[site].writes });
         writes
     }
 }

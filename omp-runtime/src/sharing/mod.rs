@@ -29,6 +29,7 @@ mod stated;
 mod tests;
 #[cfg(omp_device)]
 mod unbiased;
+mod unrolled;
 mod view;
 mod wavefront;
 

@@ -1,6 +1,7 @@
 //! What a subscript can reach. All arithmetic is modulo 2^64, and proofs make sure that it does not wrap.
 
 use super::grid::Span;
+use super::unrolled::unrolled;
 use crate::space::{Axis, Course, Integer};
 use crate::team::Fingerprint;
 
@@ -77,11 +78,7 @@ impl<const P: usize, const T: usize> Fit<P, T> {
 
 #[inline(always)]
 fn dot<const N: usize>(mut sum: i64, factors: &[i64; N], values: &[i64; N]) -> i64 {
-    let mut k = 0;
-    while k < N {
-        sum = sum.wrapping_add(factors[k].wrapping_mul(values[k]));
-        k += 1;
-    }
+    unrolled!(k < N => { sum = sum.wrapping_add(factors[k].wrapping_mul(values[k])) });
     sum
 }
 
@@ -97,18 +94,18 @@ impl<const P: usize, const T: usize> Line<P, T> {
     pub fn stays_below(&self, domain: &[Axis; P], len: Option<usize>) -> bool {
         let Some(len) = len else { return true };
         // Modulo 2^64, every subscript is `least` plus at most `width`, which those with the same factors share.
-        let (mut least, mut width, mut k) = (self.base, 0u64, 0);
-        while k < P {
+        let (mut least, mut width) = (self.base, 0u64);
+        unrolled!(k < P => {
             let (Axis { first, step, count }, factor) = (domain[k], self.along[k]);
             let (stride, span) = (factor.wrapping_mul(step), count.saturating_sub(1));
             least =
                 least.wrapping_add(factor.wrapping_mul(first)).wrapping_add(stride.min(0).wrapping_mul(span as i64));
-            (width, k) = (width.saturating_add(stride.unsigned_abs().saturating_mul(span)), k + 1);
-        }
+            width = width.saturating_add(stride.unsigned_abs().saturating_mul(span));
+        });
         (least as u64) < (len as u64).saturating_sub(width)
     }
 
-    /// Written with plain loops and early exits, which LLVM folds into the bounds of the user's own loops.
+    /// Written with early exits, which LLVM folds into the bounds of the user's own loops.
     #[inline(always)]
     fn holds(
         &self,
@@ -122,8 +119,7 @@ impl<const P: usize, const T: usize> Line<P, T> {
         // The variables are taken off the index first, where they cancel, and leave a test that the inner loop hoists.
         let (mut fixed, mut origin) = (index as i64, self.origin(point));
         let mut column = (index as i64).wrapping_sub(dot(fit.row_base, &fit.row_along, point));
-        let mut k = 0;
-        while k + 1 < T {
+        unrolled!(k < T - 1 => {
             let (Term { stride, count, is_open }, (variable, start)) = (self.terms[k], values[k]);
             let value = variable.wrapping_sub(start);
             if value as u64 >= if is_open { fit.counts[k] } else { count } {
@@ -134,8 +130,8 @@ impl<const P: usize, const T: usize> Line<P, T> {
             if stride != 1 {
                 column = column.wrapping_sub(fit.row_strides[k].wrapping_mul(value));
             }
-            k += 1;
-        }
+        });
+        let k = T - 1;
         let Term { stride, count, is_open } = self.terms[k];
         let (rest, count) = (fixed.wrapping_sub(origin), if is_open { fit.counts[k] } else { count });
         let is_reached = if stride == 1 {
@@ -162,8 +158,8 @@ impl<const P: usize, const T: usize> Line<P, T> {
         first: usize,
         course: Course,
     ) -> bool {
-        let (last, mut k) = (course.at(first, course.moves), 0);
-        while k + 1 < T {
+        let last = course.at(first, course.moves);
+        unrolled!(k < T - 1 => {
             if let Some(step) = course.steps_of(self.terms[k].stride) {
                 let mut moved = *values;
                 moved[k].0 = moved[k].0.wrapping_add(step.wrapping_mul(course.moves as i64));
@@ -171,9 +167,8 @@ impl<const P: usize, const T: usize> Line<P, T> {
                     return true;
                 }
             }
-            k += 1;
-        }
-        course.steps_of(self.terms[k].stride).is_some() && self.holds(fit, is_tile, point, values, last, 1)
+        });
+        course.steps_of(self.terms[T - 1].stride).is_some() && self.holds(fit, is_tile, point, values, last, 1)
     }
 }
 
@@ -193,14 +188,15 @@ impl<const D: usize, const P: usize, const T: usize> Reach<D, P, T> {
         values: &[[Value; T]; D],
         span: Span<D>,
     ) -> bool {
-        let mut axis = 0;
-        while axis < D && span.len != 0 {
+        if span.len == 0 {
+            return true;
+        }
+        unrolled!(axis < D => {
             let len = if axis + 1 == D { span.len as u64 } else { 1 };
             if !self.lines[axis].holds(&fits[axis], self.is_tile, point, &values[axis], span.index[axis], len) {
                 return false;
             }
-            axis += 1;
-        }
+        });
         true
     }
 

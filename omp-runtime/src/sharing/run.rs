@@ -3,6 +3,7 @@
 
 use super::grid::Locate;
 use super::intent::Intent;
+use super::unrolled::unrolled;
 use super::view::{At, Check, Route, View};
 use crate::fault::Blame;
 use crate::space::{Course, Integer};
@@ -61,9 +62,9 @@ impl Run {
     /// Panics as the loop would, if the subscripts from `key` on are not all below `len`.
     #[inline(always)]
     #[track_caller]
-    pub fn new<K>(len: Option<usize>, key: &K, course: Course) -> Self {
+    pub fn new<const IS_VARIABLE: bool, K>(len: Option<usize>, key: &K, course: Course) -> Self {
         let (Some(first), Some(len)) = (exactly::<usize, K>(key), len) else { return Self { checked: None, course } };
-        if let Some(index) = course.first_beyond(first, len) {
+        if let Some(index) = course.first_beyond::<IS_VARIABLE>(first, len) {
             // Indexing gives the standard message, which a device reports without any formatting code.
             let () = [(); usize::MAX][..len][index];
             unforeseen();
@@ -168,12 +169,12 @@ unsafe impl<O: ?Sized, const D: usize, const IS_CAST: bool> Route<O, D> for InRu
             // SAFETY: the caller's promise.
             return unsafe { guarded.locate(key, writes, blame).0 };
         }
-        let (Self(run, position), index, mut axis) = (self, G::index_of(&key), 0);
+        let (Self(run, position), index) = (self, G::index_of(&key));
         let mut is_foreseen = guarded.address() == run.grid && (run.writes || !writes);
-        while axis < D {
+        unrolled!(axis < D => {
             let foreseen = if axis + 1 == D { run.course.at(run.index[axis], position) } else { run.index[axis] };
-            (axis, is_foreseen) = (axis + 1, is_foreseen & agrees::<IS_CAST>(index[axis], foreseen));
-        }
+            is_foreseen &= agrees::<IS_CAST>(index[axis], foreseen);
+        });
         let (true, Some(first)) = (is_foreseen, run.first) else { unforeseen() };
         // SAFETY: the element is one of the run, which is in bounds.
         unsafe { first.byte_offset((run.course.at(0, position) as isize).wrapping_mul(G::SPACING as isize)) }

@@ -21,6 +21,7 @@ pub use iteration::{Iteration, Worker};
 pub use nest::{Nest, Ragged};
 pub use ranges::Progression;
 pub use slices::{Chunked, Elements, Exclusive, Leased, Slice};
+pub(crate) use sweep::BLOCK;
 pub use sweep::{Course, Sweep};
 
 use crate::site::Site;

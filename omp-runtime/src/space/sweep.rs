@@ -6,6 +6,9 @@ use super::IntoIndexed;
 use super::{Axis, Indexed, Integer};
 use crate::site::Site;
 
+/// The most iterations in one of [`Sweep::blocks`].
+pub(crate) const BLOCK: usize = 128;
+
 /// The values of the loop's variable. It yields each with its position.
 #[derive(Clone, Copy)]
 pub struct Sweep<T> {
@@ -57,6 +60,29 @@ impl<T: Integer> Sweep<T> {
         Course { stride: slope.wrapping_mul(self.step), moves: self.count.wrapping_sub(1) }
     }
 
+    /// The loop in blocks of [`BLOCK`] if it `is_cut`, and otherwise, as on a device, in one.
+    #[inline(always)]
+    pub fn blocks(self, is_cut: bool) -> Blocks<T> {
+        Blocks {
+            sweep: self,
+            start: 0,
+            end: self.count,
+            len: if is_cut && !cfg!(omp_device) { BLOCK as u64 } else { u64::MAX },
+        }
+    }
+
+    /// All but the [odd one](Self::odd_one), in blocks of two.
+    #[inline(always)]
+    pub fn pairs(self) -> Pairs<T> {
+        Pairs { sweep: self, start: 0 }
+    }
+
+    /// The last iteration, if no pair has it.
+    #[inline(always)]
+    pub fn odd_one(self) -> Option<Block<T>> {
+        if self.count % 2 == 1 { Some(Block { sweep: self, start: self.count - 1, len: 1, slot: 0 }) } else { None }
+    }
+
     #[inline(always)]
     fn at(self, position: u64) -> T {
         self.first.advance(self.step.wrapping_mul(position as i64))
@@ -89,14 +115,19 @@ impl Course {
         }
     }
 
-    /// The first subscript from `first` on that is not below `len`.
+    /// The first subscript from `first` on that is not below `len`. The flag says whether that is the loop's variable.
     #[inline(always)]
-    pub(crate) fn first_beyond(self, first: usize, len: usize) -> Option<usize> {
-        // One comparison, with a limit that an outer loop works out once.
+    pub(crate) fn first_beyond<const IS_VARIABLE: bool>(self, first: usize, len: usize) -> Option<usize> {
         let pace = self.stride.unsigned_abs();
         let travel = pace.saturating_mul(self.moves);
         let lowest = (first as u64).wrapping_sub(if self.stride < 0 { travel } else { 0 });
-        if lowest < (len as u64).saturating_sub(travel) {
+        let highest = lowest.wrapping_add(travel);
+        // Either is one comparison: LLVM knows the variable's range, and an outer loop works out the other limit once.
+        if if IS_VARIABLE {
+            lowest <= highest && highest < len as u64
+        } else {
+            lowest < (len as u64).saturating_sub(travel)
+        } {
             return None;
         }
         let room = if self.stride < 0 { first } else { len.wrapping_sub(first).wrapping_sub(1) } as u64;
@@ -157,5 +188,72 @@ impl<T: Integer> Iterator for Sweeping<T> {
         } else {
             None
         }
+    }
+}
+
+/// Some consecutive iterations of a [`Sweep`]. It yields each with its slot, which is its number in the block.
+#[derive(Clone, Copy)]
+pub struct Block<T> {
+    sweep: Sweep<T>,
+    start: u64,
+    len: u64,
+    slot: u64,
+}
+
+impl<T: Integer> Iterator for Block<T> {
+    type Item = (usize, (u64, T));
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (position, slot) = (self.start, self.slot);
+        if slot >= self.len {
+            return None;
+        }
+        // SAFETY: both stay within the sweep's count.
+        (self.start, self.slot) = unsafe { (position.unchecked_add(1), slot.unchecked_add(1)) };
+        Some((slot as usize, (position, self.sweep.at(position))))
+    }
+}
+
+/// See [`Sweep::blocks`].
+pub struct Blocks<T> {
+    sweep: Sweep<T>,
+    start: u64,
+    end: u64,
+    len: u64,
+}
+
+impl<T: Integer> Iterator for Blocks<T> {
+    type Item = Block<T>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Block<T>> {
+        let Self { sweep, start, .. } = *self;
+        if start >= self.end {
+            return None;
+        }
+        let len = self.len.min(self.end - start);
+        self.start += len;
+        Some(Block { sweep, start, len, slot: 0 })
+    }
+}
+
+/// See [`Sweep::pairs`].
+pub struct Pairs<T> {
+    sweep: Sweep<T>,
+    start: u64,
+}
+
+impl<T: Integer> Iterator for Pairs<T> {
+    type Item = Block<T>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Block<T>> {
+        let Self { sweep, start } = *self;
+        if start == sweep.count & !1 {
+            return None;
+        }
+        self.start += 2;
+        Some(Block { sweep, start, len: 2, slot: 0 })
     }
 }

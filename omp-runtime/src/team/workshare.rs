@@ -105,6 +105,12 @@ impl Member {
         Some((workshare, slot))
     }
 
+    /// The slot of a loop that is all of its region, so that the threads need not compare their constructs.
+    #[inline]
+    pub(crate) fn only_slot(&self) -> Option<usize> {
+        self.team().map(|_| self.slots_used.replace(self.slots_used.get() + 1))
+    }
+
     /// The word in which `thread` keeps its remaining chunks of the loop in `slot`.
     #[inline]
     pub(crate) fn backlog(&self, thread: usize, slot: usize) -> &AtomicU64 {

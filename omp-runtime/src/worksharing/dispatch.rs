@@ -2,7 +2,8 @@
 //!
 //! A `dynamic` loop starts as a static one: each thread has a backlog of chunks in a word of its own, and takes from
 //! the front with no other thread near its cache line. A thread that runs dry steals the back half of another's. Loops
-//! that must be monotonic take their chunks from one counter instead.
+//! that must be monotonic take their chunks from one counter instead. A balanced loop has backlogs too, whose chunks are
+//! the pieces of the static blocks, and only neighbours steal.
 
 use std::ops::Range;
 
@@ -13,6 +14,9 @@ use crate::sync::atomic::AtomicU64;
 use crate::sync::atomic::Ordering::Relaxed;
 use crate::team::{Member, Progress};
 use crate::trace::{self, Kind, Span};
+
+/// How many pieces the block of a balanced loop is cut into, at most.
+const PIECES: u64 = 32;
 
 /// Part `part` of `parts` nearly equal ones that make up `0..count`.
 #[inline]
@@ -60,6 +64,8 @@ pub(super) struct Dispatcher<'a> {
     units: u64,
     chunk: u64,
     chunks: u64,
+    /// How many chunks make a block, if the loop is balanced, and otherwise zero.
+    pieces: u64,
     supply: Supply<'a>,
     /// Only such a loop can be cut off, and the others spare the cache line that says so.
     is_monotonic: bool,
@@ -82,11 +88,18 @@ impl<'a> Dispatcher<'a> {
         let (me, threads) = (member.number() as u64, member.size() as u64);
         let (count, chunk) = (iterations.end - iterations.start, policy.chunk.max(1));
         let units = if manner.grain > 1 { count.div_ceil(manner.grain) } else { count };
-        let chunks = if chunk > 1 { units.div_ceil(chunk) } else { units };
+        let is_balanced = policy.kind == ScheduleKind::Auto && slot.is_some() && !policy.monotonic;
+        let pieces = if is_balanced { PIECES.min(units / threads) } else { 0 };
+        let chunks = match () {
+            () if pieces != 0 => pieces * threads,
+            () if chunk > 1 => units.div_ceil(chunk),
+            () => units,
+        };
+        let steals = pieces != 0 || policy.kind == ScheduleKind::Dynamic && !policy.monotonic;
         let (supply, in_hand) = match (policy.kind, slot) {
             _ if threads == 1 => (Supply::Spent, 0..units),
             (ScheduleKind::Guided, _) => (Supply::Guided, 0..0),
-            (ScheduleKind::Dynamic, Some(slot)) if !policy.monotonic && u32::try_from(chunks).is_ok() => {
+            (_, Some(slot)) if steals && u32::try_from(chunks).is_ok() => {
                 let (word, first) = (member.backlog(member.number(), slot), first_backlog(chunks, me, threads));
                 (Supply::Backlog(Backlog { word, slot, first }), 0..0)
             }
@@ -103,6 +116,7 @@ impl<'a> Dispatcher<'a> {
             units,
             chunk,
             chunks,
+            pieces,
             supply,
             is_monotonic: policy.monotonic,
             in_hand,
@@ -133,15 +147,26 @@ impl<'a> Dispatcher<'a> {
 
     #[inline(always)]
     fn numbered(&self, number: u64) -> Range<u64> {
+        if self.pieces != 0 {
+            return self.piece(number);
+        }
         let start = number * self.chunk;
         start..start + self.chunk.min(self.units - start)
+    }
+
+    #[inline(always)]
+    fn piece(&self, number: u64) -> Range<u64> {
+        let whole = block(self.units, number / self.pieces, self.member.size() as u64);
+        let piece = block(whole.end - whole.start, number % self.pieces, self.pieces);
+        whole.start + piece.start..whole.start + piece.end
     }
 
     /// Takes the back half of the first backlog that has any chunk left, and returns the first chunk of it.
     #[cold]
     fn steal(&self, own: Backlog<'_>) -> Option<u64> {
         let (me, threads) = (self.member.number(), self.member.size());
-        (1..threads).map(|distance| (me + distance) % threads).find_map(|victim| {
+        let reaches = |distance: &usize| self.pieces == 0 || [1, threads - 1].contains(distance);
+        (1..threads).filter(reaches).map(|distance| (me + distance) % threads).find_map(|victim| {
             let first = first_backlog(self.chunks, victim as u64, threads as u64);
             let half = |word: u64| {
                 let left = unpack(word.wrapping_add(first));
@@ -194,6 +219,7 @@ impl Iterator for Dispatcher<'_> {
         // The commonest case of small chunks needs no stack frame.
         if let Supply::Backlog(own) = self.supply
             && self.manner.grain == 0
+            && self.pieces == 0
             && !self.member.has_stopped()
             && !trace::enabled()
             && let Some(number) = own.pop()

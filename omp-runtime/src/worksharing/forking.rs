@@ -52,7 +52,11 @@ where
     #[inline(always)]
     unsafe fn fork(&self, how: ParallelFor, iterations: Range<u64>, team: usize) -> Outcome<C::Partial, X> {
         let Self { job, space, body } = *self;
-        let policy = Policy { monotonic: how.policy.monotonic || job.is_monotonic(), ..how.policy };
+        let mut policy = Policy { monotonic: how.policy.monotonic || job.is_monotonic(), ..how.policy };
+        // Private copies would show which thread ran what, and so would the bits of a sum.
+        if policy.kind == ScheduleKind::Auto && (size_of::<C::State>() != 0 || policy.monotonic) {
+            policy.kind = Policy::STATIC.kind;
+        }
         let work = move |worker, progress: &Progress, chunks: &mut Chunks<'_>| {
             // SAFETY: the dispatchers of a team give each iteration to one thread.
             unsafe { job.run_share(space, worker, progress, chunks, super::inlined(body)) }
@@ -121,21 +125,28 @@ fn fork_team<R: Send>(
     #[cfg_attr(omp_device, expect(unused_variables))] parts: [(*const u8, usize); 4],
 ) -> R {
     let (site, progress) = (manner.site, &*CachePadded::<Progress>::default());
+    // SAFETY: the fork is run below.
+    let fork = unsafe { if manner.waits { Fork::parallel(site, request) } else { Fork::independent(site, request) } };
+    let steals = policy.is_dynamic() && policy.kind == ScheduleKind::Dynamic && !policy.monotonic;
+    #[cfg(not(omp_device))]
+    let (fork, trial) = {
+        let may_balance = policy.kind == ScheduleKind::Auto && fork.size() > 1;
+        let trial = may_balance.then(|| super::balance::Trial::begin(site, iterations.end - iterations.start));
+        (fork.warming(crate::team::Warm::around(&parts)), trial)
+    };
+    #[cfg(not(omp_device))]
+    let steals = steals || trial.as_ref().is_some_and(|trial| trial.was_long);
     let share = move |member: &Member| {
-        let steals = policy.is_dynamic() && policy.kind == ScheduleKind::Dynamic && !policy.monotonic;
-        let slot = if steals { member.workshare(site, member.trail()).map(|(_, slot)| slot) } else { None };
+        let slot = if steals { member.only_slot() } else { None };
         let id = (team * MAX_THREADS + member.number()) as u32;
         let worker = Worker { id, ..Worker::thread(member.number()) };
         let share = Share { member, iterations: iterations.clone(), policy, progress, slot };
         share.run(manner, |chunks| work.run(worker, progress, chunks))
     };
+    let result = fork.run(share, merge).expect("a loop's body cannot cancel its region");
     #[cfg(not(omp_device))]
-    let warm = crate::team::Warm::around(&parts);
-    // SAFETY: the fork is run at once.
-    let fork = unsafe { if manner.waits { Fork::parallel(site, request) } else { Fork::independent(site, request) } };
-    #[cfg(not(omp_device))]
-    let fork = fork.warming(warm);
-    fork.run(share, merge).expect("a loop's body cannot cancel its region")
+    trial.into_iter().for_each(super::balance::Trial::end);
+    result
 }
 
 macro_rules! forking_drivers {

@@ -3,6 +3,8 @@
 //! A loop directive becomes a [`Job`], which knows what to do with a chunk of iterations, and a [`Driver`], which
 //! decides who runs which chunk.
 
+#[cfg(not(omp_device))]
+mod balance;
 mod cancel;
 mod captures;
 mod combined;

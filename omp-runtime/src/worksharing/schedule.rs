@@ -9,7 +9,7 @@ use crate::team::{Fingerprint, context};
 /// The schedule of one loop.
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
-    /// `auto` is `static`.
+    /// On the host, `auto` is `static`, which a combined loop may balance. On a device it deals iterations in turn.
     pub kind: ScheduleKind,
     /// The chunk size, or zero if none was given.
     pub chunk: u64,
@@ -24,6 +24,9 @@ impl Policy {
         chunk: 0,
         monotonic: false,
     };
+
+    /// `schedule(auto)`.
+    pub const AUTO: Self = Self { kind: ScheduleKind::Auto, ..Self::STATIC };
 
     /// `schedule(runtime)`.
     #[inline]

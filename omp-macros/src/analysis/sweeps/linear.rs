@@ -115,9 +115,9 @@ impl<'a> Reader<'a> {
             return Some(Linear { expr: place.to_expr(), slope: vec![one] });
         }
         let place = self.outer(place, within)?;
+        // A use of what holds the place may pass on a `&mut` to it.
         let is_only_read = |other: &Found| {
-            matches!(other.access, Access::Read | Access::Borrow) && depth(&other.place) >= depth(&place)
-                || matches!(&other.access, Access::Method(method) if methods::gives_value(method))
+            other.only_reads() && (matches!(other.access, Access::Method(_)) || depth(&other.place) >= depth(&place))
         };
         self.survey.uses_of(&place).all(is_only_read).then(|| Linear { expr: parse_quote!(#place), slope: Vec::new() })
     }

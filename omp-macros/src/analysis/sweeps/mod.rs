@@ -1,17 +1,20 @@
 //! The rows and subscripts that every iteration of an innermost loop evaluates, and that can be settled before it.
 
 mod linear;
+mod work;
 
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Expr, ExprForLoop, Pat, PatIdent, Stmt};
+use syn::{Block, Expr, Ident, Pat, PatIdent, Stmt};
 
 use super::expressions::{bare_key, is_internal, unwrapped};
 use super::methods;
 use crate::context::Context;
 use crate::syntax::{ConstructId, Place, Root, Step};
-use crate::walk::{Access, Flow, Scope, Use, Visitor, Walker, assigns};
+use crate::walk::{Access, Flow, FrameKind, Scope, Use, Visitor, Walker, assigns};
 pub use linear::Product;
 use linear::Reader;
+use work::Operations;
 
 /// A subscript that moves evenly with the loop's variable.
 pub struct Run {
@@ -41,6 +44,20 @@ struct Found {
     scope: Scope,
 }
 
+impl Found {
+    fn only_reads(&self) -> bool {
+        match &self.access {
+            Access::Method(method) => methods::gives_value(method),
+            access => matches!(access, Access::Read | Access::Borrow),
+        }
+    }
+
+    /// Whether an iteration meets it no more than once.
+    fn is_reached_once(&self) -> bool {
+        self.scope.frames.iter().all(|frame| matches!(frame.kind, FrameKind::Branch))
+    }
+}
+
 /// The outer uses of a loop's body.
 pub struct Survey {
     uses: Vec<Found>,
@@ -51,6 +68,7 @@ pub struct Survey {
     is_irregular: bool,
     /// Whether it may change a `threadprivate` static where no use shows it.
     may_change_statics: bool,
+    operations: Operations,
 }
 
 impl Visitor for Survey {
@@ -58,7 +76,8 @@ impl Visitor for Survey {
         self.uses.push(Found { place: found.place, access: found.access, scope: scope.clone() });
     }
 
-    fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+    fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
+        self.operations.note(expr, scope);
         self.is_irregular |= match expr {
             Expr::Await(_) | Expr::Break(_) | Expr::Continue(_) | Expr::Return(_) | Expr::Try(_) => true,
             Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) | Expr::Let(_) | Expr::Macro(_) | Expr::Unsafe(_) => true,
@@ -82,36 +101,43 @@ impl Visitor for Survey {
 }
 
 impl Survey {
-    /// `None` unless `inner` is an innermost loop whose every iteration runs to its end.
-    pub fn of(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]) -> Option<Self> {
-        let Pat::Ident(PatIdent { ident, by_ref: None, mutability: None, subpat: None, .. }) = &*inner.pat else {
+    /// `None` unless `body` is that of an innermost loop whose every iteration runs to its end.
+    pub fn of(cx: &mut Context, pattern: &Pat, body: &mut Block, private: &[Root]) -> Option<Self> {
+        let Pat::Ident(PatIdent { ident, by_ref: None, mutability: None, subpat: None, .. }) = pattern else {
             return None;
         };
-        let (variable, private) = (ident.clone().into(), private.to_vec());
-        let mut survey = Self { uses: Vec::new(), variable, private, is_irregular: false, may_change_statics: false };
-        Walker::new(cx, &mut survey).statements(&mut inner.body.stmts);
-        (!survey.is_irregular && !inner.body.to_token_stream().to_string().contains("cfg")).then_some(survey)
+        let mut survey = Self {
+            uses: Vec::new(),
+            variable: ident.clone().into(),
+            private: private.to_vec(),
+            is_irregular: has_cfg_attribute(body.to_token_stream()),
+            may_change_statics: false,
+            operations: Operations::default(),
+        };
+        Walker::new(cx, &mut survey).statements(&mut body.stmts);
+        (!survey.is_irregular).then_some(survey)
+    }
+
+    /// Whether the body uses the variable `name`.
+    pub fn uses_variable(&self, name: &Ident) -> bool {
+        self.uses.iter().any(|usage| usage.place.name() == Some(name))
     }
 
     /// The rows that can be borrowed for the whole loop.
     pub fn rows(&self) -> Vec<Row> {
-        let (mut rows, each): (Vec<Row>, Vec<_>) = (Vec::new(), self.uses.iter().map(|it| self.row(it)).collect());
-        for (usage, place) in self.uses.iter().zip(&each).filter(|(usage, _)| usage.scope.frames.is_empty()) {
-            let Some(place) = place.as_ref().filter(|it| !rows.iter().any(|row| is_same(&row.place, it))) else {
+        let in_rows = self.uses.iter().enumerate().filter_map(|(number, it)| Some((number, it, self.row(it)?)));
+        let (in_rows, mut rows) = (Vec::from_iter(in_rows), Vec::<Row>::new());
+        for (_, usage, place) in in_rows.iter().filter(|(_, usage, _)| usage.scope.frames.is_empty()) {
+            if rows.iter().any(|row| is_same(&row.place, place)) {
                 continue;
-            };
-            let is_of_row = |number: &usize| each[*number].as_ref().is_some_and(|other| is_same(other, place));
-            let numbers: Vec<_> = (0..each.len()).filter(is_of_row).collect();
-            let is_read = |usage: &Found| match &usage.access {
-                Access::Method(method) => methods::gives_value(method),
-                access => matches!(access, Access::Read | Access::Borrow),
-            };
-            let writer = numbers.iter().find(|&&number| self.uses[number].access.is_write());
-            match writer.and_then(|&number| each[number].clone()) {
-                Some(place) if self.uses_of(&usage.place).count() == numbers.len() => {
-                    rows.push(Row { place, is_written: true, numbers });
+            }
+            let mut of_row = in_rows.iter().filter(|(.., other)| is_same(other, place));
+            let numbers: Vec<_> = of_row.clone().map(|(number, ..)| *number).collect();
+            match of_row.find(|(_, usage, _)| usage.access.is_write()) {
+                Some((.., place)) if self.uses_of(&usage.place).count() == numbers.len() => {
+                    rows.push(Row { place: place.clone(), is_written: true, numbers });
                 }
-                None if self.uses_of(&usage.place).all(is_read) => {
+                None if self.uses_of(&usage.place).all(Found::only_reads) => {
                     rows.push(Row { place: place.clone(), is_written: false, numbers });
                 }
                 _ => {}
@@ -152,16 +178,6 @@ impl Survey {
         self.uses.iter().enumerate().filter(|(_, usage)| usage.scope.frames.is_empty()).filter_map(run).collect()
     }
 
-    /// Whether the body is short, and every iteration takes an element that cannot be foreseen, as in `x[column[k]]`.
-    pub fn gathers(&self) -> bool {
-        const SHORT: usize = 12;
-        let is_unforeseen = |usage: &Found| {
-            let first = usage.place.steps.get(usage.place.before_subscripts().steps.len());
-            matches!(first, Some(Step::Index(key)) if Reader::new(self, usage).subscript(key).is_none())
-        };
-        self.uses.len() <= SHORT && self.uses.iter().any(|usage| usage.scope.frames.is_empty() && is_unforeseen(usage))
-    }
-
     /// Whether the root of `place` may differ from one iteration to the next, with no use that shows it.
     fn varies(&self, place: &Place) -> bool {
         let is_item = place.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase));
@@ -189,6 +205,17 @@ impl Survey {
         let place = fields(place);
         self.uses.iter().filter(move |other| fields(&other.place).nests_with(&place))
     }
+}
+
+/// Whether rustc may yet remove a part of `code`.
+fn has_cfg_attribute(code: TokenStream) -> bool {
+    let mut follows_hash = false;
+    code.into_iter().any(|token| {
+        let is_attribute =
+            std::mem::replace(&mut follows_hash, matches!(&token, TokenTree::Punct(it) if it.as_char() == '#'));
+        let TokenTree::Group(group) = token else { return false };
+        if is_attribute { group.stream().to_string().starts_with("cfg") } else { has_cfg_attribute(group.stream()) }
+    })
 }
 
 /// Whether the user spelt the two places alike.

@@ -37,11 +37,15 @@ impl<'a> Listed<'a> {
         Self { variable, original, handle, scan, manner }
     }
 
-    /// Whether its copies are spread over vector lanes, if they are floats.
-    fn has_lanes(&self) -> bool {
+    /// Whether it is reduced with a built-in operator, and may be a float.
+    fn may_be_spread(&self) -> bool {
         let Start::Reduction(reduction) = &self.variable.start else { return false };
-        let is_plain = reduction.shape == Shape::Elements && !reduction.is_scanned && self.variable.section().is_none();
-        self.manner.lanes.is_some() && is_plain
+        reduction.shape == Shape::Elements && !reduction.is_scanned && self.variable.section().is_none()
+    }
+
+    /// Whether the state of its clause is a pair: the copy, and its slots.
+    pub fn has_slots(&self) -> bool {
+        self.may_be_spread() && self.manner.slots_below.is_some() && !self.manner.is_reproducible
     }
 
     /// Where its result goes, if it has one.
@@ -91,12 +95,14 @@ impl<'a> Listed<'a> {
             let (part, blame) = (quote!(__omp_part), sharing::blame(cx, site, original));
             let reducer = reduction.reducer(cx, &part, original);
             quote!(#module::Section::new(&#original[..], #range, #blame, |#part| #reducer))
-        } else if self.has_lanes() {
-            let reducer = reduction.reducer(cx, borrowed, original);
-            let lanes = self.manner.lanes;
-            quote!(({ #[allow(unused_imports)] use #module::Unlaned as _; #reducer.in_lanes::<#lanes>() }))
         } else {
-            reduction.reducer(cx, borrowed, original)
+            let reducer = reduction.reducer(cx, borrowed, original);
+            let spread = |how| quote!(({ #[allow(unused_imports)] use #module::Unlaned as _; #reducer.#how }));
+            match self.manner.lanes {
+                Some(lanes) if self.may_be_spread() => spread(quote!(in_lanes::<#lanes>())),
+                _ if self.has_slots() => spread(quote!(with_slots())),
+                _ => reducer,
+            }
         };
         if self.manner.is_reproducible {
             quote!(#module::InOrder::<_, false>(#clause))

@@ -12,9 +12,9 @@ use quote::quote;
 use syn::{Expr, Ident, Result, parse_quote};
 
 use super::sharing;
-use crate::analysis::bindings;
 use crate::analysis::rights::refusals;
 use crate::analysis::uses::{self, Level, Usage, normalised, without_section};
+use crate::analysis::{accumulation, bindings};
 use crate::context::Context;
 use crate::syntax::{Construct, Place, Step};
 use crate::walk::{Binding, Definition, FrameKind, Use};
@@ -30,7 +30,17 @@ use variables::{Last, Start, Variable};
 pub struct Manner {
     /// How many vector lanes float reductions go in.
     pub lanes: Option<usize>,
+    /// How many loops the construct has, if the loops within them may update its floats in slots.
+    pub slots_below: Option<usize>,
     pub is_reproducible: bool,
+}
+
+/// A `reduction` variable that has slots, if it is a float.
+#[derive(Clone)]
+pub struct Slotted {
+    /// The variables that point to the thread's copy, and to its slots.
+    pub copy: Ident,
+    pub slots: Ident,
 }
 
 /// The private copies of a construct, whose body has been rewritten to use them.
@@ -42,6 +52,7 @@ pub struct Copies {
     /// What must come before the construct.
     pub preamble: TokenStream,
     pub has_reduction: bool,
+    pub slotted: Vec<Slotted>,
     results: Vec<Option<Target>>,
 }
 
@@ -98,7 +109,7 @@ pub fn privatise(
     let copied: Vec<_> = variables.iter().filter(may_differ).filter_map(|it| it.place.as_variable()).collect();
     misread::refuse(cx, body, &copied)?;
     let (mut clauses, mut states, mut results, mut renames) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut bindings = TokenStream::new();
+    let (mut bindings, mut slotted) = (TokenStream::new(), Vec::new());
     for variable in &variables {
         let Some(binding) = variable.place.name().and_then(|name| cx.local(name)).cloned() else { continue };
         let place = normalised(cx, &without_section(&variable.place));
@@ -108,18 +119,21 @@ pub fn privatise(
             bindings.extend(uses.iter().any(|usage| usage.is_real()).then_some(declaration));
             continue;
         }
+        let slots_below = manner.slots_below.filter(|&loops| is_accumulated_below(cx, body, loops, &place, &uses));
+        let manner = Manner { slots_below, ..manner };
         let listed = Listed::new(cx, variable, bindings::handle(&binding), construct.mark(), manner);
-        let own_state = cx.fresh("state");
+        let (own_state, slots) = (cx.fresh("state"), listed.has_slots().then(|| cx.fresh("slots")));
         if needs_copy(variable, &place, &uses) {
             let name = sharing::name_for(cx, uses[0], place.steps.len());
             bindings.extend(quote!(let #name: &mut _ = #runtime::data::Private::get(#own_state, #iteration);));
             let (is_of_target, is_watched) =
                 (!listed.original.steps.is_empty(), variable.last == Some(Last::Assignment));
+            slotted.extend(slots.clone().map(|slots| Slotted { copy: name.clone(), slots }));
             renames.push(Rename { place, name, is_of_target, is_watched });
         }
         clauses.push(listed.clause(cx, site));
         results.push(listed.target(cx));
-        states.push(quote!(#own_state));
+        states.push(slots.map_or_else(|| quote!(#own_state), |slots| quote!((#own_state, #slots))));
     }
     uses::rewrite(cx, &mut [body], |number, found| {
         if let Some(rename) = renames.iter().find(|rename| all[number].place.starts_with(&rename.place)) {
@@ -132,8 +146,16 @@ pub fn privatise(
         prologue: quote!(#[allow(unused_variables)] let #states = #state; #bindings),
         preamble: keep_mut_in_use(cx, &all, &variables),
         has_reduction: variables.iter().any(|variable| matches!(variable.start, Start::Reduction(_))),
+        slotted,
         results,
     })
+}
+
+/// Whether a loop below the construct's own updates `place`, and nothing looks at its running value.
+fn is_accumulated_below(cx: &mut Context, body: &mut Expr, loops: usize, place: &Place, uses: &[&Usage]) -> bool {
+    let depth =
+        |usage: &Usage| usage.scope.frames.iter().filter(|it| matches!(it.kind, FrameKind::Loop { .. })).count();
+    uses.iter().any(|usage| depth(usage) > loops) && accumulation::mentions_in_updates(cx, body, place) == uses.len()
 }
 
 /// The declaration of the copy, if `variable` is `private` and was declared without a value.

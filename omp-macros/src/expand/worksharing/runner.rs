@@ -8,6 +8,9 @@ use crate::context::Context;
 use crate::expand::sharing::handles;
 use crate::syntax::{ClauseKind, Construct, Kind, ProcBind, ScheduleKind};
 
+/// Marks a loop whose body does the same on any thread.
+pub struct Anonymous;
+
 /// Who runs a loop.
 pub enum Runner {
     /// A new team.
@@ -88,11 +91,13 @@ pub fn policy(cx: &mut Context, construct: &Construct, clause: ClauseKind, site:
         None if clause == ClauseKind::Schedule && construct.clauses().has(ClauseKind::Ordered) => {
             (ScheduleKind::Static, quote!(1), true)
         }
+        None if construct.mark::<Anonymous>().is_some() => return Ok(quote!(#policy::AUTO)),
         None => return Ok(quote!(#policy::STATIC)),
     };
     let kind = match kind {
         ScheduleKind::Runtime => return Ok(quote!(#policy::runtime(#monotonic))),
-        ScheduleKind::Static | ScheduleKind::Auto => quote!(Static),
+        ScheduleKind::Static => quote!(Static),
+        ScheduleKind::Auto => quote!(Auto),
         ScheduleKind::Dynamic => quote!(Dynamic),
         ScheduleKind::Guided => quote!(Guided),
     };

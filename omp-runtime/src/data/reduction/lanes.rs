@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::slots::Unslotted;
 use super::{Operator, Reducer, Total, Whole};
 use crate::data::{Clause, Private};
 use crate::space::Iteration;
@@ -33,6 +34,12 @@ pub trait Unlaned: Sized {
     fn in_lanes<const LANES: usize>(self) -> Self {
         self
     }
+
+    /// Gives it no slots.
+    #[inline(always)]
+    fn with_slots(self) -> Unslotted<Self> {
+        Unslotted(self)
+    }
 }
 
 impl<T: ?Sized, Op, Depth, E: ?Sized> Unlaned for Reducer<'_, T, Op, Depth, E> {}
@@ -57,6 +64,7 @@ impl<T: Float, Op: Operator<T>, const LANES: usize> Clause for Laned<T, Op, LANE
     type Partial = Total<T, Op, Whole>;
 
     const LANES: usize = LANES;
+    const WIDEST: bool = LANES > 4;
 
     #[inline(always)]
     fn start(&self) -> Self::State {
@@ -79,7 +87,7 @@ impl<T: Float, Op: Operator<T>, const LANES: usize> Clause for Laned<T, Op, LANE
 }
 
 #[inline(always)]
-fn fold<T: Float, Op: Operator<T>, const LANES: usize>(mut lanes: [T; LANES]) -> T {
+pub(super) fn fold<T: Float, Op: Operator<T>, const LANES: usize>(mut lanes: [T; LANES]) -> T {
     let mut half = LANES / 2;
     while half != 0 {
         for lane in 0..half {

@@ -6,6 +6,8 @@ pub mod operators;
 mod scan;
 mod section;
 mod shape;
+mod slots;
+mod terms;
 
 use std::borrow::BorrowMut;
 use std::marker::PhantomData;
@@ -16,6 +18,8 @@ pub use operators::{Operator, Reduction};
 pub use scan::{Prefixes, ScanInput};
 pub use section::Section;
 pub use shape::{Each, Peeled, Reduce, Whole};
+pub use slots::{Slots, has_slots};
+pub use terms::Terms;
 
 use super::{Clause, Commit, Private};
 use crate::space::Iteration;

@@ -148,7 +148,7 @@ unsafe impl<T> Locate<usize, 1> for Rows<T> {
 
     #[inline(always)]
     unsafe fn locate_run(&self, first: usize, course: Course, _: bool, blame: &Blame) -> (*mut T, [usize; 1]) {
-        if let Some(index) = course.first_beyond(first, self.len) {
+        if let Some(index) = course.first_beyond::<false>(first, self.len) {
             out_of_bounds(blame, index, self.len);
         }
         // SAFETY: the index is in bounds.

@@ -6,6 +6,7 @@ use syn::{Expr, ExprForLoop, Result, Stmt, parse_quote};
 
 use super::{Loop, Names, Stops};
 use crate::analysis::search;
+use crate::analysis::sweeps::Survey;
 use crate::context::Context;
 use crate::expand::data::{self, Copies};
 use crate::expand::sharing::cover::{self, Cover};
@@ -76,8 +77,9 @@ impl Loop<'_> {
         let in_lanes = !stops && !self.is_doacross && search::is_innermost(cx, &mut body);
         let is_simd = |it: &Construct| it.directive.has(Kind::Simd);
         let is_vectorised = is_simd(construct)
-            || search::calls_function(cx, &mut body)
+            || search::computes(cx, &mut body)
             || search::has_construct(cx, &mut body, is_simd, |_| false);
+        let in_pairs = in_lanes && self.gathers(cx);
         sharing::expose_subscripts(cx, &mut body);
 
         // The first part evaluates the stated windows, before the views exist.
@@ -85,6 +87,7 @@ impl Loop<'_> {
         let mut nest = self.in_patterns(parse_quote!(({ #(#windows)* }, #body)));
         let manner = data::Manner {
             lanes: in_lanes.then(|| lane_count(construct, &self.nest.body)),
+            slots_below: exits.leaves.is_none().then_some(point.len()),
             is_reproducible: construct.clauses().reproducible(),
         };
         let mut copies = data::privatise(cx, construct, &mut nest, data::Surround { site, state, iteration }, manner)?;
@@ -107,14 +110,14 @@ impl Loop<'_> {
             posting: Some(posting),
         };
         let granted = sharing::grant(cx, &stage, &mut [&mut copies.clauses, &mut whole])?;
-        if is_vectorised {
+        if is_vectorised || in_pairs {
             let clauses = &copies.clauses;
-            copies.clauses = parse_quote!(#runtime::data::Vectorised(#clauses));
+            copies.clauses = parse_quote!(#runtime::data::Tuned::<_, #is_vectorised, #in_pairs>(#clauses));
         }
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
         }
-        let (hoisted, cover) = self.tune(cx, &mut whole, &granted, &exits, stops);
+        let (hoisted, cover) = self.tune(cx, &mut whole, (&granted, &copies), &exits, stops);
 
         let Expr::Block(mut whole) = whole else { unreachable!("it was made a block") };
         let Some(Stmt::Expr(nest, _)) = whole.block.stmts.pop() else { unreachable!("it ends with the nest") };
@@ -125,12 +128,19 @@ impl Loop<'_> {
         Ok(Body { statements, exits, stops, copies, granted, hoisted, cover })
     }
 
+    /// See [`Survey::gathers`]. The checks of `disjoint` make any body long.
+    fn gathers(&self, cx: &mut Context) -> bool {
+        let [level] = &self.nest.levels[..] else { return false };
+        self.construct.clauses().disjoints().next().is_none()
+            && Survey::of(cx, &level.pattern, &mut self.nest.body.clone(), &[]).is_some_and(|it| it.gathers())
+    }
+
     /// Hoists what the body reads, unless it may return a borrow of that, and settles the checks of the innermost loops.
     fn tune(
         &self,
         cx: &mut Context,
         body: &mut Expr,
-        granted: &Granted,
+        (granted, copies): (&Granted, &Copies),
         exits: &Exits,
         stops: bool,
     ) -> (Hoisted, Cover) {
@@ -147,7 +157,7 @@ impl Loop<'_> {
             cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup #(let mut #views = ();)* }));
             cover = cover::cover(cx, body, (&hoisted, &granted.views), &self.iterations(), (iteration, point, axes));
         }
-        sharing::sweeps::sweep(cx, body);
+        sharing::sweeps::sweep(cx, body, &copies.slotted);
         cx.outside = outside;
         (hoisted, cover)
     }

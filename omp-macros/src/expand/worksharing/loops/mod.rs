@@ -10,6 +10,7 @@ use syn::{Expr, Ident, Result, parse_quote};
 
 use super::header::Nest;
 use super::{Runner, SiteConstant, current_member, runner, site_of};
+use crate::analysis::search;
 use crate::context::Context;
 use crate::expand::data::Ending;
 use crate::expand::sharing::{Granted, handles};
@@ -47,7 +48,12 @@ struct Loop<'a> {
     is_ordered: bool,
 }
 
-pub fn expand(cx: &mut Context, construct: Construct, runner: &Runner) -> Result<Expr> {
+pub fn expand(cx: &mut Context, mut construct: Construct, runner: &Runner) -> Result<Expr> {
+    // Whether iterations under `disjoint` conflict depends on their threads.
+    let may_move = matches!(runner, Runner::Parallel) && construct.clauses().disjoints().next().is_none();
+    if may_move && !search::may_tell_threads_apart(cx, &mut construct.body) {
+        construct.set_mark(runner::Anonymous);
+    }
     let clauses = construct.clauses();
     let depth = clauses.ordered_depth().unwrap_or(0).max(clauses.collapse());
     let nest = Nest::of(&construct, depth)?;

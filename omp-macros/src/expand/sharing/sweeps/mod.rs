@@ -1,46 +1,50 @@
 //! Moves the checks of an innermost loop's subscripts in front of it.
 
+mod shape;
+
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lifetime, Lit, RangeLimits, parse_quote,
-    parse_quote_spanned,
+    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lit, RangeLimits, parse_quote, parse_quote_spanned,
 };
 
 use crate::analysis::expressions::unwrapped;
 use crate::analysis::sweeps::{Product, Row, Run, Survey};
 use crate::context::{Context, shown_at};
+use crate::expand::data::Slotted;
 use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place, Root};
 use crate::walk::{Flow, Scope, Use, Visitor, Walker};
+use shape::Shape;
 
 /// A loop of at most so many iterations is unrolled, and gains nothing.
 const SHORT: u64 = 8;
 
 /// Makes sweeps of the innermost loops in `body`, with or without `simd`, that no other construct holds.
-pub fn sweep(cx: &mut Context, body: &mut Expr) {
-    Walker::new(cx, &mut Loops).expr(body);
+pub fn sweep(cx: &mut Context, body: &mut Expr, slotted: &[Slotted]) {
+    Walker::new(cx, &mut Loops(slotted)).expr(body);
 }
 
-struct Loops;
+struct Loops<'a>(&'a [Slotted]);
 
-impl Visitor for Loops {
-    fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+impl Visitor for Loops<'_> {
+    fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
         let entry = match (ConstructId::of(expr), &mut *expr) {
             (Some(id), _) => cx.take(id).and_then(|mut construct| {
                 let entry = simd_loop(cx, &mut construct);
                 cx.put_back(id, construct);
                 entry
             }),
-            (None, Expr::ForLoop(inner)) => rewrite(cx, inner, &[]),
+            (None, Expr::ForLoop(inner)) => rewrite(cx, inner, &[], |survey| Shape::of(survey, scope, self.0)),
             _ => return Flow::Descend,
         };
         match entry {
-            Some(Entry { sweep, condition, checks, gathers }) => {
-                if let (Expr::ForLoop(inner), true) = (&*expr, gathers) {
-                    *expr = in_pairs(cx, inner);
-                }
-                *expr = parse_quote_spanned!(shown_at(expr.span())=> { #sweep if #condition { #checks #expr } });
+            Some(Entry { sweep, value, condition, checks, shape }) => {
+                shape.apply(cx, expr, &sweep);
+                *expr = parse_quote_spanned!(shown_at(expr.span())=> {
+                    let #sweep = #value;
+                    if #condition { #checks #expr }
+                });
                 Flow::Skip
             }
             None if ConstructId::of(expr).is_some() => Flow::Skip,
@@ -51,39 +55,28 @@ impl Visitor for Loops {
 
 /// What comes before a swept loop.
 struct Entry {
-    sweep: TokenStream,
+    sweep: Ident,
+    value: TokenStream,
     /// Whether the loop has a first iteration.
     condition: TokenStream,
     checks: TokenStream,
-    /// See [`Survey::gathers`].
-    gathers: bool,
-}
-
-/// `inner` with two iterations for each jump back. LLVM unrolls no loop with a check left in it, and the jump is a
-/// fifth of the time of a sparse product.
-fn in_pairs(cx: &mut Context, inner: &ExprForLoop) -> Expr {
-    let (ExprForLoop { attrs, pat, expr, body, .. }, items) = (inner, cx.fresh("items"));
-    let label = Lifetime::new("'__omp_pairs", items.span());
-    parse_quote_spanned!(shown_at(inner.for_token.span)=> {
-        let mut #items = ::core::iter::IntoIterator::into_iter(#expr);
-        #(#attrs)*
-        #label: loop {
-            for _ in 0..2 {
-                let ::core::option::Option::Some(#pat) = ::core::iter::Iterator::next(&mut #items) else { break #label };
-                #body
-            }
-        }
-    })
+    shape: Shape,
 }
 
 fn simd_loop(cx: &mut Context, construct: &mut Construct) -> Option<Entry> {
     use ClauseKind::{Aligned, Nontemporal, Private, Reduction, Safelen, Simdlen};
-    let mut clauses = construct.directive.written.iter();
-    let is_plain = clauses.all(|it| matches!(it.kind, Aligned | Nontemporal | Private | Reduction | Safelen | Simdlen));
-    let copied = construct.directive.written.iter().filter(|it| matches!(it.kind, Private | Reduction));
-    let copied: Vec<_> = copied.flat_map(|it| &it.items).map(|item| item.root.clone()).collect();
+    let mut copied = Vec::new();
+    for clause in &construct.directive.written {
+        match clause.kind {
+            Private | Reduction => copied.extend(clause.items.iter().map(|item| item.root.clone())),
+            Aligned | Nontemporal | Safelen | Simdlen => {}
+            _ => return None,
+        }
+    }
     match &mut construct.body {
-        Expr::ForLoop(inner) if is_plain && construct.directive.leaves == [Kind::Simd] => rewrite(cx, inner, &copied),
+        Expr::ForLoop(inner) if construct.directive.leaves == [Kind::Simd] => {
+            rewrite(cx, inner, &copied, |_| Shape::Plain)
+        }
         _ => None,
     }
 }
@@ -110,13 +103,19 @@ fn sweep_over(cx: &Context, iterable: &Expr) -> Option<TokenStream> {
     }
 }
 
-fn rewrite(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]) -> Option<Entry> {
+fn rewrite(
+    cx: &mut Context,
+    inner: &mut ExprForLoop,
+    private: &[Root],
+    shape_of: impl FnOnce(&Survey) -> Shape,
+) -> Option<Entry> {
     let value = sweep_over(cx, &inner.expr)?;
-    let rows = Survey::of(cx, inner, private)?.rows();
+    let survey = Survey::of(cx, &inner.pat, &mut inner.body, private)?;
+    let rows = survey.rows();
     let (row_names, borrows) = borrow_rows(cx, inner, &rows);
-    let survey = Survey::of(cx, inner, private)?;
-    let runs = survey.runs();
-    if rows.is_empty() && runs.iter().all(|run| run.slope.is_empty()) {
+    let survey = if rows.is_empty() { survey } else { Survey::of(cx, &inner.pat, &mut inner.body, private)? };
+    let (runs, shape) = (survey.runs(), shape_of(&survey));
+    if rows.is_empty() && runs.iter().all(|run| run.slope.is_empty()) && !matches!(shape, Shape::Blocks { .. }) {
         return None;
     }
     let [sweep, first, position] = ["sweep", "first", "position"].map(|name| cx.fresh(name));
@@ -124,14 +123,15 @@ fn rewrite(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]) -> Optio
     let variable = inner.pat.clone();
     (*inner.pat, *inner.expr) = (parse_quote!((#position, #variable)), parse_quote!(#sweep));
     Some(Entry {
-        gathers: survey.gathers(),
-        sweep: quote!(let #sweep = #value;),
         condition: quote!(let ::core::option::Option::Some(#first) = #sweep.first()),
         checks: quote! {
             #(let #row_names = #borrows;)*
             #[allow(unused_variables)]
             let (#(#run_names,)*) = { let #variable = #first; (#(#checks,)*) };
         },
+        sweep,
+        value,
+        shape,
     })
 }
 
@@ -211,7 +211,9 @@ fn check(cx: &Context, run: &Run, sweep: &Ident, inner: &ExprForLoop) -> TokenSt
     } else {
         // A panic has the line of its call only if the call looks like the user's.
         let span = inner.for_token.span.located_at(array.span());
-        let callee = quote!(#runtime::sharing::Run::new).into_iter().map(|mut token| {
+        let is_variable =
+            matches!(&*inner.pat, syn::Pat::Ident(it) if Place::from_expr(key) == Some(it.ident.clone().into()));
+        let callee = quote!(#runtime::sharing::Run::new::<#is_variable, _>).into_iter().map(|mut token| {
             token.set_span(span);
             token
         });

@@ -1,0 +1,86 @@
+//! What kind of work an innermost loop does, which decides the form that it runs fastest in.
+
+use syn::{BinOp, Expr, ExprLit, Lit};
+
+use super::linear::Reader;
+use super::{Found, Survey};
+use crate::analysis::accumulation::Update;
+use crate::analysis::expressions::{is_internal, unwrapped};
+use crate::analysis::methods;
+use crate::syntax::{Place, Step};
+use crate::walk::{Definition, Scope};
+
+/// The operations in a loop's body.
+#[derive(Default)]
+pub(super) struct Operations {
+    updates: Vec<Update>,
+    /// Whether it takes a quotient or a root, which vectors speed up most.
+    divides: bool,
+    /// Whether it calls something that may have no vector form.
+    calls: bool,
+}
+
+impl Operations {
+    pub(super) fn note(&mut self, expr: &Expr, scope: &Scope) {
+        self.updates.extend(Update::of(expr, scope));
+        match expr {
+            Expr::Binary(it) => self.divides |= matches!(it.op, BinOp::Div(_)),
+            Expr::MethodCall(call) if !is_internal(&call.receiver) => {
+                self.divides |= call.method == "sqrt" || call.method == "recip";
+                self.calls |= !methods::vectorises(&call.method);
+            }
+            Expr::Call(call) => {
+                let Expr::Path(function) = &*call.func else { return self.calls = true };
+                let is_known = function.path.segments.last().is_some_and(|last| methods::vectorises(&last.ident));
+                self.calls |= function.path.leading_colon.is_none() && !is_known;
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Survey {
+    /// Whether the body is short, and every iteration takes an element that cannot be foreseen, as in `x[column[k]]`.
+    pub fn gathers(&self) -> bool {
+        const SHORT: usize = 12;
+        self.uses.len() <= SHORT && self.uses.iter().any(|it| it.scope.frames.is_empty() && self.is_unforeseen(it))
+    }
+
+    /// Whether nothing but the order of a sum may keep the loop from vectorising.
+    pub fn may_vectorise(&self) -> bool {
+        !self.operations.calls && !self.uses.iter().any(|usage| self.is_unforeseen(usage))
+    }
+
+    fn is_unforeseen(&self, usage: &Found) -> bool {
+        let first = usage.place.steps.get(usage.place.before_subscripts().steps.len());
+        matches!(first, Some(Step::Index(key)) if Reader::new(self, usage).subscript(key).is_none())
+    }
+
+    /// The sums whose terms are worth computing ahead. Each is a variable of `outside`, or an element of an array
+    /// there, and has one term in an iteration. So nothing sees that it lags, not even after a panic.
+    pub fn costly_sums(&self, outside: &Scope) -> Vec<Place> {
+        let is_local = |place: &Place| {
+            let definition = place.name().and_then(|name| outside.lookup(name)).map(|binding| &binding.definition);
+            match (definition, literal_subscript(place)) {
+                (Some(Definition::Let(value)), Some(_)) => matches!(unwrapped(value), Expr::Array(_) | Expr::Repeat(_)),
+                _ => definition.is_some() && place.steps.is_empty(),
+            }
+        };
+        let is_alone = |Update { place, mentions, .. }: &Update| {
+            let is_apart = |other: &Found| {
+                literal_subscript(&other.place).zip(literal_subscript(place)).is_some_and(|(a, b)| a != b)
+            };
+            let uses = self.uses_of(place).filter(|other| !is_apart(other));
+            uses.count() == *mentions && self.uses_of(place).all(Found::is_reached_once)
+        };
+        let sums = self.operations.updates.iter().filter(|it| it.is_sum && is_local(&it.place) && is_alone(it));
+        sums.filter(|_| self.operations.divides && self.may_vectorise()).map(|it| it.place.clone()).collect()
+    }
+}
+
+/// The `2` of `force[2]`.
+fn literal_subscript(place: &Place) -> Option<usize> {
+    let [Step::Index(key)] = &place.steps[..] else { return None };
+    let Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) = &**key else { return None };
+    number.base10_parse().ok()
+}

@@ -1,0 +1,99 @@
+//! A `reduction` of floats that an inner loop updates. Each iteration of a block has a slot of its own, so the loop vectorises.
+
+use std::marker::PhantomData;
+
+use super::lanes::{Float, fold};
+use super::{Operator, Reducer, Total, Whole};
+use crate::data::{Clause, Plain};
+use crate::space::BLOCK;
+
+/// What stands beside a thread's copy of a variable.
+pub trait Slots<T: ?Sized> {
+    /// What the iteration at `slot` of its block updates in place of `copy`.
+    fn pick<'a>(&'a mut self, slot: usize, copy: &'a mut T) -> &'a mut T;
+}
+
+/// A store that lies across two pages costs as much as a whole row.
+#[repr(align(64))]
+pub struct Aligned<T>([T; BLOCK]);
+
+impl<T> Slots<T> for Aligned<T> {
+    #[inline(always)]
+    fn pick<'a>(&'a mut self, slot: usize, _: &'a mut T) -> &'a mut T {
+        &mut self.0[slot]
+    }
+}
+
+impl<T: ?Sized> Slots<T> for () {
+    #[inline(always)]
+    fn pick<'a>(&'a mut self, _: usize, copy: &'a mut T) -> &'a mut T {
+        copy
+    }
+}
+
+/// Whether a loop must run in blocks to use `_slots`.
+#[inline(always)]
+pub fn has_slots<S>(_slots: &S) -> bool {
+    size_of::<S>() != 0
+}
+
+/// The clause for a float whose copy has slots beside it.
+pub struct Slotted<T, Op>(T, PhantomData<fn(Op)>);
+
+#[cfg(not(omp_device))]
+impl<T: Float, Op> Reducer<'_, T, Op, Whole, T> {
+    /// Gives the variable slots. For any other type, [`super::Unlaned::with_slots`] applies.
+    #[inline(always)]
+    pub fn with_slots(self) -> Slotted<T, Op> {
+        Slotted(*self.original, PhantomData)
+    }
+}
+
+impl<T: Float, Op: Operator<T>> Clause for Slotted<T, Op> {
+    type State = (Plain<T>, Aligned<T>);
+    type Partial = Total<T, Op, Whole>;
+
+    const WIDEST: bool = true;
+
+    #[inline(always)]
+    fn start(&self) -> Self::State {
+        let identity = Op::identity(&self.0);
+        (Plain(identity), Aligned([identity; BLOCK]))
+    }
+
+    #[inline(always)]
+    fn finish(&self, (Plain(mut total), Aligned(slots)): Self::State, _: bool) -> Self::Partial {
+        Op::combine(&mut total, fold::<T, Op, BLOCK>(slots));
+        Total(total, PhantomData)
+    }
+
+    #[inline(always)]
+    fn merge(into: &mut Self::Partial, other: Self::Partial) {
+        Op::combine(&mut into.0, other.0);
+    }
+}
+
+/// The clause for anything else, whose state has the same form.
+pub struct Unslotted<C>(pub(super) C);
+
+impl<C: Clause> Clause for Unslotted<C> {
+    type State = (C::State, ());
+    type Partial = C::Partial;
+
+    const MONOTONIC: bool = C::MONOTONIC;
+
+    #[inline(always)]
+    fn start(&self) -> Self::State {
+        (self.0.start(), ())
+    }
+
+    #[inline(always)]
+    fn finish(&self, (state, ()): Self::State, ran_last_iteration: bool) -> C::Partial {
+        self.0.finish(state, ran_last_iteration)
+    }
+
+    #[inline(always)]
+    fn merge(into: &mut C::Partial, other: C::Partial) {
+        C::merge(into, other);
+    }
+}
