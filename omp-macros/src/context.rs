@@ -7,8 +7,9 @@ use std::rc::Rc;
 use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::Span;
 use quote::{format_ident, quote_spanned};
+use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
-use syn::{Error, Expr, Ident, Path, Signature, parse_quote, parse_quote_spanned};
+use syn::{Error, Expr, Ident, Path, Signature, Token, parse_quote, parse_quote_spanned};
 
 use crate::scope::{Binding, FrameKind, Scope};
 use crate::syntax::{AsWritten, Construct, ConstructId, Place, Root, Step};
@@ -90,7 +91,12 @@ impl Context {
     pub fn runtime_at(&self, span: Span) -> Path {
         let (span, mut facade) = (shown_at(span), self.crate_name.clone());
         facade.set_span(span);
-        parse_quote_spanned!(span=> ::#facade::__private)
+        // Macros are built unoptimised, and parsing this path each time would show in every build.
+        let mut segments = Punctuated::new();
+        segments.push_value(facade.into());
+        segments.push_punct(Token![::](span));
+        segments.push_value(Ident::new("__private", span).into());
+        Path { leading_colon: Some(Token![::](span)), segments }
     }
 
     /// [`omp_item`] under the name that the user's package gives the crate.

@@ -63,5 +63,6 @@ pub fn bare_key_mut(subscript: &mut Expr) -> &mut Expr {
 
 /// Whether `expr` starts with a variable of an expansion.
 pub fn is_internal(expr: &Expr) -> bool {
-    expr.to_token_stream().to_string().starts_with(crate::context::INTERNAL_PREFIX)
+    let first = expr.to_token_stream().into_iter().next();
+    first.is_some_and(|token| token.to_string().starts_with(crate::context::INTERNAL_PREFIX))
 }

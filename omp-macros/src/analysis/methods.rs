@@ -31,7 +31,8 @@ const UPDATES: &str = "drain extend extend_from_slice extend_from_within insert 
     remove reserve resize rotate_left rotate_right split_off swap swap_remove truncate";
 
 fn is_among(method: &Ident, names: &str) -> bool {
-    names.split_whitespace().any(|name| method == name)
+    let method = method.to_string();
+    names.contains(&method) && names.split_whitespace().any(|name| name == method)
 }
 
 pub fn measures(method: &Ident) -> bool {

@@ -6,14 +6,14 @@
 /// alias, which is C's `restrict`.
 #[expect(missing_docs)]
 pub trait Captures: Copy {
-    type A;
-    type B;
-    type C;
-    type D;
-    type E;
-    type F;
-    type G;
-    type H;
+    type A: Copy;
+    type B: Copy;
+    type C: Copy;
+    type D: Copy;
+    type E: Copy;
+    type F: Copy;
+    type G: Copy;
+    type H: Copy;
 
     fn arrays(self) -> Arrays<Self>;
 
@@ -32,9 +32,8 @@ type Arrays<T> = (
     <T as Captures>::H,
 );
 
-impl<V, A, B, C, D, E, F, G, H> Captures for (V, (A, B, C, D, E, F, G, H))
-where
-    Self: Copy,
+impl<V: Copy, A: Copy, B: Copy, C: Copy, D: Copy, E: Copy, F: Copy, G: Copy, H: Copy> Captures
+    for (V, (A, B, C, D, E, F, G, H))
 {
     type A = A;
     type B = B;

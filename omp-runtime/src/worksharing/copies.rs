@@ -8,23 +8,42 @@ use crate::data::Clause;
 use crate::space::{NO_LANE, Space};
 use crate::team::Progress;
 
-/// A copy of the loop for windows that are proven apart. [`Captures`] says why the arrays are parameters.
+/// A copy of the loop for windows that are proven apart. [`Captures`] says why the arrays are parameters. rustc gives each
+/// module a codegen unit, so the copies are optimised in parallel.
 macro_rules! proven_copy {
     ($(#[$attribute:meta])* $name:ident) => {
-        $(#[$attribute])*
-        #[expect(clippy::too_many_arguments)]
-        unsafe fn $name<S: Space, X>(
-            &self,
-            space: &S,
-            first: Iteration<'_>,
-            chunks: impl Iterator<Item = Range<u64>>,
-            body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
-            a: E::A, b: E::B, c: E::C, d: E::D, e: E::E, f: E::F, g: E::G, h: E::H,
-        ) -> Outcome<C::Partial, X> {
-            // SAFETY: the contract of `run_share`.
-            unsafe { self.run_chunks(space, first.proven(), self.env.with((a, b, c, d, e, f, g, h)), chunks, body) }
+        mod $name {
+            use super::{Captures, Clause, Flow, Iteration, Job, Outcome, Range, Space};
+
+            $(#[$attribute])*
+            #[expect(clippy::too_many_arguments)]
+            pub(super) unsafe fn run<E: Captures, C: Clause, const STOPS: bool, S: Space, X>(
+                job: &Job<E, C, STOPS>,
+                space: &S,
+                first: Iteration<'_>,
+                chunks: impl Iterator<Item = Range<u64>>,
+                body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+                a: E::A, b: E::B, c: E::C, d: E::D, e: E::E, f: E::F, g: E::G, h: E::H,
+            ) -> Outcome<C::Partial, X> {
+                // SAFETY: the contract of `run_share`.
+                unsafe { job.run_chunks(space, first.proven(), job.env.with((a, b, c, d, e, f, g, h)), chunks, body) }
+            }
         }
     };
+}
+
+#[cfg(all(target_arch = "x86_64", not(omp_device)))]
+proven_copy! {
+    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
+    #[inline(never)]
+    wide
+}
+
+proven_copy! {
+    #[cfg_attr(all(target_arch = "x86_64", not(omp_device)), target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
+    #[cfg_attr(omp_device, inline(always))]
+    #[cfg_attr(not(omp_device), inline(never))]
+    usual
 }
 
 impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
@@ -44,13 +63,13 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         let (first, (a, b, c, d, e, f, g, h)) = (self.first(worker, progress), self.env.arrays());
         // SAFETY: the caller's promise, and the CPU has the features of its copy.
         unsafe {
-            // Arrays are seldom aligned to 64 bytes, so a loop that mostly moves data is faster with AVX2.
+            // Arrays are seldom aligned to 64 bytes, so a loop that mostly copies data is faster with AVX2.
             #[cfg(all(target_arch = "x86_64", not(omp_device)))]
             if const { C::WIDEST } && self.is_proven() && Width::best() == Width::Wide {
-                return self.run_wide(space, first, chunks, body, a, b, c, d, e, f, g, h);
+                return wide::run(self, space, first, chunks, body, a, b, c, d, e, f, g, h);
             }
             if self.is_proven() && Width::best() != Width::Narrow {
-                self.run_fast(space, first, chunks, body, a, b, c, d, e, f, g, h)
+                usual::run(self, space, first, chunks, body, a, b, c, d, e, f, g, h)
             } else {
                 self.run_called(space, first, chunks, body)
             }
@@ -98,20 +117,6 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         let body: &mut dyn Body<S::Item, E, C::State, X> = body;
         // SAFETY: the contract of `run_share`.
         unsafe { self.run_general(space, first, chunks, body) }
-    }
-
-    proven_copy! {
-        #[cfg(all(target_arch = "x86_64", not(omp_device)))]
-        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,lzcnt,popcnt")]
-        #[inline(never)]
-        run_wide
-    }
-
-    proven_copy! {
-        #[cfg_attr(all(target_arch = "x86_64", not(omp_device)), target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt"))]
-        #[cfg_attr(omp_device, inline(always))]
-        #[cfg_attr(not(omp_device), inline(never))]
-        run_fast
     }
 
     /// Few programs run this copy, so it calls the body, and loops of the same types share it.

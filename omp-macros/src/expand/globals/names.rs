@@ -46,12 +46,11 @@ impl Names {
             _ => return None,
         };
         let mut segments = path.segments.iter().rev();
-        let last = segments.next()?;
+        let last = segments.next().filter(|last| is_upper_case(&last.ident))?;
         let is_in_a_module = segments.all(|segment| !starts_upper(&segment.ident));
         let is_foreign = FOREIGN_ROOTS.iter().any(|root| path.segments[0].ident == root);
         let is_declared = self.is_local(path) || path.get_ident().is_some_and(|it| self.ordinary_items.contains(it));
-        (is_upper_case(&last.ident) && last.arguments.is_none() && is_in_a_module && !is_foreign && !is_declared)
-            .then_some(&last.ident)
+        (last.arguments.is_none() && is_in_a_module && !is_foreign && !is_declared).then_some(&last.ident)
     }
 
     /// The name that `place` is a part of, if that may be such a static.

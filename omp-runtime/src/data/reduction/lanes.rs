@@ -86,7 +86,8 @@ impl<T: Float, Op: Operator<T>, const LANES: usize> Clause for Laned<T, Op, LANE
     }
 }
 
-#[inline(always)]
+/// Without `always`, LLVM unrolls it once, before it inlines it into each copy of each loop.
+#[inline]
 pub(super) fn fold<T: Float, Op: Operator<T>, const LANES: usize>(mut lanes: [T; LANES]) -> T {
     let mut half = LANES / 2;
     while half != 0 {
