@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use inkwell::context::Context;
 use inkwell::module::Module;
 
+use super::cache::Source;
 use super::gather::{Entry, Program};
 use super::graph::{self, Graph};
 use super::machine::{self, Machine};
@@ -41,19 +42,13 @@ struct Form {
     teams_agree: bool,
 }
 
-/// The kernel's optimised module, which with `lean_bitcode` is lean if it can be. It is built on the hope that its
-/// threads agree, and again if that is not proven.
-pub fn build<'ctx>(
-    context: &'ctx Context,
-    (program, entry): (&Program, &Entry),
-    lean_bitcode: Option<&[u8]>,
-    gpu: &Machine,
-) -> Result<(Module<'ctx>, Needs)> {
-    let ir = concat!(include_str!("ir/main.ll"), include_str!("ir/roots.ll")).replace("$BODY", &entry.body);
-    let mut form = Form { is_lean: lean_bitcode.is_some(), threads_agree: true, teams_agree: true };
+/// The kernel's optimised module, which is lean if it can be. It is built on the hope that its threads agree, and again
+/// if that is not proven.
+pub fn build<'ctx>(context: &'ctx Context, source: &Source<'_>, gpu: &Machine) -> Result<(Module<'ctx>, Needs)> {
+    let Source { program, entry, .. } = *source;
+    let mut form = Form { is_lean: source.may_be_lean(), threads_agree: true, teams_agree: true };
     loop {
-        let bitcode = lean_bitcode.filter(|_| form.is_lean).unwrap_or(&program.bitcode);
-        let module = machine::extract(context, &ir, bitcode, gpu)?;
+        let module = source.extract(context, form.is_lean, gpu)?;
         let (graph, threads) = simplify(&module, (program, entry), form, gpu)?;
         let has_workers = team::join(&module, MAIN, gpu)?;
         let main = helper(&module, MAIN)?;

@@ -2,6 +2,7 @@
 
 mod archive;
 mod atomics;
+mod cache;
 mod emit;
 mod flow;
 mod gather;
@@ -26,7 +27,10 @@ use std::{fs, thread};
 use anyhow::{Result, ensure};
 use inkwell::context::Context;
 
+use self::cache::{Record, Source};
 use self::gather::{Entry, Program};
+use self::kernel::Needs;
+use self::machine::Machine;
 use self::table::Row;
 use crate::options::Options;
 
@@ -34,7 +38,7 @@ pub struct Job<'a> {
     /// The objects and archives of the nested build.
     pub bitcode: &'a [PathBuf],
     pub options: &'a Options,
-    /// Where each kernel's files go. It is emptied first.
+    /// Where each kernel's files go, and where those of the last build are.
     pub directory: &'a Path,
     pub rustc: &'a Path,
 }
@@ -48,7 +52,6 @@ pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<Path
     if program.entries.is_empty() {
         return Ok(Vec::new());
     }
-    let _ = fs::remove_dir_all(job.directory);
     fs::create_dir_all(job.directory)?;
 
     let names = unique_names(&program.entries)?;
@@ -70,13 +73,14 @@ pub fn compile(job: &Job<'_>, is_live: impl Fn(&str) -> bool) -> Result<Vec<Path
     ensure!(errors.is_empty(), "{}", Vec::from_iter(errors).join("\n\nerror: "));
 
     let rows: Vec<_> = results.into_iter().flatten().collect();
+    let forms = rows.iter().flat_map(|row| [Some(row), row.full.as_deref()]).flatten().map(|row| row.name.as_str());
+    cache::remove_others(job.directory, &forms.clone().collect(), &job.options.amd)?;
     let object = |name: &str| job.directory.join(name).with_extension("o");
     fs::write(
         object("table"),
         table::object(&rows, &program.requires, job.options.sm, &machine::host(&program.host)?)?,
     )?;
-    let forms = rows.iter().flat_map(|row| [Some(row), row.full.as_deref()]).flatten();
-    Ok(forms.map(|row| row.name.as_str()).chain(["table"]).map(object).collect())
+    Ok(forms.chain(["table"]).map(object).collect())
 }
 
 fn unique_names(entries: &[Entry]) -> Result<Vec<String>> {
@@ -91,19 +95,40 @@ fn unique_names(entries: &[Entry]) -> Result<Vec<String>> {
 
 /// Builds the lean form of a kernel, and the full one if that differs.
 fn build<'a>(job: &Job<'_>, program: &Program, entry: &'a Entry, name: &str, lean: Option<&[u8]>) -> Result<Row<'a>> {
-    let (context, gpu) = (Context::create(), machine::nvidia(job.options.sm)?);
-    let (module, needs) = kernel::build(&context, (program, entry), lean, &gpu)?;
-    let kernel = emit::Kernel { context: &context, module: &module, name, entry, threads: needs.threads };
+    let (source, gpu) = (Source::new(program, entry, lean), machine::nvidia(job.options.sm)?);
+    let (record, path) = (Record::of(job, &source, name)?, job.directory.join(name));
+    let needs = if let Some(needs) = record.recall(&source, &gpu) {
+        needs
+    } else {
+        record.forget();
+        let needs = write_files(job, &source, name, &gpu)?;
+        record.write(&source, &needs)?;
+        needs
+    };
+    let full = needs.full_form.then(|| build(job, program, entry, &format!("{name}_full"), None)).transpose()?;
+    Ok(Row {
+        entry,
+        name: name.to_owned(),
+        needs,
+        ptx: fs::read(path.with_extension("ptx"))?,
+        full: full.map(Box::new),
+    })
+}
+
+/// Optimises one form of a kernel, and writes its code for each device.
+fn write_files(job: &Job<'_>, source: &Source<'_>, name: &str, gpu: &Machine) -> Result<Needs> {
+    let context = Context::create();
+    let (module, needs) = kernel::build(&context, source, gpu)?;
+    let kernel = emit::Kernel { context: &context, module: &module, name, entry: source.entry, threads: needs.threads };
     let path = |extension: &str| job.directory.join(name).with_extension(extension);
-    let (ir, ptx) = kernel.ptx(&gpu)?;
+    let (ir, ptx) = kernel.ptx(gpu)?;
     fs::write(path("ll"), ir)?;
-    fs::write(path("ptx"), &ptx)?;
-    fs::write(path("o"), kernel.object(&machine::host(&program.host)?)?)?;
+    fs::write(path("ptx"), ptx)?;
+    fs::write(path("o"), kernel.object(&machine::host(&source.program.host)?)?)?;
     for gfx in &job.options.amd {
         kernel.code_object(gfx, job.rustc, &path(&format!("{gfx}.hsaco")))?;
     }
-    let full = needs.full_form.then(|| build(job, program, entry, &format!("{name}_full"), None)).transpose()?;
-    Ok(Row { entry, name: name.to_owned(), needs, ptx, full: full.map(Box::new) })
+    Ok(needs)
 }
 
 /// `work(0)` to `work(count - 1)`, on all cores.

@@ -89,8 +89,7 @@ impl<K: Fn() -> Key, B, A> Launch<A> for Kernel<K, B, A> {
     }
 
     fn statics(&self) -> impl Iterator<Item = Key> {
-        let found = image::get().and_then(|image| image.find(&identity::<K, A>(&self.key)));
-        found.into_iter().flat_map(|(_, entry)| launch::statics(entry.full())).map(|(_, key)| key)
+        statics_of(&identity::<K, A>(&self.key))
     }
 
     unsafe fn launch(&self, queue: &mut Queue, shape: Shape, arguments: A) -> Result<()> {
@@ -101,4 +100,9 @@ impl<K: Fn() -> Key, B, A> Launch<A> for Kernel<K, B, A> {
         // SAFETY: the table says that the code takes arguments of this layout, and the caller vouches for the rest.
         unsafe { launch::run(queue, self.site, &identity::<K, A>(&self.key), shape, (&raw const arguments).cast()) }
     }
+}
+
+fn statics_of(identity: &Identity) -> impl Iterator<Item = Key> + use<> {
+    let found = image::get().and_then(|image| image.find(identity));
+    found.into_iter().flat_map(|(_, entry)| launch::statics(entry.full())).map(|(_, key)| key)
 }

@@ -45,13 +45,17 @@ where
         assert!(R::SHAPE.is_flat(), "the value of a target region cannot hold a `Vec` or a reference");
         assert!(fits::<I, MANY>(), "this target region uses too many variables; gather some in an array or a struct");
     }
-    items.check_owners(destination);
-    let Some(environment) = destination.environment else {
-        let _span = trace::span(Kind::Kernel, destination.site);
-        // SAFETY: the owners have been checked.
-        let borrows = unsafe { items.into_borrows() };
-        return device::run_on_host(shape, || body(borrows));
-    };
+    // The nested build is never run, and needs only the kernel.
+    if const { !cfg!(omp_device) } {
+        items.check_owners(destination);
+        if destination.environment.is_none() {
+            let _span = trace::span(Kind::Kernel, destination.site);
+            // SAFETY: the owners have been checked.
+            let borrows = unsafe { items.into_borrows() };
+            return device::run_on_host(shape, || body(borrows));
+        }
+    }
+    let environment = destination.environment.expect("the region runs on a device");
     // Only one branch is instantiated, so the region has one kernel.
     if const { fits::<I, FEW>() } {
         offload::<FEW, _, _, _, _>(environment, shape, key, &mut items, body)
@@ -84,6 +88,9 @@ where
             }
         }
     });
+    if const { cfg!(omp_device) } {
+        unreachable!("the nested build is never run");
+    }
     let (mut list, mut parameter) = (List::new(), Words::<N>([MaybeUninit::zeroed(); N]));
     let mut value = MaybeUninit::<R>::uninit();
     let room = Value { host: value.as_mut_ptr().cast(), bytes: size_of::<R>(), align: align_of::<R>() };
@@ -103,7 +110,9 @@ struct Region<K, B, const N: usize> {
 
 impl<K: Fn() -> device::Key, B, const N: usize> AnyKernel for Region<K, B, N> {
     fn load(&self, device: &'static Device, statics: &mut Keys) -> Result<(), Error> {
-        self.kernel.check(device).map(|()| self.kernel.statics().for_each(|key| statics.push(key)))
+        self.kernel.check(device)?;
+        statics.extend(self.kernel.statics());
+        Ok(())
     }
 
     unsafe fn run(&self, queue: &mut Queue, parameter: &[Word]) -> Result<(), Error> {

@@ -75,12 +75,16 @@ pub(crate) fn enter<R>(member: &Member, body: impl FnOnce() -> R) -> R {
 
 /// Runs `body` as if outside all regions, with the caller's control variables.
 pub(crate) fn afresh<R>(thread_limit: Option<usize>, body: impl FnOnce() -> R) -> R {
+    enter(&fresh_member(thread_limit), body)
+}
+
+fn fresh_member(thread_limit: Option<usize>) -> Member {
     let mut icvs = icvs();
     if active_level() >= usize::from(icvs.max_active_levels) {
         icvs.threads = 1;
     }
     icvs.thread_limit = thread_limit.map_or(icvs.thread_limit, |limit| limit.clamp(1, MAX_THREADS) as u32);
-    enter(&Member::detached(&Setting { icvs, ..Setting::initial() }, 0), body)
+    Member::detached(&Setting { icvs, ..Setting::initial() }, 0)
 }
 
 /// The thread's number in its team.

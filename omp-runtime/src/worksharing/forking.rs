@@ -75,23 +75,88 @@ where
         let work: &dyn Work<_> = work;
         fork_team(&job.manner, ParallelFor { policy, ..how }, (iterations, team), work, Outcome::merge::<C>, parts)
     }
+}
 
-    /// Forks a team for each chunk that `leader` gets.
-    ///
+/// A loop as a league sees it. On the host, all loops with one type of result then share the league's code.
+trait Distributed<R>: Sync {
+    fn manner(&self) -> &Manner;
+
+    fn count(&self) -> u64;
+
+    /// The result of no iterations.
+    fn nothing(&self) -> R;
+
+    fn merge(&self) -> fn(&mut R, R);
+
     /// # Safety
-    /// The leaders of the league agree on the loop.
-    unsafe fn distribute(&self, leader: &Member, distribution: Policy, how: ParallelFor) -> Outcome<C::Partial, X> {
-        let (clauses, progress) = (&self.job.clauses, &Progress::default());
-        let distribution = Policy { kind: ScheduleKind::Static, ..distribution };
-        let mut total = Outcome { partial: clauses.finish(clauses.start(), false), exit: None };
-        let share =
-            Share { member: leader, iterations: 0..self.space.count(), policy: distribution, progress, slot: None };
-        share.run(&Manner { grain: 0, ..self.job.manner }, |chunks| {
-            // SAFETY: each chunk goes to one leader.
-            chunks.for_each(|chunk| total.merge::<C>(unsafe { self.fork(how, chunk, leader.number()) }));
-        });
-        total
+    /// As for [`Shared::fork`].
+    unsafe fn fork_for(&self, how: ParallelFor, iterations: Range<u64>, team: usize) -> R;
+}
+
+impl<E, C, S, B, X, const STOPS: bool> Distributed<Outcome<C::Partial, X>> for Shared<'_, E, C, S, B, STOPS>
+where
+    E: Captures + Sync,
+    C: Clause<Partial: Send> + Sync,
+    S: Space + Sync,
+    B: Fn(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X> + Sync,
+    X: Send,
+{
+    #[inline(always)]
+    fn manner(&self) -> &Manner {
+        &self.job.manner
     }
+
+    #[inline(always)]
+    fn count(&self) -> u64 {
+        self.space.count()
+    }
+
+    #[inline(always)]
+    fn nothing(&self) -> Outcome<C::Partial, X> {
+        Outcome { partial: self.job.clauses.finish(self.job.clauses.start(), false), exit: None }
+    }
+
+    #[inline(always)]
+    fn merge(&self) -> fn(&mut Outcome<C::Partial, X>, Outcome<C::Partial, X>) {
+        Outcome::merge::<C>
+    }
+
+    #[inline(always)]
+    unsafe fn fork_for(&self, how: ParallelFor, iterations: Range<u64>, team: usize) -> Outcome<C::Partial, X> {
+        // SAFETY: the caller's promise.
+        unsafe { self.fork(how, iterations, team) }
+    }
+}
+
+/// Forks a team for each chunk that `leader` gets.
+///
+/// # Safety
+/// The leaders of the league agree on the loop.
+unsafe fn distribute<R>(
+    shared: &(impl Distributed<R> + ?Sized),
+    leader: &Member,
+    distribution: Policy,
+    how: ParallelFor,
+) -> R {
+    let (policy, progress) = (Policy { kind: ScheduleKind::Static, ..distribution }, &Progress::default());
+    let mut total = shared.nothing();
+    let share = Share { member: leader, iterations: 0..shared.count(), policy, progress, slot: None };
+    share.run(&Manner { grain: 0, ..*shared.manner() }, |chunks| {
+        // SAFETY: each chunk goes to one leader.
+        chunks.for_each(|chunk| shared.merge()(&mut total, unsafe { shared.fork_for(how, chunk, leader.number()) }));
+    });
+    total
+}
+
+#[cfg(not(omp_device))]
+#[inline(never)]
+fn run_league<R: Send>(shared: &dyn Distributed<R>, how: &TeamsLoop) -> R {
+    // SAFETY: the fork is run at once, and its leaders share the loop.
+    let outcome = unsafe {
+        let lead = |leader: &Member| distribute(shared, leader, how.distribution, how.team);
+        Fork::teams(shared.manner().site, how.league, true).run(lead, shared.merge())
+    };
+    outcome.expect("a loop's body cannot cancel its region")
 }
 
 /// What one thread does with its chunks. Unlike `dyn Fn`, it needs no shims.
@@ -175,16 +240,12 @@ forking_drivers! {
     // SAFETY: this is the only team.
     ParallelFor => |how, shared| unsafe { shared.fork(how, 0..shared.space.count(), 0) };
     // SAFETY: each leader has a space of its own. Where they cut up one place, their claims show that they agree.
-    DistributeParallelFor<'_> => |how, shared| unsafe { shared.distribute(how.0.member, how.0.policy, how.1) };
+    DistributeParallelFor<'_> => |how, shared| unsafe { distribute(&shared, how.0.member, how.0.policy, how.1) };
     TeamsLoop => |how, shared| {
         #[cfg(omp_device)]
         return super::device::run_grid(&how, shared.job, shared.space, shared.body);
-        // SAFETY: the fork is run at once, and its leaders share the loop.
-        let outcome = unsafe {
-            let lead = |leader: &Member| shared.distribute(leader, how.distribution, how.team);
-            Fork::teams(shared.job.manner.site, how.league, true).run(lead, Outcome::merge::<C>)
-        };
-        outcome.expect("a loop's body cannot cancel its region")
+        #[cfg(not(omp_device))]
+        run_league(&shared, &how)
     };
 }
 
