@@ -58,9 +58,11 @@ pub fn stencil(n: usize, u: &[f64], f: &[f64], next: &mut [f64]) {
 #[omp::target_teams_loop]
 pub fn sparse(starts: &[u32], columns: &[u32], values: &[f64], x: &[f64], y: &mut [f64]) {
     for row in 0..y.len() {
-        let span = starts[row] as usize..starts[row + 1] as usize;
-        let entries = values[span.clone()].iter().zip(&columns[span]);
-        y[row] = entries.fold(0.0, |sum, (value, &column)| sum + value * x[column as usize]);
+        let mut sum = 0.0;
+        for k in starts[row] as usize..starts[row + 1] as usize {
+            sum += values[k] * x[columns[k] as usize];
+        }
+        y[row] = sum;
     }
 }
 

@@ -22,6 +22,10 @@ pub const MAIN: &str = "main";
 /// The runtime's control block has this many slots.
 const SLOTS: usize = 64;
 
+/// LLVM threads no jump for a GPU, so an iterator's `Option` becomes a `select`. That must go before its loop is rotated.
+const SETTLE_ITERATORS: &str =
+    "cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,correlated-propagation,simplifycfg))";
+
 /// What a launch must provide. The bits of `flags` are those of the runtime's `Needs`.
 pub struct Needs {
     pub flags: u64,
@@ -104,7 +108,8 @@ fn simplify(
         gpu.run_on(module, MAIN, "sroa,sccp,simplifycfg")?;
         team::find_fills(module, MAIN, &machine::host(&program.host)?, gpu)?;
     }
-    // This leaves loops as they are.
+    // These leave loops as they are.
+    gpu.run(module, SETTLE_ITERATORS)?;
     gpu.run(module, "thinlto-pre-link<O3>")?;
     requests::place_member(module, &roots()?, true)?;
     Ok((graph, threads))

@@ -18,6 +18,7 @@ mod lend;
 mod loan;
 #[cfg(feature = "ndarray")]
 mod ndarray;
+mod plain;
 mod plan;
 mod proof;
 mod reach;

@@ -2,11 +2,10 @@
 //!
 //! Every program builds this for each shape of subscript, so it has plain loops in place of iterators.
 
-use std::hint::select_unpredictable;
-
 use super::grid::{Grid, Span};
 use super::layout::{self, Layout};
 use super::loan::Loan;
+use super::plain::tell_iterations_apart;
 use super::proof::Part;
 use super::reach::{Fit, Line, Reach, Value};
 use super::shadow::{ByIteration, Shadow, Table};
@@ -41,7 +40,7 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
             plan.fits[site][axis].counts[term] = reaches[site].lines[axis].terms[term].count;
             (writes, part) = (writes | reaches[site].writes, part + 1);
         }
-        let is_plain = !writes | (N == 1 && tells_iterations_apart(&reaches[0], &domain));
+        let is_plain = !writes | tell_iterations_apart(&reaches, &domain);
         #[cfg(omp_device)]
         let is_plain = !crate::team::device::needs_checks(is_plain);
         if may_track() && !is_plain && !plan.prove() {
@@ -186,57 +185,6 @@ pub(super) fn may_track() -> bool {
     #[cfg(omp_device)]
     return !crate::inside::gpu::is_lean();
     true
-}
-
-/// The proof for the commonest loops, which folds at compile time on a device: in some axis of the one subscript, each
-/// loop variable has a factor, and each factor exceeds all that the smaller ones add up to. It has no branch, so
-/// that the pass can move it to the start of a kernel.
-#[inline(always)]
-fn tells_iterations_apart<const D: usize, const P: usize, const T: usize>(
-    reach: &Reach<D, P, T>,
-    domain: &[Axis; P],
-) -> bool {
-    let (mut are_pinned, mut variable) = (true, 0);
-    while variable < P {
-        let (mut is_pinned, mut axis) = (domain[variable].count <= 1, 0);
-        while axis < D {
-            let line = &reach.lines[axis];
-            is_pinned |= (line.step(domain, variable).0 != 0) & line.is_one_to_one(domain);
-            axis += 1;
-        }
-        (are_pinned, variable) = (are_pinned & is_pinned, variable + 1);
-    }
-    are_pinned & !reach.is_open()
-}
-
-impl<const P: usize, const T: usize> Line<P, T> {
-    /// The size of the factor of a loop variable or, after those, of a term, and how far that moves.
-    #[inline(always)]
-    fn step(&self, domain: &[Axis; P], k: usize) -> (u64, u64) {
-        if k < P {
-            (self.along[k].wrapping_mul(domain[k].step).unsigned_abs(), domain[k].count.saturating_sub(1))
-        } else {
-            (self.terms[k - P].stride.unsigned_abs(), self.terms[k - P].count.saturating_sub(1))
-        }
-    }
-
-    #[inline(always)]
-    fn is_one_to_one(&self, domain: &[Axis; P]) -> bool {
-        let (mut is_one_to_one, mut k) = (true, 0);
-        while k < P + T {
-            let ((factor, span), mut smaller, mut other) = (self.step(domain, k), 0u64, 0);
-            while other < P + T {
-                let step = self.step(domain, other);
-                let is_smaller = (other != k) & (step.0 <= factor);
-                smaller = smaller.saturating_add(select_unpredictable(is_smaller, step.0.saturating_mul(step.1), 0));
-                other += 1;
-            }
-            let wraps = factor.saturating_mul(span).saturating_add(smaller) == u64::MAX;
-            is_one_to_one &= (factor == 0) | (span == 0) | ((factor > smaller) & !wraps);
-            k += 1;
-        }
-        is_one_to_one
-    }
 }
 
 impl<const P: usize, const T: usize> Fit<P, T> {

@@ -71,16 +71,20 @@ impl<T: Integer> Sweep<T> {
         }
     }
 
-    /// All but the [odd one](Self::odd_one), in blocks of two.
+    /// The loop in blocks of two. A device has none, since its pass unrolls the loop.
     #[inline(always)]
     pub fn pairs(self) -> Pairs<T> {
         Pairs { sweep: self, start: 0 }
     }
 
-    /// The last iteration, if no pair has it.
+    /// What the pairs leave, if anything.
     #[inline(always)]
-    pub fn odd_one(self) -> Option<Block<T>> {
-        if self.count % 2 == 1 { Some(Block { sweep: self, start: self.count - 1, len: 1, slot: 0 }) } else { None }
+    pub fn unpaired(self) -> Option<Block<T>> {
+        match self.count {
+            len if cfg!(omp_device) => Some(Block { sweep: self, start: 0, len, slot: 0 }),
+            count if count % 2 == 1 => Some(Block { sweep: self, start: count - 1, len: 1, slot: 0 }),
+            _ => None,
+        }
     }
 
     #[inline(always)]
@@ -250,7 +254,7 @@ impl<T: Integer> Iterator for Pairs<T> {
     #[inline(always)]
     fn next(&mut self) -> Option<Block<T>> {
         let Self { sweep, start } = *self;
-        if start == sweep.count & !1 {
+        if cfg!(omp_device) || start == sweep.count & !1 {
             return None;
         }
         self.start += 2;

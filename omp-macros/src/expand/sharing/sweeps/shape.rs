@@ -51,7 +51,7 @@ impl Shape {
                 let inner = over_block(inner);
                 *expr = parse_quote_spanned!(span=> {
                     for #block in #sweep.pairs() { #inner }
-                    if let ::core::option::Option::Some(#block) = #sweep.odd_one() { #inner }
+                    if let ::core::option::Option::Some(#block) = #sweep.unpaired() { #inner }
                 });
             }
             Self::Blocks { slotted, sums } => {
