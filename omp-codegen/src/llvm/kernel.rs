@@ -22,9 +22,9 @@ pub const MAIN: &str = "main";
 /// The runtime's control block has this many slots.
 const SLOTS: usize = 64;
 
-/// LLVM threads no jump for a GPU, so an iterator's `Option` becomes a `select`. That must go before its loop is rotated.
-const SETTLE_ITERATORS: &str =
-    "cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,correlated-propagation,simplifycfg))";
+/// Removes the `Option` of each iterator from its loop. It runs as for the host, since LLVM threads no jump for a GPU.
+const SETTLE_ITERATORS: &str = "cgscc(inline,function(\
+    sroa,early-cse,instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,simplifycfg))";
 
 /// What a launch must provide. The bits of `flags` are those of the runtime's `Needs`.
 pub struct Needs {
@@ -104,12 +104,13 @@ fn simplify(
     requests::local_words(module);
     let roots = || anyhow::Ok([vec![helper(module, MAIN)?], team::jobs(module)].concat());
     requests::place_member(module, &roots()?, false)?;
+    let host = machine::host(&program.host)?;
     if !team::jobs(module).is_empty() {
         gpu.run_on(module, MAIN, "sroa,sccp,simplifycfg")?;
-        team::find_fills(module, MAIN, &machine::host(&program.host)?, gpu)?;
+        team::find_fills(module, MAIN, &host, gpu)?;
     }
     // These leave loops as they are.
-    gpu.run(module, SETTLE_ITERATORS)?;
+    host.run(module, SETTLE_ITERATORS)?;
     gpu.run(module, "thinlto-pre-link<O3>")?;
     requests::place_member(module, &roots()?, true)?;
     Ok((graph, threads))

@@ -19,6 +19,8 @@ pub fn initialize() {
     Target::initialize_aarch64(&config);
     // A bounds check is an exit, and would keep an inner loop from being unrolled.
     value::set_option(c"-unroll-runtime-multi-exit");
+    // It gives most loops more counters and instructions, and `ptxas` has its own.
+    value::set_option(c"-disable-lsr");
 }
 
 pub fn failed(step: &str) -> impl Fn(LLVMString) -> anyhow::Error {
