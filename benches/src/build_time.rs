@@ -2,6 +2,7 @@
 
 use crate::process::output_of;
 use crate::report::{Against, Comparison, Outcome, duration};
+use crate::sample::median;
 use crate::{PACKAGE, SCRATCH};
 use anyhow::Result;
 use std::fmt::Write;
@@ -12,14 +13,23 @@ use std::time::Instant;
 
 /// The seconds that one host loop may add.
 const LOOP_ALLOWANCE: f64 = 0.03;
-/// The seconds that the kernels of an example, twenty here, may add.
+/// The seconds that the kernels of an example may add.
 const KERNELS_ALLOWANCE: f64 = 2.0;
+/// Each time is the median of so many builds, unless they are long.
+const BUILDS: usize = 3;
 
 pub struct Row {
     pub name: &'static str,
     title: &'static str,
-    loops: usize,
-    kind: Kind,
+    subject: Subject,
+}
+
+#[derive(Clone, Copy)]
+enum Subject {
+    /// So many generated loops.
+    Loops(usize, Kind),
+    /// The example that has the most kernels.
+    Example,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,48 +39,60 @@ enum Kind {
     Device,
 }
 
-pub const ROWS: [Row; 4] = [
-    Row { name: "build-20-loops", title: "Rebuild with 20 host loops", loops: 20, kind: Kind::Host },
-    Row { name: "build-200-loops", title: "Rebuild with 200 host loops", loops: 200, kind: Kind::Host },
-    Row { name: "build-20-kernels", title: "Rebuild with 20 kernels", loops: 20, kind: Kind::Device },
-    Row { name: "build-200-kernels", title: "Rebuild with 200 kernels", loops: 200, kind: Kind::Device },
+pub const ROWS: [Row; 5] = [
+    Row { name: "build-20-loops", title: "Rebuild with 20 host loops", subject: Subject::Loops(20, Kind::Host) },
+    Row { name: "build-200-loops", title: "Rebuild with 200 host loops", subject: Subject::Loops(200, Kind::Host) },
+    Row { name: "build-example", title: "Rebuild of the `stream` example", subject: Subject::Example },
+    Row { name: "build-20-kernels", title: "Rebuild with 20 kernels", subject: Subject::Loops(20, Kind::Device) },
+    Row { name: "build-200-kernels", title: "Rebuild with 200 kernels", subject: Subject::Loops(200, Kind::Device) },
 ];
 
 impl Row {
     pub fn run(&self) -> Result<Outcome> {
-        let (serial, seconds) = (time_rebuild(Kind::Serial, self.loops)?, time_rebuild(self.kind, self.loops)?);
-        let allowance = if self.kind == Kind::Host { LOOP_ALLOWANCE } else { KERNELS_ALLOWANCE / 20.0 };
-        let each = (seconds - serial) / self.loops as f64;
-        let comparison = Comparison {
-            against: Against::Baseline,
-            description: format!(
-                "no directive {}; each adds {} of {}",
-                duration(serial),
-                duration(each),
-                duration(allowance)
-            ),
-            ratio: each / allowance,
-            target: Some(1.0),
+        let (seconds, description, ratio, target) = match self.subject {
+            Subject::Loops(loops, kind) => {
+                let time = |kind| time_rebuild(kind, &program(kind, loops)?, if loops > 20 { 1 } else { BUILDS });
+                let (serial, seconds) = (time(Kind::Serial)?, time(kind)?);
+                let each = (seconds - serial) / loops as f64;
+                let description = format!("no directive {}; each adds {}", duration(serial), duration(each));
+                match kind {
+                    Kind::Host => (seconds, format!("{description} of 30 ms"), each / LOOP_ALLOWANCE, Some(1.0)),
+                    _ => (seconds, description, seconds / serial, None),
+                }
+            }
+            Subject::Example => {
+                let source = fs::read_to_string(Path::new(PACKAGE).join("../examples/stream.rs"))?;
+                let time = |kind| time_rebuild(kind, &source, BUILDS);
+                let (without, seconds) = (time(Kind::Host)?, time(Kind::Device)?);
+                let description = format!(
+                    "no `build.rs` {}; its kernels add {} of 2 s",
+                    duration(without),
+                    duration(seconds - without)
+                );
+                (seconds, description, (seconds - without) / KERNELS_ALLOWANCE, Some(1.0))
+            }
         };
-        Ok(Outcome { name: self.name, title: self.title, seconds: Some(seconds), comparisons: vec![comparison] })
+        let comparisons = vec![Comparison { against: Against::Baseline, description, ratio, target }];
+        Ok(Outcome { name: self.name, title: self.title, seconds: Some(seconds), comparisons })
     }
 }
 
-/// Builds a package with one loop, which brings its dependencies up to date, and times the rebuild with `loops`.
-fn time_rebuild(kind: Kind, loops: usize) -> Result<f64> {
+/// Brings the dependencies of a package up to date, and times its rebuild after an edit. The edit moves every line, so
+/// that no kernel is kept.
+fn time_rebuild(kind: Kind, source: &str, builds: usize) -> Result<f64> {
     let name = format!("build-time-{kind:?}").to_lowercase();
     let package = Path::new(SCRATCH).join(&name);
     write_package(&package, &name, kind)?;
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--release", "--target-dir"]).arg(Path::new(SCRATCH).join("..")).current_dir(&package);
-    let mut build = |loops| -> Result<f64> {
-        fs::write(package.join("src/main.rs"), program(kind, loops)?)?;
+    let mut build = |source: String| -> Result<f64> {
+        fs::write(package.join("src/main.rs"), source)?;
         let start = Instant::now();
         output_of(&mut cargo)?;
         Ok(start.elapsed().as_secs_f64())
     };
-    build(1)?;
-    build(loops)
+    build(program(kind, 1)?)?;
+    Ok(median((0..builds).map(|edit| build("\n".repeat(edit) + source)).collect::<Result<_>>()?))
 }
 
 fn write_package(package: &Path, name: &str, kind: Kind) -> Result<()> {
@@ -80,6 +102,9 @@ fn write_package(package: &Path, name: &str, kind: Kind) -> Result<()> {
     let mut manifest = format!("[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n");
     if kind != Kind::Serial {
         writeln!(manifest, "[dependencies]\nomp = {{ path = {root:?} }}")?;
+        writeln!(manifest, "omp-examples = {{ path = {:?} }}", root.join("examples"))?;
+        let features = ["derive", "error-context", "help", "std", "suggestions", "usage"];
+        writeln!(manifest, "clap = {{ version = '4', default-features = false, features = {features:?} }}")?;
     }
     if kind == Kind::Device {
         writeln!(manifest, "[build-dependencies]\nomp-codegen = {{ path = {:?} }}", root.join("omp-codegen"))?;

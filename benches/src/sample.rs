@@ -20,19 +20,22 @@ pub struct Measurement {
 /// [`MEAN_VARIABLE`] the mean.
 ///
 /// A sample reports its own time, so it can leave its set-up out.
-pub fn median_time(operations: usize, mut sample: impl FnMut() -> Duration) -> f64 {
+pub fn typical_time(operations: usize, mut sample: impl FnMut() -> Duration) -> f64 {
     let began = Instant::now();
     let mut samples = Vec::new();
     while samples.is_empty() || (samples.len() < MAX_SAMPLES && began.elapsed() < BUDGET) {
         samples.push(sample().as_secs_f64());
     }
-    let mean = samples.iter().sum::<f64>() / samples.len() as f64;
-    (if std::env::var_os(MEAN_VARIABLE).is_some() { mean } else { median(samples) }) / operations as f64
+    let seconds = match std::env::var_os(MEAN_VARIABLE) {
+        Some(_) => samples.iter().sum::<f64>() / samples.len() as f64,
+        None => median(samples),
+    };
+    seconds / operations as f64
 }
 
-/// The median time of `work`, which each sample calls `repeats` times.
+/// The typical time of `work`, which each sample calls `repeats` times.
 pub fn time_each(repeats: usize, mut work: impl FnMut()) -> f64 {
-    median_time(repeats, || timed(|| (0..repeats).for_each(|_| work())))
+    typical_time(repeats, || timed(|| (0..repeats).for_each(|_| work())))
 }
 
 pub fn timed(work: impl FnOnce()) -> Duration {

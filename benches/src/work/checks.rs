@@ -1,7 +1,7 @@
 //! What the safety checks cost: each loop beside the very same loop without them.
 
 use super::data::{pattern, weighted_sum};
-use crate::sample::{Measurement, median_time, timed};
+use crate::sample::{Measurement, timed, typical_time};
 use std::hint::black_box;
 
 /// Makes a module that holds a function twice, as `ours` and as `baseline`, each under its own attributes.
@@ -66,7 +66,7 @@ twice!(
 fn measure(len: usize, update: impl Fn(&[f64], &mut [f64])) -> Measurement {
     const REPEATS: usize = 10;
     let [x, initial, mut y] = [1, 2, 2].map(|seed| pattern(len, seed));
-    let seconds = median_time(REPEATS, || {
+    let seconds = typical_time(REPEATS, || {
         y.copy_from_slice(&initial);
         timed(|| (0..REPEATS).for_each(|_| update(&x, &mut y)))
     });

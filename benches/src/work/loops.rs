@@ -1,7 +1,7 @@
 //! Numerical loops: for each, its timing, its form under omp, and its form under rayon.
 
 use super::data::{pattern, weighted_sum};
-use crate::sample::{Measurement, median_time, time_each, timed};
+use crate::sample::{Measurement, time_each, timed, typical_time};
 use omp_examples::npb::cg::Matrix;
 use rayon::prelude::*;
 use std::hint::black_box;
@@ -65,7 +65,11 @@ pub fn time_sparse(product: fn(&Matrix, &[f64], &mut [f64])) -> Measurement {
 #[omp::parallel_for]
 pub fn sparse_product(a: &Matrix, x: &[f64], y: &mut [f64]) {
     for i in 0..y.len() {
-        y[i] = a.row_times(i, x);
+        let mut sum = 0.0;
+        for k in a.row_starts[i]..a.row_starts[i + 1] {
+            sum += a.values[k] * x[a.columns[k] as usize];
+        }
+        y[i] = sum;
     }
 }
 
@@ -78,7 +82,7 @@ const SWEEPS: usize = 100;
 pub fn time_jacobi(jacobi: fn(usize, &mut [f64], &mut [f64])) -> Measurement {
     let n = black_box(128);
     let [initial, mut u, mut next] = [1; 3].map(|seed| pattern(n * n, seed));
-    let seconds = median_time(SWEEPS, || {
+    let seconds = typical_time(SWEEPS, || {
         u.copy_from_slice(&initial);
         timed(|| jacobi(n, &mut u, &mut next))
     });

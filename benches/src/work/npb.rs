@@ -1,6 +1,6 @@
 //! The NAS kernels of the examples, and the same inner code under rayon's loops.
 
-use crate::sample::{Measurement, median_time};
+use crate::sample::{Measurement, typical_time};
 use omp_examples::npb::cg::{self, Estimate, Matrix};
 use omp_examples::npb::mg::{self, planes};
 use omp_examples::npb::{Class, Report, ep, ft, is};
@@ -11,7 +11,7 @@ const GRAIN: usize = 2048;
 
 pub fn time(run: fn(Class) -> Report) -> Measurement {
     let mut checksum = 0.0;
-    let seconds = median_time(1, || {
+    let seconds = typical_time(1, || {
         let report = run(Class::W);
         assert!(report.verified, "{report}");
         checksum = report.checksum;

@@ -1,6 +1,6 @@
 //! The cost of a construct with next to nothing in it.
 
-use crate::sample::{Measurement, median_time, time_each, timed};
+use crate::sample::{Measurement, time_each, timed, typical_time};
 use crossbeam_utils::CachePadded;
 use rayon::prelude::*;
 use std::hint::black_box;
@@ -12,7 +12,7 @@ const ITERATIONS: usize = 50_000;
 /// Times `work`, which does `operations` operations and returns its checksum.
 fn measure(operations: usize, work: impl Fn() -> f64) -> Measurement {
     let mut checksum = 0.0;
-    let seconds = median_time(operations, || timed(|| checksum = work()));
+    let seconds = typical_time(operations, || timed(|| checksum = work()));
     Measurement { seconds, checksum }
 }
 

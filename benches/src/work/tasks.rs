@@ -1,7 +1,7 @@
 //! Tasks, with and without dependences.
 
 use super::data::{pattern, weighted_sum};
-use crate::sample::{Measurement, median_time, time_each, timed};
+use crate::sample::{Measurement, time_each, timed, typical_time};
 use omp_examples::cholesky::{factorise, lehmer_matrix, upper_triangle};
 use std::hint::black_box;
 
@@ -68,7 +68,7 @@ fn run_chain(tasks: u32) -> u32 {
 
 pub fn chain<const TASKS: u32>() -> Measurement {
     let mut state = 0;
-    let seconds = median_time(TASKS as usize, || timed(|| state = run_chain(TASKS)));
+    let seconds = typical_time(TASKS as usize, || timed(|| state = run_chain(TASKS)));
     Measurement { seconds, checksum: state.into() }
 }
 
@@ -96,14 +96,14 @@ fn run_wavefront(n: usize, a: &mut [f64]) {
 pub fn wavefront() -> Measurement {
     let n = black_box(318);
     let mut a = pattern(n * n, 1);
-    let seconds = median_time((n - 1) * (n - 1), || timed(|| run_wavefront(n, &mut a)));
+    let seconds = typical_time((n - 1) * (n - 1), || timed(|| run_wavefront(n, &mut a)));
     Measurement { seconds, checksum: weighted_sum(&a) }
 }
 
 pub fn cholesky() -> Measurement {
     let matrix = lehmer_matrix(24);
     let mut tiles = Vec::new();
-    let seconds = median_time(1, || {
+    let seconds = typical_time(1, || {
         tiles.clone_from(&matrix);
         timed(|| factorise(&mut tiles))
     });

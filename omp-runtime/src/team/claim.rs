@@ -87,17 +87,24 @@ struct Record {
 }
 
 impl Record {
+    /// The state once no thread is busy with it, and the accesses of `epoch` in it.
     #[inline]
-    fn add(&self, epoch: u64, access: Access) -> bool {
+    fn settled(&self, epoch: u64) -> (u64, Access) {
         let mut waits = 0;
         loop {
             let state = self.state.load(Ordering::Acquire);
-            if state & BUSY != 0 {
-                snooze(&mut waits);
-                continue;
+            if state & BUSY == 0 {
+                let flags = if state >> EPOCH_SHIFT == epoch { state & (BUSY - 1) } else { 0 };
+                return (state, Access { flags, guard: self.guard.load(Ordering::Relaxed) });
             }
-            let flags = if state >> EPOCH_SHIFT == epoch { state & (BUSY - 1) } else { 0 };
-            let before = Access { flags, guard: self.guard.load(Ordering::Relaxed) };
+            snooze(&mut waits);
+        }
+    }
+
+    #[inline]
+    fn add(&self, epoch: u64, access: Access) -> bool {
+        loop {
+            let (state, before @ Access { flags, .. }) = self.settled(epoch);
             let Some(after) = before.with(access) else { return false };
             if after.flags == flags {
                 return true;
@@ -114,6 +121,25 @@ impl Record {
             }
         }
     }
+
+    fn relay(&self, epoch: u64, access: Access, add_above: impl FnOnce() -> bool) -> bool {
+        loop {
+            let (state, before) = self.settled(epoch);
+            let Some(after) = before.with(access) else { return false };
+            if after.flags == before.flags {
+                return true;
+            }
+            if self.state.compare_exchange(state, state | BUSY, Ordering::Acquire, Ordering::Relaxed).is_ok() {
+                let is_granted = add_above();
+                if is_granted {
+                    self.guard.store(after.guard, Ordering::Relaxed);
+                }
+                self.state
+                    .store(if is_granted { epoch << EPOCH_SHIFT | after.flags } else { state }, Ordering::Release);
+                return is_granted;
+            }
+        }
+    }
 }
 
 /// What the team has done with one place, in this epoch and the next.
@@ -124,6 +150,12 @@ impl Claim {
     #[inline]
     pub(super) fn add(&self, epoch: u64, access: Access) -> bool {
         self.0[(epoch % 2) as usize].add(epoch, access)
+    }
+
+    /// [`Self::add`] for the claim of a subtree, which holds only what the claim above it has granted. One thread asks
+    /// there while the others wait, so no claim is met by more threads at once than a node has children.
+    pub(super) fn relay(&self, epoch: u64, access: Access, add_above: impl FnOnce() -> bool) -> bool {
+        self.0[(epoch % 2) as usize].relay(epoch, access, add_above)
     }
 
     /// What has been entered for `epoch`, without its guard.

@@ -257,3 +257,17 @@ fn threads_that_disagree_on_a_right_never_both_get_it() {
         });
     }
 }
+
+#[test]
+fn a_subtree_grants_only_what_the_team_has() {
+    check(2, || {
+        let (team, subtree, granted) = (Claim::default(), Claim::default(), <[Plain; 3]>::default());
+        region(3, |member| {
+            let access = Access::elements(if member.number() == 0 { 1 } else { 2 }, true);
+            let ask_team = || team.add(1, access);
+            let is_granted = if member.number() == 0 { ask_team() } else { subtree.relay(1, access, ask_team) };
+            granted[member.number()].add(is_granted.into());
+        });
+        assert!(matches!(granted.each_ref().map(Plain::get), [1, 0, 0] | [0, 1, 1]));
+    });
+}

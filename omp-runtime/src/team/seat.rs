@@ -4,6 +4,7 @@ use std::any::Any;
 
 use crossbeam_utils::CachePadded;
 
+use super::claim::Claim;
 use super::fingerprint::Fingerprint;
 use super::guest::Door;
 use super::job::Job;
@@ -54,6 +55,8 @@ pub(crate) struct Seat {
     pub(crate) sleeper: CachePadded<Sleeper>,
     /// The chunks that the thread has left in each dynamic loop, for others to steal.
     pub(super) backlog: Banks<AtomicU64>,
+    /// The claims of the subtree that the thread is the deputy of, on the first places that the region writes.
+    pub(super) claims: CachePadded<[Claim; if cfg!(loom) { 0 } else { 16 }]>,
 }
 
 // SAFETY: the cells are handed over by the signals beside them, as the module's documentation lays out, and what

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use super::claim::{Access, Claim};
 use super::member::Member;
+use super::tree;
 use crate::fault::{Fault, raise};
 #[cfg(omp_device)]
 use crate::inside::lock::{Mutex, lock};
@@ -110,6 +111,28 @@ impl Tenure {
         self.shared().0
     }
 
+    /// Enters `access` in the team's claim, unless it conflicts.
+    #[inline]
+    fn enter(&self, member: &Member, epoch: u64, access: Access) -> bool {
+        if cfg!(omp_device) || member.size() <= tree::FAN {
+            return self.claim().add(epoch, access);
+        }
+        self.enter_along_tree(member, epoch, access)
+    }
+
+    fn enter_along_tree(&self, member: &Member, epoch: u64, access: Access) -> bool {
+        fn climb<'a>(mut path: impl Iterator<Item = &'a Claim>, top: &Claim, epoch: u64, access: Access) -> bool {
+            match path.next() {
+                Some(claim) => claim.relay(epoch, access, || climb(path, top, epoch, access)),
+                None => top.add(epoch, access),
+            }
+        }
+        // SAFETY: `with_tenures` keeps the pointer valid.
+        let place = unsafe { member.tenures.get().as_ref() }.iter().position(|tenure| std::ptr::eq(tenure, self));
+        let deputies = tree::deputies(member.number(), member.size());
+        climb(deputies.filter_map(|deputy| member.seats()[deputy].claims.get(place?)), self.claim(), epoch, access)
+    }
+
     #[inline]
     fn used_in(&self, epoch: u64) -> Access {
         if cfg!(omp_device) || self.epoch.get() == epoch { self.used.get() } else { Access::default() }
@@ -152,7 +175,7 @@ impl Tenure {
     #[inline]
     pub(crate) fn hold(&self, member: &Member, site: &'static Site, access: Access) {
         member.leave_if_stopped();
-        if member.needs_claims() && !self.claim().add(member.epoch.get(), access) {
+        if member.needs_claims() && !self.enter(member, member.epoch.get(), access) {
             member.give_up(site, self.name, Fault::RightsDiffer);
         }
         self.hold_alone(site, access);
@@ -245,7 +268,7 @@ impl Member {
                 self.expect_alike(tenure.claim(), held.words());
                 tenure.epoch.set(next);
                 tenure.used.set(held);
-                if self.needs_claims() && !tenure.claim().add(next, held) {
+                if self.needs_claims() && !tenure.enter(self, next, held) {
                     self.give_up(site, tenure.name, Fault::RightsDiffer);
                 }
             }

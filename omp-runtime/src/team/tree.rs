@@ -42,6 +42,13 @@ pub(super) fn children_far_first(thread: usize, size: usize) -> impl Iterator<It
     })
 }
 
+/// For each subtree around `thread` that has several children and is not the whole team, from the smallest up, a thread
+/// that stands for no other subtree: the first of its second child.
+pub(super) fn deputies(thread: usize, size: usize) -> impl Iterator<Item = usize> {
+    let spans = std::iter::successors(Some(FAN), |span| Some(span * FAN)).take_while(move |&span| span < size);
+    spans.map(move |span| thread / span * span + span / FAN).filter(move |&deputy| deputy < size)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -54,6 +61,18 @@ mod tests {
             visit(child, size, order);
         }
         assert_eq!(far_first, []);
+    }
+
+    #[test]
+    fn no_deputy_hears_from_more_than_its_children() {
+        for size in 1..=300 {
+            let mut askers = std::collections::HashMap::<_, std::collections::HashSet<_>>::new();
+            for thread in 0..size {
+                let path = Vec::from_iter([size + thread].into_iter().chain(deputies(thread, size)).chain([0]));
+                path.windows(2).for_each(|step| _ = askers.entry(step[1]).or_default().insert(step[0]));
+            }
+            assert!(askers.values().all(|askers| askers.len() <= FAN), "with {size} threads");
+        }
     }
 
     #[test]

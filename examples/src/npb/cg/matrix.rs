@@ -6,9 +6,12 @@ use std::collections::BTreeMap;
 /// A square matrix in compressed rows.
 #[derive(omp::Map)]
 pub struct Matrix {
-    row_starts: Vec<usize>,
-    columns: Vec<u32>,
-    values: Vec<f64>,
+    /// Where the entries of each row start, and where the last ones end.
+    pub row_starts: Vec<usize>,
+    /// The column of each entry.
+    pub columns: Vec<u32>,
+    /// The value of each entry.
+    pub values: Vec<f64>,
 }
 
 impl Matrix {

@@ -28,7 +28,7 @@ pub struct Host;
 #[omp::enable]
 impl Passes for Host {
     fn for_each_part(field: &mut [Block], len: usize, pass: impl Fn(usize, &mut [Block]) + Sync) {
-        #[omp::parallel_for]
+        #[omp::parallel_for(schedule(auto))]
         for (index, part) in field.chunks_mut(len).enumerate() {
             pass(index, part);
         }

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Expr, ExprForLoop, Result, Stmt, parse_quote};
+use syn::{Expr, ExprForLoop, Pat, Result, Stmt, parse_quote};
 
 use super::{Loop, Names, Stops};
 use crate::analysis::search;
@@ -14,7 +14,7 @@ use crate::expand::sharing::hoist::{self, Hoisted};
 use crate::expand::sharing::{self, Granted, Stage};
 use crate::expand::worksharing::exits::Exits;
 use crate::expand::worksharing::{Runner, cancel, doacross};
-use crate::syntax::{Construct, Kind};
+use crate::syntax::{Construct, Kind, Root};
 
 /// A loop's body with all its uses rewritten, and the code that they need.
 pub(super) struct Body {
@@ -131,8 +131,15 @@ impl Loop<'_> {
     /// See [`Survey::gathers`]. The checks of `disjoint` make any body long.
     fn gathers(&self, cx: &mut Context) -> bool {
         let [level] = &self.nest.levels[..] else { return false };
+        // In `for &key in keys`, the variable is itself an element.
+        let (pattern, elements) = match &level.pattern {
+            Pat::Reference(it) if let Pat::Ident(key) = &*it.pat => {
+                (&parse_quote!(__omp_position), vec![Root::Name(key.ident.clone())])
+            }
+            pattern => (pattern, Vec::new()),
+        };
         self.construct.clauses().disjoints().next().is_none()
-            && Survey::of(cx, &level.pattern, &mut self.nest.body.clone(), &[]).is_some_and(|it| it.gathers())
+            && Survey::of(cx, pattern, &mut self.nest.body.clone(), &elements).is_some_and(|it| it.gathers())
     }
 
     /// Hoists what the body reads, unless it may return a borrow of that, and settles the checks of the innermost loops.
