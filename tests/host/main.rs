@@ -2,8 +2,8 @@
 
 #![expect(clippy::needless_range_loop, reason = "these are loops as C and Fortran programs have them")]
 
-mod accumulators;
 mod balance;
+mod blocks;
 mod bounds;
 mod cancel;
 mod collapse;

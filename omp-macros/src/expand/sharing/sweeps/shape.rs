@@ -62,7 +62,7 @@ impl Shape {
                 let (sum, mut inner) = (cx.fresh("sum"), over_block(inner));
                 inner.body = parse_quote_spanned!(span=> {
                     #(let #copies: &mut _ = #module::Slots::pick(&mut *#slots, #slot, &mut *#copies);)*
-                    let () = #body;
+                    let _: () = #body;
                     #(#terms.take(#slot, &mut #sums);)*
                 });
                 *expr = parse_quote_spanned!(span=> {

@@ -1,4 +1,4 @@
-//! Floats that an inner loop accumulates, which it does in blocks.
+//! Loops that run in blocks or in pairs: those that accumulate floats, and those that gather.
 
 #![expect(clippy::assign_op_pattern, reason = "Fortran has no other form")]
 
@@ -70,6 +70,25 @@ fn a_reduction_variable_that_is_looked_at_keeps_its_running_value() {
     }
     assert_eq!(rows[..], table(ROWS, |i| a[..(i + 1) * n].iter().sum::<f64>()));
     assert_eq!(sum, rows[ROWS - 1]);
+}
+
+#[test]
+#[omp::enable]
+fn gathers_run_each_iteration_once() {
+    on_each_team(|| {
+        for n in ROW_LENGTHS {
+            let (keys, mut counts, mut copy) = (table(n, |k| k * k % 5), [0; 5], vec![0; n]);
+            #[omp::parallel_for(reduction(+: counts))]
+            for &key in &keys {
+                counts[key] += 1;
+            }
+            #[omp::parallel_for]
+            for i in 0..n {
+                copy[i] += counts[keys[i]];
+            }
+            assert_eq!(copy, table(n, |i| keys.iter().filter(|&&key| key == keys[i]).count()));
+        }
+    });
 }
 
 #[test]
