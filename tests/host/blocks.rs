@@ -3,6 +3,7 @@
 #![expect(clippy::assign_op_pattern, reason = "Fortran has no other form")]
 
 use std::num::Wrapping;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use omp_tests::on_each_team;
 
@@ -167,6 +168,23 @@ as_serial! {
             pair[j % 2] += 1.0;
         }
         (read, twice, last, pair)
+    }
+    a_sum_outlives_a_panic_that_is_caught |i, n, x| {
+        let mut sum = 1.0;
+        let _ = catch_unwind(AssertUnwindSafe(|| {
+            for j in 0..n {
+                sum += x[j] / (1000 / (99 + i - j)) as f64;
+            }
+        }));
+        sum
+    }
+    a_closure_in_a_gather_has_one_type |i, n, x| {
+        let (keys, mut last) = (table(n, |k| k / 2), None);
+        for j in 0..n {
+            let value = x[keys[j]] + x[i];
+            last = Some(move || value);
+        }
+        last.map(|last| last())
     }
     sums_of_other_types |i, n, x| {
         let (mut whole, mut wrapped, one, mut moved) = (i, Wrapping(0u8), Wrapping(1), String::new());

@@ -1,6 +1,7 @@
 //! Iteration spaces: what a loop runs over, numbered from zero so that a schedule can hand it out in chunks.
 
 mod adaptors;
+mod blocks;
 mod exit;
 mod header;
 mod integer;
@@ -14,6 +15,7 @@ mod sweep;
 
 use std::ops::{ControlFlow, Range};
 
+pub(crate) use blocks::BLOCK;
 pub use exit::{Flow, FromResidual, Try};
 pub use header::{Collected, Header, Parallel};
 pub use integer::Integer;
@@ -21,7 +23,6 @@ pub use iteration::{Iteration, Worker};
 pub use nest::{Nest, Ragged};
 pub use ranges::Progression;
 pub use slices::{Chunked, Elements, Exclusive, Leased, Slice};
-pub(crate) use sweep::BLOCK;
 pub use sweep::{Course, Sweep};
 
 use crate::site::Site;

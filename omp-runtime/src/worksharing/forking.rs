@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crossbeam_utils::CachePadded;
 
+use super::league::{self, Distributed};
 use super::team_loop::{Chunks, Share};
 use super::{
     Captures, Driver, Flow, Iteration, Job, Manner, Outcome, ParallelFor, Policy, TeamLoop, TeamsLoop, Worker,
@@ -77,22 +78,6 @@ where
     }
 }
 
-/// A loop as a league sees it. On the host, all loops with one type of result then share the league's code.
-trait Distributed<R>: Sync {
-    fn manner(&self) -> &Manner;
-
-    fn count(&self) -> u64;
-
-    /// The result of no iterations.
-    fn nothing(&self) -> R;
-
-    fn merge(&self) -> fn(&mut R, R);
-
-    /// # Safety
-    /// As for [`Shared::fork`].
-    unsafe fn fork_for(&self, how: ParallelFor, iterations: Range<u64>, team: usize) -> R;
-}
-
 impl<E, C, S, B, X, const STOPS: bool> Distributed<Outcome<C::Partial, X>> for Shared<'_, E, C, S, B, STOPS>
 where
     E: Captures + Sync,
@@ -126,37 +111,6 @@ where
         // SAFETY: the caller's promise.
         unsafe { self.fork(how, iterations, team) }
     }
-}
-
-/// Forks a team for each chunk that `leader` gets.
-///
-/// # Safety
-/// The leaders of the league agree on the loop.
-unsafe fn distribute<R>(
-    shared: &(impl Distributed<R> + ?Sized),
-    leader: &Member,
-    distribution: Policy,
-    how: ParallelFor,
-) -> R {
-    let (policy, progress) = (Policy { kind: ScheduleKind::Static, ..distribution }, &Progress::default());
-    let mut total = shared.nothing();
-    let share = Share { member: leader, iterations: 0..shared.count(), policy, progress, slot: None };
-    share.run(&Manner { grain: 0, ..*shared.manner() }, |chunks| {
-        // SAFETY: each chunk goes to one leader.
-        chunks.for_each(|chunk| shared.merge()(&mut total, unsafe { shared.fork_for(how, chunk, leader.number()) }));
-    });
-    total
-}
-
-#[cfg(not(omp_device))]
-#[inline(never)]
-fn run_league<R: Send>(shared: &dyn Distributed<R>, how: &TeamsLoop) -> R {
-    // SAFETY: the fork is run at once, and its leaders share the loop.
-    let outcome = unsafe {
-        let lead = |leader: &Member| distribute(shared, leader, how.distribution, how.team);
-        Fork::teams(shared.manner().site, how.league, true).run(lead, shared.merge())
-    };
-    outcome.expect("a loop's body cannot cancel its region")
 }
 
 /// What one thread does with its chunks. Unlike `dyn Fn`, it needs no shims.
@@ -240,12 +194,12 @@ forking_drivers! {
     // SAFETY: this is the only team.
     ParallelFor => |how, shared| unsafe { shared.fork(how, 0..shared.space.count(), 0) };
     // SAFETY: each leader has a space of its own. Where they cut up one place, their claims show that they agree.
-    DistributeParallelFor<'_> => |how, shared| unsafe { distribute(&shared, how.0.member, how.0.policy, how.1) };
+    DistributeParallelFor<'_> => |how, shared| unsafe { league::distribute(&shared, how.0.member, how.0.policy, how.1) };
     TeamsLoop => |how, shared| {
         #[cfg(omp_device)]
         return super::device::run_grid(&how, shared.job, shared.space, shared.body);
         #[cfg(not(omp_device))]
-        run_league(&shared, &how)
+        league::run_league(&shared, &how)
     };
 }
 

@@ -14,6 +14,7 @@ mod device;
 mod dispatch;
 mod forking;
 mod job;
+mod league;
 #[cfg(all(test, loom))]
 mod models;
 mod ordered;

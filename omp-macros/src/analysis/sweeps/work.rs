@@ -8,7 +8,7 @@ use crate::analysis::accumulation::Update;
 use crate::analysis::expressions::{is_internal, unwrapped};
 use crate::analysis::methods;
 use crate::syntax::{Place, Step};
-use crate::walk::{Definition, Scope};
+use crate::walk::{Definition, Frame, FrameKind, Scope};
 
 /// The operations in a loop's body.
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub(super) struct Operations {
     divides: bool,
     /// Whether it calls something that may have no vector form.
     calls: bool,
+    /// Whether it makes a value of a type that a copy of the body would not share.
+    has_closure: bool,
 }
 
 impl Operations {
@@ -34,6 +36,7 @@ impl Operations {
                 let is_known = function.path.segments.last().is_some_and(|last| methods::vectorises(&last.ident));
                 self.calls |= function.path.leading_colon.is_none() && !is_known;
             }
+            Expr::Closure(_) | Expr::Async(_) => self.has_closure = true,
             _ => {}
         }
     }
@@ -43,7 +46,8 @@ impl Survey {
     /// Whether the body is short, and every iteration takes an element that cannot be foreseen, as in `x[column[k]]`.
     pub fn gathers(&self) -> bool {
         const SHORT: usize = 12;
-        self.uses.len() <= SHORT && self.uses.iter().any(|it| it.scope.frames.is_empty() && self.is_unforeseen(it))
+        let is_short = self.uses.len() <= SHORT && !self.operations.has_closure;
+        is_short && self.uses.iter().any(|it| it.scope.frames.is_empty() && self.is_unforeseen(it))
     }
 
     /// Whether nothing but the order of a sum may keep the loop from vectorising.
@@ -60,7 +64,10 @@ impl Survey {
     /// there, and has one term in an iteration. So nothing sees that it lags, not even after a panic.
     pub fn costly_sums(&self, outside: &Scope) -> Vec<Place> {
         let is_local = |place: &Place| {
-            let definition = place.name().and_then(|name| outside.lookup(name)).map(|binding| &binding.definition);
+            let is_captured =
+                |depth| outside.frames[depth..].iter().any(|it: &Frame| matches!(it.kind, FrameKind::Closure));
+            let binding = place.name().and_then(|name| outside.lookup(name)).filter(|it| !is_captured(it.depth));
+            let definition = binding.map(|binding| &binding.definition);
             match (definition, literal_subscript(place)) {
                 (Some(Definition::Let(value)), Some(_)) => matches!(unwrapped(value), Expr::Array(_) | Expr::Repeat(_)),
                 _ => definition.is_some() && place.steps.is_empty(),

@@ -126,7 +126,7 @@ fn rewrite(
         condition: quote!(let ::core::option::Option::Some(#first) = #sweep.first()),
         checks: quote! {
             #(let #row_names = #borrows;)*
-            #[allow(unused_variables)]
+            #[allow(unused_variables, clippy::unused_unit)]
             let (#(#run_names,)*) = { let #variable = #first; (#(#checks,)*) };
         },
         sweep,
