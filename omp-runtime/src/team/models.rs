@@ -260,14 +260,19 @@ fn threads_that_disagree_on_a_right_never_both_get_it() {
 
 #[test]
 fn a_subtree_grants_only_what_the_team_has() {
-    check(2, || {
-        let (team, subtree, granted) = (Claim::default(), Claim::default(), <[Plain; 3]>::default());
-        region(3, |member| {
-            let access = Access::elements(if member.number() == 0 { 1 } else { 2 }, true);
-            let ask_team = || team.add(1, access);
-            let is_granted = if member.number() == 0 { ask_team() } else { subtree.relay(1, access, ask_team) };
-            granted[member.number()].add(is_granted.into());
+    let writer = |guard| Access::elements(guard, true);
+    for (outsider, guards, expected) in
+        [(Access::MEASURE, [1, 1], 2), (Access::MEASURE, [1, 2], 1), (writer(3), [1, 1], 0)]
+    {
+        check(2, move || {
+            let claims = std::sync::Arc::<[Claim; 2]>::default();
+            assert!(claims[0].add(1, outsider));
+            let ask = move |guard| usize::from(claims[1].relay(1, writer(guard), || claims[0].add(1, writer(guard))));
+            let other = loom::thread::spawn({
+                let ask = ask.clone();
+                move || ask(guards[1])
+            });
+            assert_eq!(ask(guards[0]) + other.join().unwrap(), expected);
         });
-        assert!(matches!(granted.each_ref().map(Plain::get), [1, 0, 0] | [0, 1, 1]));
-    });
+    }
 }
