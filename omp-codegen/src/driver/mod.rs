@@ -14,7 +14,7 @@ pub fn run() {
     let result = match arguments.split_first() {
         Some((first, linker)) if first == hook::FLAG => hook::link(linker),
         Some(_) if arguments.iter().any(|argument| argument == nested::LIST_FLAG) => nested::list_inputs(&arguments),
-        Some((rustc, arguments)) if nested::is_inside() => nested::wrap_rustc(rustc, arguments),
+        Some(_) if nested::is_inside() => nested::wrap_rustc(&arguments),
         _ => return install::install(),
     };
     std::process::exit(result.unwrap_or_else(|error| {

@@ -85,10 +85,7 @@ impl Target {
         let directory = profile.with_file_name(concat!("omp-nested-", env!("CARGO_PKG_VERSION")));
         let metadata = arguments.codegen_values("metadata").collect::<Vec<_>>().join(" ");
         command.env("CARGO_TARGET_DIR", &directory).env("CARGO_BUILD_BUILD_DIR", &directory);
-        command
-            .env("RUSTC", &rustc.program)
-            .env("RUSTC_WRAPPER", env::current_exe()?)
-            .env("RUSTC_WORKSPACE_WRAPPER", "");
+        command.env("RUSTC", &rustc.program).env("RUSTC_WRAPPER", env::current_exe()?);
         command.env(INSIDE, &self.source).env(METADATA, metadata);
 
         let messages = output(&mut command).context(
@@ -131,7 +128,10 @@ fn output(command: &mut Command) -> Result<String> {
 }
 
 /// Runs rustc for the nested build. Flags given here, unlike `RUSTFLAGS`, leave the user's own flags in force.
-pub fn wrap_rustc(rustc: &OsStr, arguments: &[OsString]) -> Result<i32> {
+pub fn wrap_rustc(line: &[OsString]) -> Result<i32> {
+    // A workspace's own wrapper comes first. Setting that to nothing would keep cargo from caching what it asks rustc.
+    let has_wrapper = line.get(1) == env::var_os("RUSTC").as_ref();
+    let (rustc, arguments) = line[usize::from(has_wrapper)..].split_first().context("cargo named no rustc")?;
     let parsed = Arguments::new(arguments.iter().filter_map(|argument| argument.to_str()));
     let mut arguments = arguments.to_vec();
     let mut drop_pair = |is_it: fn(&str) -> bool| {

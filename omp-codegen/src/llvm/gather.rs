@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context as _, Result, bail};
 use inkwell::context::Context;
-use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Module;
 
 use super::archive::Index;
@@ -59,12 +58,8 @@ pub struct Program {
 impl Program {
     /// What the lean forms of some kernels need of [`Self::bitcode`], which is far quicker for each of them to read.
     pub fn lean_bitcode(&self, entries: &[Entry], gpu: &Machine) -> Result<Vec<u8>> {
-        let mut ir = ROOTS.to_owned();
-        for (number, Entry { body, .. }) in entries.iter().enumerate() {
-            ir += &format!("declare void @\"{body}\"(ptr)\ndefine ptr @root.{number}() {{ ret ptr @\"{body}\" }}\n");
-        }
         let context = Context::create();
-        let module = machine::extract(&context, &ir, &self.bitcode, gpu)?;
+        let module = machine::extract(&context, &roots(entries), &self.bitcode, gpu)?;
         requests::answer(&module, "__omp_pass_is_lean", true);
         gpu.run(&module, "function(sroa,sccp,simplifycfg),globaldce")?;
         machine::make_optional(&module);
@@ -72,28 +67,19 @@ impl Program {
     }
 }
 
+/// IR that mentions all that these kernels start from.
+fn roots(entries: &[Entry]) -> String {
+    let mut ir = ROOTS.to_owned();
+    for (number, Entry { body, .. }) in entries.iter().enumerate() {
+        ir += &format!("declare void @\"{body}\"(ptr)\ndefine ptr @root.{number}() {{ ret ptr @\"{body}\" }}\n");
+    }
+    ir
+}
+
 /// Gathers the kernels whose region `is_live`.
 pub fn gather(index: &Index<'_>, gpu: &Machine, options: &Options, is_live: impl Fn(&str) -> bool) -> Result<Program> {
-    let context = Context::create();
-    let module = machine::parse(&context, ROOTS)?;
-    gpu.adopt(&module);
-    let mut host = String::new();
-    let launching = index.modules.iter().filter(|bitcode| search::contains(bitcode, MARKER));
-    for (number, bitcode) in launching.enumerate() {
-        let buffer = MemoryBuffer::create_from_memory_range(bitcode, "bitcode");
-        let library = Module::parse_bitcode_from_buffer(&buffer, &context).map_err(machine::failed("read bitcode"))?;
-        host = library.get_triple().as_str().to_string_lossy().into_owned();
-        machine::make_optional(&library);
-        for (count, marker) in value::calls_of(&library, MARKER).into_iter().enumerate() {
-            marker.parent().set_name(&format!("marker.{number}.{count}"));
-            marker.parent().set_linkage(Linkage::LLVMExternalLinkage);
-        }
-        machine::link(&module, library)?;
-    }
-    resolve(&context, &module, index, gpu)?;
-    portable::finish(&module, options);
-
-    let mut entries = read_entries(&module, gpu)?;
+    let launching = Vec::from_iter(index.built().filter(|bitcode| search::contains(bitcode, MARKER)));
+    let mut entries = read_entries(&launching, index, gpu)?;
     entries.retain(|entry| is_live(&entry.key.region));
     entries.sort_by(|a, b| a.key.cmp(&b.key));
     let layout = |entry: &Entry| (entry.argument_size, entry.argument_alignment);
@@ -103,6 +89,18 @@ pub fn gather(index: &Index<'_>, gpu: &Machine, options: &Options, is_live: impl
     }
     // Each crate that uses a generic region at some type has its own copy.
     entries.dedup_by(|a, b| a.key == b.key);
+
+    let context = Context::create();
+    let module = machine::parse(&context, &roots(&entries))?;
+    gpu.adopt(&module);
+    let mut host = String::new();
+    for bitcode in launching {
+        let library = Launching::read(&context, bitcode)?.module;
+        host = library.get_triple().as_str().to_string_lossy().into_owned();
+        machine::link(&module, library)?;
+    }
+    resolve(&context, &module, index, gpu)?;
+    portable::finish(&module, options);
     machine::make_optional(&module);
     Ok(Program {
         entries,
@@ -116,7 +114,7 @@ pub fn gather(index: &Index<'_>, gpu: &Machine, options: &Options, is_live: impl
 fn requires(index: &Index<'_>) -> String {
     const CLAUSES: [&str; 4] =
         ["unified_shared_memory", "unified_address", "dynamic_allocators", "atomic_default_mem_order"];
-    let names = index.modules.iter().flat_map(|bitcode| search::after_each(bitcode, "__omp_requires_"));
+    let names = index.built().flat_map(|bitcode| search::after_each(bitcode, "__omp_requires_"));
     let clauses = names.filter_map(|name| CLAUSES.into_iter().find(|clause| name.starts_with(clause.as_bytes())));
     Vec::from_iter(clauses.collect::<BTreeSet<_>>()).join(" ")
 }
@@ -125,40 +123,70 @@ fn requires(index: &Index<'_>) -> String {
 fn resolve<'ctx>(context: &'ctx Context, module: &Module<'ctx>, index: &Index<'_>, gpu: &Machine) -> Result<()> {
     let mut asked = BTreeSet::new();
     loop {
-        portable::rewrite(context, module, gpu, |name| index.system.contains(name.as_bytes()))?;
+        portable::rewrite(context, module, gpu, |name| index.is_system(name))?;
         let lacking = value::globals(module).into_iter().filter(|global| global.is_declaration()).map(Value::name);
         let lacking: Vec<_> = lacking.filter(|name| !name.starts_with("llvm.") && asked.insert(name.clone())).collect();
-        if lacking.is_empty() {
+        let wanted = lacking.iter().filter(|name| !portable::is_primitive(name));
+        let modules: BTreeSet<_> = wanted.flat_map(|name| index.defining(name)).collect();
+        if modules.is_empty() {
             return Ok(());
         }
-        let defines = |name: &String| {
-            let loose = |&module: &usize| search::contains(index.modules[module], name);
-            let listed = index.symbols.get(name.as_bytes()).copied();
-            listed.map_or_else(|| index.loose.iter().copied().filter(loose).collect(), |module| vec![module])
-        };
-        let wanted = lacking.iter().filter(|name| !portable::is_primitive(name));
-        for number in wanted.flat_map(defines).collect::<BTreeSet<_>>() {
-            let library = value::read_lazily(context, index.modules[number]).context("LLVM failed to read bitcode")?;
-            machine::make_optional(&library);
-            machine::link(module, library)?;
+        for number in modules {
+            machine::link(module, machine::read_library(context, index.module(number))?)?;
         }
     }
 }
 
-/// Folds the arguments of each marker to constants, in a copy that has no kernel bodies to optimise.
-fn read_entries(module: &Module<'_>, gpu: &Machine) -> Result<Vec<Entry>> {
-    const BODY: usize = 7;
-    for (number, marker) in value::calls_of(module, MARKER).into_iter().enumerate() {
-        let body = marker.operands()[BODY];
-        body.set_name(&format!("{}.{number}", body.name()));
-        body.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+/// A library with target regions, none of whose code has been read yet. So its functions are known by name.
+struct Launching<'ctx> {
+    module: Module<'ctx>,
+    /// The functions that call [`MARKER`].
+    markers: Vec<Value<'ctx>>,
+    /// The symbols that are the last argument of those calls.
+    bodies: Vec<String>,
+}
+
+impl<'ctx> Launching<'ctx> {
+    fn read(context: &'ctx Context, bitcode: &[u8]) -> Result<Self> {
+        let module = machine::read_library(context, bitcode)?;
+        let (mut markers, mut bodies) = (Vec::new(), Vec::new());
+        for function in value::functions(&module) {
+            let symbol = function.name();
+            if function.is_declaration() || !search::contains(symbol.as_bytes(), "6device5start4mark") {
+                continue;
+            }
+            // A name may end in generic arguments.
+            match portable::demangle(&symbol).split("::<").next() {
+                Some("omp_runtime::device::start::mark") => markers.push(function),
+                Some("omp_runtime::device::start::mark::body") => {
+                    function.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+                    bodies.push(symbol);
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { module, markers, bodies })
     }
-    let copy = module.clone();
-    for marker in value::calls_of(&copy, MARKER) {
-        portable::remove_body(&copy, marker.operands()[BODY]);
+}
+
+/// Folds the arguments of each marker to constants. Empty bodies keep the real ones out of the link.
+fn read_entries(launching: &[&[u8]], index: &Index<'_>, gpu: &Machine) -> Result<Vec<Entry>> {
+    let context = Context::create();
+    let libraries = launching.iter().map(|bitcode| Launching::read(&context, bitcode)).collect::<Result<Vec<_>>>()?;
+    let bodies: BTreeSet<_> = libraries.iter().flat_map(|library| &library.bodies).collect();
+    let empty = Vec::from_iter(bodies.iter().map(|body| format!("define void @\"{body}\"(ptr) {{ ret void }}\n")));
+    let module = machine::parse(&context, &empty.concat())?;
+    gpu.adopt(&module);
+    for (number, library) in libraries.into_iter().enumerate() {
+        for (count, marker) in library.markers.into_iter().enumerate() {
+            marker.set_name(&format!("marker.{number}.{count}"));
+            marker.set_linkage(Linkage::LLVMExternalLinkage);
+        }
+        machine::link(&module, library.module)?;
     }
-    ["roots", "starts"].iter().filter_map(|name| value::function(&copy, name)).for_each(Value::erase);
-    gpu.run(&copy, "globaldce,default<O2>")?;
-    let entries = value::calls_of(&copy, MARKER).into_iter().map(Entry::read).collect::<Option<_>>();
+    resolve(&context, &module, index, gpu)?;
+    portable::forget_processor(&module);
+    gpu.run(&module, "default<O2>")?;
+    let entries = value::calls_of(&module, MARKER).into_iter().map(Entry::read).collect::<Option<_>>();
     entries.context("a kernel's key is not a constant; omp and omp-codegen must have the same version")
 }

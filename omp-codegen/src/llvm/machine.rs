@@ -82,6 +82,17 @@ pub fn make_optional(module: &Module<'_>) {
     }
 }
 
+/// A module of optional definitions, each of which is read from `bitcode` only when a link needs it.
+pub fn read_library<'ctx>(context: &'ctx Context, bitcode: &[u8]) -> Result<Module<'ctx>> {
+    let library = read_lazily(context, bitcode)?;
+    make_optional(&library);
+    Ok(library)
+}
+
+fn read_lazily<'ctx>(context: &'ctx Context, bitcode: &[u8]) -> Result<Module<'ctx>> {
+    value::read_lazily(context, bitcode).ok_or_else(|| anyhow!("LLVM failed to read bitcode"))
+}
+
 /// Moves into `module` what it needs of `library`.
 pub fn link<'ctx>(module: &Module<'ctx>, library: Module<'ctx>) -> Result<()> {
     library.set_triple(&module.get_triple());
@@ -93,7 +104,7 @@ pub fn link<'ctx>(module: &Module<'ctx>, library: Module<'ctx>) -> Result<()> {
 pub fn extract<'ctx>(context: &'ctx Context, ir: &str, bitcode: &[u8], machine: &Machine) -> Result<Module<'ctx>> {
     let module = parse(context, ir)?;
     machine.adopt(&module);
-    link(&module, value::read_lazily(context, bitcode).ok_or_else(|| anyhow!("LLVM failed to read bitcode"))?)?;
+    link(&module, read_lazily(context, bitcode)?)?;
     Ok(module)
 }
 

@@ -56,7 +56,7 @@ pub fn is_allocator(path: &str) -> bool {
 }
 
 /// Turns a definition into a declaration.
-pub fn remove_body<'ctx>(module: &Module<'ctx>, function: Value<'ctx>) {
+fn remove_body<'ctx>(module: &Module<'ctx>, function: Value<'ctx>) {
     let name = function.name();
     function.set_name("");
     function.replace_with(value::declare(module, &name, function.content_type()));
@@ -161,12 +161,19 @@ fn lower<'ctx>(context: &'ctx Context, module: &Module<'ctx>, instruction: Value
     instruction.replace_with(instruction.before().call(function, &operands));
 }
 
-/// Sets the attributes and flags of the finished module.
-pub fn finish(module: &Module<'_>, options: &Options) {
-    for function in value::functions(module).into_iter().filter(|function| !function.name().starts_with("llvm.")) {
+/// Removes the attributes that describe the host.
+pub fn forget_processor(module: &Module<'_>) {
+    for function in value::functions(module) {
         for name in ["target-cpu", "target-features", "probe-stack", "frame-pointer", "uwtable", "nonlazybind"] {
             function.remove_attribute(name);
         }
+    }
+}
+
+/// Sets the attributes and flags of the finished module.
+pub fn finish(module: &Module<'_>, options: &Options) {
+    forget_processor(module);
+    for function in value::functions(module).into_iter().filter(|function| !function.name().starts_with("llvm.")) {
         function.set_convention(LLVMCallConv::LLVMCCallConv);
         function.set_section("");
         function.add_attribute("nounwind");

@@ -20,7 +20,7 @@ unsafe extern "C" {
     );
 }
 
-/// Leaves the marker of a kernel in the bitcode.
+/// Leaves the marker of a kernel in the bitcode. The pass finds this function and `body` by their paths.
 #[inline(never)]
 pub(super) fn mark<K, B: Fn(A), A>(identity: impl Fn(&K) -> Identity) {
     unsafe extern "C" fn body<B: Fn(A), A>(arguments: *const u8) {
