@@ -1,5 +1,6 @@
 //! Getting the threads of a region, and giving them back.
 
+use std::mem::ManuallyDrop;
 use std::panic::resume_unwind;
 
 use super::context;
@@ -34,8 +35,9 @@ pub struct Request {
 pub struct Fork {
     site: &'static Site,
     setting: Setting,
-    /// `None` when the region runs on this thread alone, or on rayon's.
-    crew: Option<Box<Crew>>,
+    /// `None` when the region runs on this thread alone, or on rayon's. `drop` takes it, so that no program has to build
+    /// the code that drops a crew.
+    crew: ManuallyDrop<Option<Box<Crew>>>,
     warm: Warm,
 }
 
@@ -81,7 +83,8 @@ impl Fork {
         };
         let bind = if crew.is_some() { request.bind.unwrap_or(icvs.proc_bind) } else { ProcBind::False };
         let (icvs, patience) = (icvs.nested(first.level), Patience::among(first.threads * first.league.size));
-        Self { site, setting: Setting { size, league: false, bind, icvs, patience, first }, crew, warm: Warm::NOTHING }
+        let setting = Setting { size, league: false, bind, icvs, patience, first };
+        Self { site, setting, crew: ManuallyDrop::new(crew), warm: Warm::NOTHING }
     }
 
     /// Gets the threads that lead the teams of a `teams` region. Unless told otherwise, the CPUs go to one team if it
@@ -104,7 +107,7 @@ impl Fork {
         Self {
             site,
             setting: Setting { size, league: true, bind, icvs, patience: Patience::among(size), first },
-            crew,
+            crew: ManuallyDrop::new(crew),
             warm: Warm::NOTHING,
         }
     }
@@ -142,7 +145,7 @@ impl Fork {
     unsafe fn run_job(mut self, job: &Job, result: &Mailbox) -> bool {
         trace::count_call(self.site);
         // SAFETY: the caller's promise.
-        let Some(crew) = &mut self.crew else { return unsafe { job.run_detached(&self.setting, result) } };
+        let Some(crew) = &mut *self.crew else { return unsafe { job.run_detached(&self.setting, result) } };
         crew.prepare(&self.setting);
         // SAFETY: the crew is idle, and `take_part` returns only when every thread has finished with the body.
         let joined = unsafe { job.take_part(&crew.team, 0, crew.epoch, result) };
@@ -153,7 +156,6 @@ impl Fork {
 }
 
 impl Drop for Fork {
-    #[inline]
     fn drop(&mut self) {
         if let Some(crew) = self.crew.take() {
             crew.put_back();

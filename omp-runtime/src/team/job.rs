@@ -97,12 +97,9 @@ pub(crate) struct Warm {
 impl Warm {
     pub(super) const NOTHING: Self = Self { start: std::ptr::null(), size: 0 };
 
-    /// All from the first of `parts` to the end of the last, which lie in one stack frame.
-    #[inline(never)]
-    pub(crate) fn around(parts: &[(*const u8, usize); 4]) -> Self {
-        let parts = || parts.iter().filter(|part| part.1 != 0);
-        let start = parts().map(|part| part.0).min().unwrap_or(std::ptr::null());
-        Self { start, size: parts().map(|part| part.0.addr() - start.addr() + part.1).max().unwrap_or(0) }
+    #[inline]
+    pub(crate) fn of<T: ?Sized>(value: &T) -> Self {
+        Self { start: std::ptr::from_ref(value).cast(), size: size_of_val(value) }
     }
 
     #[inline]

@@ -4,7 +4,7 @@
 //! All threads pass the same constructs, so all decide alike where a barrier must be added, without talking. Should
 //! they not, the shared [`Claim`] refuses the second of two accesses that conflict, before it is made.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::Cell;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -27,21 +27,30 @@ struct TableEntry {
     epoch: u64,
     /// The address of the part of the place that it is for.
     part: usize,
-    table: Arc<dyn Any + Send + Sync>,
+    table: AnyTable,
 }
 
+type AnyTable = Arc<dyn Any + Send + Sync>;
+
 impl SharedTable {
+    #[inline]
     fn get<T: Any + Send + Sync>(&self, epoch: u64, part: usize, build: impl FnOnce() -> T) -> Arc<T> {
+        let mut build = Some(build);
+        let build = &mut || Arc::new(build.take().expect("a table is built once")()) as AnyTable;
+        self.get_any(epoch, part, TypeId::of::<T>(), build).downcast().expect("the table has its type")
+    }
+
+    /// On the host it is built once, and not in each program.
+    #[cfg_attr(omp_device, inline(always))]
+    fn get_any(&self, epoch: u64, part: usize, kind: TypeId, build: &mut dyn FnMut() -> AnyTable) -> AnyTable {
         let mut entries = lock(&self.0);
         // A right that is carried over a barrier keeps its table, since it keeps its borrows.
         entries.retain(|entry| entry.epoch == epoch || Arc::strong_count(&entry.table) > 1);
-        for entry in entries.iter_mut().filter(|entry| entry.part == part) {
-            if let Ok(table) = entry.table.clone().downcast() {
-                entry.epoch = epoch;
-                return table;
-            }
+        if let Some(entry) = entries.iter_mut().find(|entry| entry.part == part && (*entry.table).type_id() == kind) {
+            entry.epoch = epoch;
+            return entry.table.clone();
         }
-        let table = Arc::new(build());
+        let table = build();
         entries.push(TableEntry { epoch, part, table: table.clone() });
         table
     }

@@ -13,20 +13,22 @@ use crate::team::Progress;
 macro_rules! proven_copy {
     ($(#[$attribute:meta])* $name:ident) => {
         mod $name {
-            use super::{Captures, Clause, Flow, Iteration, Job, Outcome, Range, Space};
+            use super::{Captures, Clause, Flow, Iteration, Job, Outcome, Progress, Range, Space, Worker};
 
             $(#[$attribute])*
             #[expect(clippy::too_many_arguments)]
             pub(super) unsafe fn run<E: Captures, C: Clause, const STOPS: bool, S: Space, X>(
                 job: &Job<E, C, STOPS>,
                 space: &S,
-                first: Iteration<'_>,
-                chunks: impl Iterator<Item = Range<u64>>,
-                body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+                worker: Worker,
+                progress: &Progress,
+                mut chunks: impl Iterator<Item = Range<u64>>,
+                mut body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
                 a: E::A, b: E::B, c: E::C, d: E::D, e: E::E, f: E::F, g: E::G, h: E::H,
             ) -> Outcome<C::Partial, X> {
+                let (first, env) = (job.first(worker, progress).proven(), job.env.with((a, b, c, d, e, f, g, h)));
                 // SAFETY: the contract of `run_share`.
-                unsafe { job.run_chunks(space, first.proven(), job.env.with((a, b, c, d, e, f, g, h)), chunks, body) }
+                unsafe { job.run_chunks(space, first, env, &mut chunks, &mut body) }
             }
         }
     };
@@ -60,20 +62,18 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         chunks: impl Iterator<Item = Range<u64>>,
         body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
-        let (first, (a, b, c, d, e, f, g, h)) = (self.first(worker, progress), self.env.arrays());
-        // SAFETY: the caller's promise, and the CPU has the features of its copy.
-        unsafe {
-            // Arrays are seldom aligned to 64 bytes, so a loop that mostly copies data is faster with AVX2.
-            #[cfg(all(target_arch = "x86_64", not(omp_device)))]
-            if const { C::WIDEST } && self.is_proven() && Width::best() == Width::Wide {
-                return wide::run(self, space, first, chunks, body, a, b, c, d, e, f, g, h);
-            }
-            if self.is_proven() && Width::best() != Width::Narrow {
-                usual::run(self, space, first, chunks, body, a, b, c, d, e, f, g, h)
-            } else {
-                self.run_called(space, first, chunks, body)
-            }
+        let width = if self.is_proven() { Width::best() } else { Width::Narrow };
+        if matches!(width, Width::Narrow) {
+            // SAFETY: the caller's promise.
+            return unsafe { self.run_called(space, worker, progress, chunks, body) };
         }
+        let copy = usual::run;
+        // Arrays are seldom aligned to 64 bytes, so a loop that mostly copies data is faster with AVX2.
+        #[cfg(all(target_arch = "x86_64", not(omp_device)))]
+        let copy = if const { C::WIDEST } && matches!(width, Width::Wide) { wide::run } else { copy };
+        let (a, b, c, d, e, f, g, h) = self.env.arrays();
+        // SAFETY: the caller's promise, and the CPU has the features of its copy.
+        unsafe { copy(self, space, worker, progress, chunks, body, a, b, c, d, e, f, g, h) }
     }
 
     /// [`Self::run_share`] with the vector instructions of the caller, and no call.
@@ -86,11 +86,11 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         space: &S,
         worker: Worker,
         progress: &Progress,
-        chunks: impl Iterator<Item = Range<u64>>,
-        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+        mut chunks: impl Iterator<Item = Range<u64>>,
+        mut body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
         // SAFETY: the caller's promise.
-        unsafe { self.run_chunks(space, self.first(worker, progress).proven(), self.env, chunks, body) }
+        unsafe { self.run_chunks(space, self.first(worker, progress).proven(), self.env, &mut chunks, &mut body) }
     }
 
     #[inline(always)]
@@ -99,24 +99,29 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
     }
 
     #[inline(always)]
-    pub(super) fn first<'a>(&self, worker: Worker, progress: &'a Progress) -> Iteration<'a> {
+    fn first<'a>(&self, worker: Worker, progress: &'a Progress) -> Iteration<'a> {
         let Manner { tracked, covered, .. } = self.manner;
         Iteration { index: 0, worker, tracked, covered, lane: NO_LANE, progress: STOPS.then_some(progress) }
     }
 
+    /// [`Self::run_share`] with every check.
+    ///
+    /// # Safety
+    /// As for [`Self::run_share`].
     #[inline(always)]
     pub(super) unsafe fn run_called<S: Space, X>(
         &self,
         space: &S,
-        first: Iteration<'_>,
+        worker: Worker,
+        progress: &Progress,
         chunks: impl Iterator<Item = Range<u64>>,
-        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+        mut body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
-        let body = &mut { body };
+        let body = &mut body;
         #[cfg(not(omp_device))]
         let body: &mut dyn Body<S::Item, E, C::State, X> = body;
         // SAFETY: the contract of `run_share`.
-        unsafe { self.run_general(space, first, chunks, body) }
+        unsafe { self.run_general(space, worker, progress, chunks, body) }
     }
 
     /// Few programs run this copy, so it calls the body, and loops of the same types share it.
@@ -125,26 +130,63 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
     unsafe fn run_general<S: Space, X>(
         &self,
         space: &S,
-        first: Iteration<'_>,
-        chunks: impl Iterator<Item = Range<u64>>,
+        worker: Worker,
+        progress: &Progress,
+        mut chunks: impl Iterator<Item = Range<u64>>,
         body: &mut (impl Body<S::Item, E, C::State, X> + ?Sized),
     ) -> Outcome<C::Partial, X> {
-        let body = as_body(
+        let mut body = as_body(
             #[inline(always)]
             |iteration, item, _, state| body.run(iteration, item, &self.env, state),
         );
+        let first = Iteration { covered: false, ..self.first(worker, progress) };
         // SAFETY: the contract of `run_share`.
-        unsafe { self.run_chunks(space, Iteration { covered: false, ..first }, self.env, chunks, body) }
+        unsafe { self.run_chunks(space, first, self.env, &mut chunks, &mut body) }
     }
 
+    /// Each copy of each loop holds this code, so it owns little that a panic would have to drop.
     #[inline(always)]
     unsafe fn run_chunks<S: Space, X>(
         &self,
         space: &S,
         first: Iteration<'_>,
         env: E,
-        chunks: impl Iterator<Item = Range<u64>>,
-        mut body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+        chunks: &mut impl Iterator<Item = Range<u64>>,
+        body: &mut impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    ) -> Outcome<C::Partial, X> {
+        if const { STOPS } {
+            // SAFETY: the contract of `run_share`.
+            return unsafe { self.run_until_stopped(space, first, env, chunks, body) };
+        }
+        let (mut state, mut ran_last) = (self.clauses.start(), false);
+        for chunk in chunks {
+            self.clauses.begin_chunk(&mut state, &chunk);
+            ran_last |= chunk.end == space.count();
+            let (state, body, first, env) = (&mut state, &mut *body, &first, &env);
+            // SAFETY: the contract of `run_share`.
+            let _ = unsafe {
+                space.each::<C>(
+                    chunk,
+                    #[inline(always)]
+                    move |index, lane, item| {
+                        (*body)(Iteration { index, lane, ..*first }, item, *env, state);
+                        ControlFlow::Continue(())
+                    },
+                )
+            };
+        }
+        Outcome { partial: self.clauses.finish(state, ran_last), exit: None }
+    }
+
+    /// [`Self::run_chunks`] for a body that may cancel or leave the loop.
+    #[inline(always)]
+    unsafe fn run_until_stopped<S: Space, X>(
+        &self,
+        space: &S,
+        first: Iteration<'_>,
+        env: E,
+        chunks: &mut impl Iterator<Item = Range<u64>>,
+        body: &mut impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
         let mut state = self.clauses.start();
         let (mut stop, mut ran_last) = (Outcome { partial: (), exit: None }, false);
@@ -158,16 +200,16 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
                     #[inline(always)]
                     |index, lane, item| {
                         let iteration = Iteration { index, lane, ..first };
-                        if STOPS && iteration.is_cut_off() {
+                        if iteration.is_cut_off() {
                             return ControlFlow::Break(());
                         }
-                        let spared = match body(iteration, item, env, &mut state) {
-                            Flow::Cancel if STOPS => 0,
-                            Flow::Exit(value) if STOPS => {
+                        let spared = match (*body)(iteration, item, env, &mut state) {
+                            Flow::Next => return ControlFlow::Continue(()),
+                            Flow::Cancel => 0,
+                            Flow::Exit(value) => {
                                 stop.leave((index, value));
                                 index
                             }
-                            _ => return ControlFlow::Continue(()),
                         };
                         first.progress.inspect(|progress| progress.cut_off(spared));
                         ControlFlow::Break(())

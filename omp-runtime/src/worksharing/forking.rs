@@ -32,13 +32,58 @@ const fn shortest_worth_a_call(lanes: usize) -> u64 {
 }
 
 /// A loop that several threads can run.
-struct Shared<'a, E, C, S, B, const STOPS: bool> {
-    job: &'a Job<E, C, STOPS>,
-    space: &'a S,
-    body: &'a B,
+struct Shared<E, C, S, B, const STOPS: bool> {
+    job: Job<E, C, STOPS>,
+    space: S,
+    body: B,
 }
 
-impl<E, C, S, B, X, const STOPS: bool> Shared<'_, E, C, S, B, STOPS>
+/// What one thread does with its chunks.
+trait Work<R>: Sync {
+    /// # Safety
+    /// As for [`Job::run_share`].
+    unsafe fn run(&self, worker: Worker, progress: &Progress, chunks: &mut Chunks<'_>) -> R;
+}
+
+impl<E, C, S, B, X, const STOPS: bool> Work<Outcome<C::Partial, X>> for Shared<E, C, S, B, STOPS>
+where
+    E: Captures + Sync,
+    C: Clause + Sync,
+    S: Space + Sync,
+    B: Fn(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X> + Sync,
+{
+    #[cfg_attr(omp_device, inline(always))]
+    unsafe fn run(&self, worker: Worker, progress: &Progress, chunks: &mut Chunks<'_>) -> Outcome<C::Partial, X> {
+        // SAFETY: the caller's promise.
+        unsafe { self.job.run_share(&self.space, worker, progress, chunks, super::inlined(&self.body)) }
+    }
+}
+
+/// A loop that cannot be left. On a device, even an exit that cannot exist would be shuffled from thread to thread.
+#[cfg(omp_device)]
+struct Unbroken<'a, W, X>(&'a W, std::marker::PhantomData<fn(X)>);
+
+#[cfg(omp_device)]
+impl<P, X, W: Work<Outcome<P, X>>> Work<P> for Unbroken<'_, W, X> {
+    #[inline(always)]
+    unsafe fn run(&self, worker: Worker, progress: &Progress, chunks: &mut Chunks<'_>) -> P {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.run(worker, progress, chunks) }.partial
+    }
+}
+
+impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
+    /// What is left of a team's `policy`, given the needs of this loop.
+    #[inline(always)]
+    fn restrict(&self, policy: Policy) -> Policy {
+        let monotonic = policy.monotonic || self.is_monotonic();
+        // Private copies would show which thread ran what, and so would the bits of a sum.
+        let is_pinned = matches!(policy.kind, ScheduleKind::Auto) && (size_of::<C::State>() != 0 || monotonic);
+        Policy { kind: if is_pinned { Policy::STATIC.kind } else { policy.kind }, monotonic, ..policy }
+    }
+}
+
+impl<E, C, S, B, X, const STOPS: bool> Shared<E, C, S, B, STOPS>
 where
     E: Captures + Sync,
     C: Clause<Partial: Send> + Sync,
@@ -52,33 +97,23 @@ where
     /// No one else runs those iterations, or has that number.
     #[inline(always)]
     unsafe fn fork(&self, how: ParallelFor, iterations: Range<u64>, team: usize) -> Outcome<C::Partial, X> {
-        let Self { job, space, body } = *self;
-        let mut policy = Policy { monotonic: how.policy.monotonic || job.is_monotonic(), ..how.policy };
-        // Private copies would show which thread ran what, and so would the bits of a sum.
-        if policy.kind == ScheduleKind::Auto && (size_of::<C::State>() != 0 || policy.monotonic) {
-            policy.kind = Policy::STATIC.kind;
-        }
-        let work = move |worker, progress: &Progress, chunks: &mut Chunks<'_>| {
-            // SAFETY: the dispatchers of a team give each iteration to one thread.
-            unsafe { job.run_share(space, worker, progress, chunks, super::inlined(body)) }
-        };
-        let parts = [extent(job), extent(space), extent(body), extent(&work)];
-        let work = &work;
-        // On a device, even an exit that cannot exist would be shuffled from thread to thread.
+        let (manner, part) = (&self.job.manner, (iterations, team));
         #[cfg(omp_device)]
         if !STOPS {
-            let work =
-                move |worker, progress: &Progress, chunks: &mut Chunks<'_>| work(worker, progress, chunks).partial;
-            let partial = fork_team(&job.manner, how, (iterations, team), &work, C::merge, parts);
+            // SAFETY: the caller's promise.
+            let partial = unsafe { fork_team(manner, how, part, &Unbroken(self, Default::default()), C::merge) };
             return Outcome { partial, exit: None };
         }
+        let work = self;
         #[cfg(not(omp_device))]
         let work: &dyn Work<_> = work;
-        fork_team(&job.manner, ParallelFor { policy, ..how }, (iterations, team), work, Outcome::merge::<C>, parts)
+        let how = ParallelFor { policy: self.job.restrict(how.policy), ..how };
+        // SAFETY: the caller's promise.
+        unsafe { fork_team(manner, how, part, work, Outcome::merge::<C>) }
     }
 }
 
-impl<E, C, S, B, X, const STOPS: bool> Distributed<Outcome<C::Partial, X>> for Shared<'_, E, C, S, B, STOPS>
+impl<E, C, S, B, X, const STOPS: bool> Distributed<Outcome<C::Partial, X>> for Shared<E, C, S, B, STOPS>
 where
     E: Captures + Sync,
     C: Clause<Partial: Send> + Sync,
@@ -113,35 +148,20 @@ where
     }
 }
 
-/// What one thread does with its chunks. Unlike `dyn Fn`, it needs no shims.
-trait Work<R>: Sync {
-    fn run(&self, worker: Worker, progress: &Progress, chunks: &mut Chunks<'_>) -> R;
-}
-
-impl<R, W: Fn(Worker, &Progress, &mut Chunks<'_>) -> R + Sync> Work<R> for W {
-    #[cfg_attr(omp_device, inline(always))]
-    fn run(&self, worker: Worker, progress: &Progress, chunks: &mut Chunks<'_>) -> R {
-        self(worker, progress, chunks)
-    }
-}
-
-#[inline(always)]
-fn extent<T>(value: &T) -> (*const u8, usize) {
-    (std::ptr::from_ref(value).cast(), size_of::<T>())
-}
-
-/// Calls `work` on each thread of a new team, with its chunks of `iterations`. It reads `parts` first.
+/// Calls `work` on each thread of a new team, with its chunks of `iterations`.
 ///
 /// All loops with one type of result share a copy of this, which halves the time that a loop takes to build.
+///
+/// # Safety
+/// As for [`Shared::fork`].
 #[cfg_attr(omp_device, inline(always))]
 #[cfg_attr(not(omp_device), inline(never))]
-fn fork_team<R: Send>(
+unsafe fn fork_team<R: Send>(
     manner: &Manner,
     ParallelFor { request, policy }: ParallelFor,
     (iterations, team): (Range<u64>, usize),
     work: &(impl Work<R> + ?Sized),
     merge: fn(&mut R, R),
-    #[cfg_attr(omp_device, expect(unused_variables))] parts: [(*const u8, usize); 4],
 ) -> R {
     let (site, progress) = (manner.site, &*CachePadded::<Progress>::default());
     // SAFETY: the fork is run below.
@@ -151,7 +171,7 @@ fn fork_team<R: Send>(
     let (fork, trial) = {
         let may_balance = policy.kind == ScheduleKind::Auto && fork.size() > 1;
         let trial = may_balance.then(|| super::balance::Trial::begin(site, iterations.end - iterations.start));
-        (fork.warming(crate::team::Warm::around(&parts)), trial)
+        (fork.warming(crate::team::Warm::of(work)), trial)
     };
     #[cfg(not(omp_device))]
     let steals = steals || trial.as_ref().is_some_and(|trial| trial.was_long);
@@ -160,7 +180,8 @@ fn fork_team<R: Send>(
         let id = (team * MAX_THREADS + member.number()) as u32;
         let worker = Worker { id, ..Worker::thread(member.number()) };
         let share = Share { member, iterations: iterations.clone(), policy, progress, slot };
-        share.run(manner, |chunks| work.run(worker, progress, chunks))
+        // SAFETY: the dispatchers of a team give each iteration to one thread.
+        share.run(manner, |chunks| unsafe { work.run(worker, progress, chunks) })
     };
     let result = fork.run(share, merge).expect("a loop's body cannot cancel its region");
     #[cfg(not(omp_device))]
@@ -184,7 +205,7 @@ macro_rules! forking_drivers {
                 space: S,
                 body: B,
             ) -> Outcome<C::Partial, X> {
-                let ($this, $shared) = (self, Shared { job: &job, space: &space, body: &body });
+                let ($this, $shared) = (self, Shared { job, space, body });
                 $drive
             }
         }
@@ -197,7 +218,7 @@ forking_drivers! {
     DistributeParallelFor<'_> => |how, shared| unsafe { league::distribute(&shared, how.0.member, how.0.policy, how.1) };
     TeamsLoop => |how, shared| {
         #[cfg(omp_device)]
-        return super::device::run_grid(&how, shared.job, shared.space, shared.body);
+        return super::device::run_grid(&how, &shared.job, &shared.space, &shared.body);
         #[cfg(not(omp_device))]
         league::run_league(&shared, &how)
     };
@@ -225,7 +246,7 @@ where
         // SAFETY: there is one chunk.
         unsafe {
             if const { NESTED || cfg!(omp_device) } {
-                moved.0.run_called(&moved.1, moved.0.first(worker, progress), chunk, body)
+                moved.0.run_called(&moved.1, worker, progress, chunk, body)
             } else {
                 moved.0.run_share(&moved.1, worker, progress, chunk, body)
             }
