@@ -4,7 +4,7 @@
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | `site`, `sync`, `stderr`, `trace` | Where a directive stands, the loom shim, warnings, and the timeline. |
+//! | `site`, `sync`, `cache`, `stderr`, `trace` | Where a directive stands, the loom shim, warnings, and the timeline. |
 //! | `control`, `inside` | What a kernel shares with its host, and the primitives that it runs on. |
 //! | `fault`, `memory`, `env`, `global`, `atomic` | Messages, allocators, the `OMP_*` variables, statics and atomics. |
 //! | `team` | Threads, barriers, and the scheduler that runs tasks while they wait. |
@@ -19,6 +19,7 @@
 #![cfg_attr(doc, doc(hidden))]
 
 pub mod atomic;
+mod cache;
 mod control;
 pub mod data;
 pub mod device;

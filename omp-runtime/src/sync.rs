@@ -50,18 +50,6 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-/// Starts to bring the cache line at `address` to this core.
-#[inline(always)]
-pub(crate) fn prefetch(
-    #[cfg_attr(any(omp_device, not(target_arch = "x86_64")), expect(unused_variables))] address: *const u8,
-) {
-    // SAFETY: a prefetch reads nothing, whatever the address.
-    #[cfg(all(target_arch = "x86_64", not(omp_device)))]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
-    }
-}
-
 /// Waits a moment for a thread that is a few stores from done, unless it has lost its CPU.
 #[inline]
 pub(crate) fn snooze(waits: &mut u32) {

@@ -96,6 +96,21 @@ fn histogram(values: &[usize], counts: &mut [u32]) {
 
 #[test]
 #[omp::enable]
+fn large_copies_arrive_whole() {
+    on_each_team(|| {
+        let (mut on_heap, mut inline, mut nested) = (vec![1u32; 1000], [1u64; 300], vec![vec![1u8; 2]; 100]);
+        #[omp::parallel_for(reduction(+: on_heap, inline, nested))]
+        for i in 0..3000 {
+            on_heap[i % 1000] += 1;
+            inline[i % 300] += 1;
+            nested[i % 100][1] += 1;
+        }
+        assert_eq!((on_heap, inline, nested), (vec![4; 1000], [11; 300], vec![vec![1, 31]; 100]));
+    });
+}
+
+#[test]
+#[omp::enable]
 fn arrays_and_vectors_go_element_by_element() {
     on_each_team(|| {
         let (mut grid, mut rows, mut peaks) = ([[1; 3]; 2], vec![vec![0.0; 2], vec![0.0; 3]], vec![[0; 2]; 2]);

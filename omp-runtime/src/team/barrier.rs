@@ -54,7 +54,7 @@ impl Member {
         seats[me].arrival.fingerprint(epoch).store(fingerprint, Ordering::Relaxed);
         seats[me].arrival.signal.store(2 * epoch, Ordering::Release);
         // The fence waits for this thread's line to come back, and those of the others can travel meanwhile.
-        others().for_each(|seat| crate::sync::prefetch((&raw const seat.arrival.signal).cast()));
+        others().for_each(|seat| crate::cache::prefetch((&raw const seat.arrival.signal).cast()));
         fence(Ordering::SeqCst);
         others().for_each(|seat| seat.sleeper.wake_after_fence());
         for seat in others() {

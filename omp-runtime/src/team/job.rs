@@ -4,8 +4,8 @@ use std::mem::transmute;
 
 use super::mailbox::Mailbox;
 use super::member::Member;
+use crate::cache::prefetch;
 use crate::site::Site;
-use crate::sync::prefetch;
 
 /// What a fork sends to each thread. It is valid while the body is alive.
 #[derive(Clone, Copy)]

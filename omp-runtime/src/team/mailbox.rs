@@ -2,6 +2,7 @@
 
 use std::mem::MaybeUninit;
 
+use crate::cache::take_lines;
 use crate::sync::UnsafeCell;
 
 /// With the signal and the fingerprints before it, a mailbox fills 256 bytes.
@@ -53,7 +54,14 @@ impl Mailbox {
     #[inline]
     pub(super) unsafe fn take<T>(&self) -> T {
         // SAFETY: the caller's promise; `put` chose the same way.
-        unsafe { if fits::<T>() { self.take_inline() } else { *self.take_inline::<Box<T>>() } }
+        unsafe {
+            if fits::<T>() {
+                return self.take_inline();
+            }
+            let mut value = self.take_inline::<Box<T>>();
+            take_lines(&mut *value);
+            *value
+        }
     }
 
     #[inline]

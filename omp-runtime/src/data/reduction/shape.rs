@@ -44,7 +44,7 @@ impl<T, Op: Operator<T>> Reduce<Op, Whole> for T {
 }
 
 macro_rules! sequences {
-    ($([$($generics:tt)*] $type:ty => $copy:ty, |$this:ident| $identity:expr;)*) => {$(
+    ($([$($generics:tt)*] $type:ty => $copy:ty, on_heap: $is_on_heap:literal, |$this:ident| $identity:expr;)*) => {$(
         impl<T: Reduce<Op, Depth, Copy = T>, Op, Depth, $($generics)*> Reduce<Op, Each<Depth>> for $type {
             type Copy = $copy;
 
@@ -57,8 +57,11 @@ macro_rules! sequences {
             }
 
             #[inline]
-            fn combine(&mut self, other: $copy) {
+            fn combine(&mut self, mut other: $copy) {
                 assert!(self.len() == other.len(), "a `Vec` in `reduction` must keep its length; use `append` to push");
+                if $is_on_heap {
+                    crate::cache::take_lines(&mut other[..]);
+                }
                 self.iter_mut().zip(other).for_each(|(into, other)| into.combine(other));
             }
         }
@@ -73,10 +76,10 @@ macro_rules! sequences {
     )*};
 }
 sequences! {
-    [const N: usize] [T; N] => [T; N], |elements| std::array::from_fn(|k| elements[k].identity());
-    [] [T] => Vec<T>, |elements| elements.iter().map(T::identity).collect();
-    [] Vec<T> => Vec<T>, |elements| elements.iter().map(T::identity).collect();
-    [] Box<[T]> => Box<[T]>, |elements| elements.iter().map(T::identity).collect();
+    [const N: usize] [T; N] => [T; N], on_heap: false, |elements| std::array::from_fn(|k| elements[k].identity());
+    [] [T] => Vec<T>, on_heap: true, |elements| elements.iter().map(T::identity).collect();
+    [] Vec<T> => Vec<T>, on_heap: true, |elements| elements.iter().map(T::identity).collect();
+    [] Box<[T]> => Box<[T]>, on_heap: true, |elements| elements.iter().map(T::identity).collect();
 }
 
 /// A value that has no further level.
