@@ -112,6 +112,36 @@ fn a_local_of_the_same_name_stays_apart() {
     });
 }
 
+#[test]
+#[omp::enable]
+fn simd_loops_that_skip_terms() {
+    for n in ROW_LENGTHS {
+        let (x, mut found) = (table(n + ROWS, |k| f64::from(1 << (k % 4))), vec![(0.0, 0.0, 0.0); ROWS]);
+        #[omp::parallel_for]
+        for i in 0..ROWS {
+            let (mut quotients, mut most, mut earlier) = (1.0, 0.0f64, 0.0);
+            #[omp::simd(reduction(+: quotients))]
+            for j in 0..n {
+                if j == i {
+                    continue;
+                }
+                quotients += x[i] / x[j];
+            }
+            #[omp::simd(reduction(max: most), reduction(+: earlier))]
+            for j in 0..n {
+                if j >= i {
+                    most = most.max(x[j]);
+                    earlier += x[j - i];
+                }
+            }
+            found[i] = (quotients, most, earlier);
+        }
+        let quotients = |i: usize| 1.0 + (0..n).filter(|&j| j != i).map(|j| x[i] / x[j]).sum::<f64>();
+        let most = |i: usize| (i..n).map(|j| x[j]).fold(0.0, f64::max);
+        assert_eq!(found, table(ROWS, |i| (quotients(i), most(i), x[..n.saturating_sub(i)].iter().sum())));
+    }
+}
+
 /// Makes a test that a loop gives the very same values with its directive as without.
 macro_rules! as_serial {
     ($($name:ident |$i:ident, $n:ident, $x:ident| $body:block)*) => {$(
@@ -146,6 +176,16 @@ as_serial! {
             }
         }
         (pull, narrow, force)
+    }
+    sums_that_skip_a_term |i, n, x| {
+        let (bodies, mut pull) = (table(n + ROWS, |k| (x[k], k as f32)), 0.0);
+        for j in 0..n {
+            if j == i {
+                continue;
+            }
+            pull += f64::from(bodies[i].1) / (x[j] - bodies[i].0);
+        }
+        pull
     }
     a_sum_with_no_terms_keeps_the_sign_of_its_zero |i, n, x| {
         let (mut negative, mut positive) = (-0.0, 0.0);

@@ -11,6 +11,7 @@ mod critical;
 mod disjoint;
 mod exits;
 mod fields;
+mod formulas;
 mod idioms;
 mod iterators;
 mod ordered;

@@ -76,6 +76,41 @@ as_serial! {
             a[i * N + j] += b[N * N - 2 + j];
         }
     }
+    guarded_subscripts_that_fit_in_some_rows [] |i, a, b| {
+        let mut local = [0; N];
+        for j in 0..N {
+            if i > 1 && j != i {
+                local[j] = b[(i - 2) * N + j] + b[2 * i + 1] + b[i - 2];
+            } else if j < 3 {
+                local[N - 1 - j] += b[(i + 2) * N + 3 - j * N];
+            }
+        }
+        for j in 0..N {
+            if j == i {
+                a[i * N] += 1;
+                continue;
+            }
+            if local[j] % 2 == 0 {
+                continue;
+            }
+            a[i * N + j] += local[j] + b[j];
+        }
+    }
+    guarded_subscripts_of_other_types [] |i, a, b| {
+        let (parts, map) = (1..3, std::collections::BTreeMap::from([(1, 5), (i, 7)]));
+        let (mut total, key) = (0, &i);
+        for j in 0..N {
+            if j > 4 {
+                total += b[j] + b[parts.clone()][1];
+            }
+        }
+        for j in 0..N {
+            if j > 4 {
+                total += b[j] + map[key];
+            }
+        }
+        a[i] = total;
+    }
     subscripts_that_the_loop_changes [] |i, a, b| {
         let (mut offset, mut grown) = (N * N - 1, Vec::new());
         for j in 0..N {
@@ -197,6 +232,27 @@ fn the_first_subscript_out_of_bounds_is_named() {
             }
         }
     });
+}
+
+#[test]
+#[omp::enable]
+fn a_guarded_subscript_panics_only_when_it_is_reached() {
+    let (x, mut sums) = (table(N, |k| k), [0; 2]);
+    let mut sum_below = |limit: usize| {
+        #[omp::parallel_for]
+        for i in 0..2 {
+            let mut sum = 0;
+            for j in 0..2 * N {
+                if j < limit {
+                    sum += x[j];
+                }
+            }
+            sums[i] = sum;
+        }
+        sums
+    };
+    assert_eq!(sum_below(N), [N * (N - 1) / 2; 2]);
+    assert_panics("the len is 13 but the index is 13", || sum_below(N + 1));
 }
 
 #[test]

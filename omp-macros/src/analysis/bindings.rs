@@ -33,6 +33,23 @@ pub fn is_literal(value: &Expr) -> bool {
     }
 }
 
+/// Whether the declaration shows a number or a `bool`.
+pub fn is_number(binding: &Binding) -> bool {
+    const TYPES: [&str; 13] =
+        ["usize", "f64", "f32", "isize", "bool", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"];
+    match (&binding.ty, &binding.definition) {
+        (Some(ty), _) => matches!(ty, Type::Path(it) if TYPES.iter().any(|name| it.path.is_ident(name))),
+        (None, Definition::Let(value)) => match &**value {
+            Expr::Lit(_) | Expr::Cast(_) => true,
+            Expr::Binary(it) => [&it.left, &it.right].iter().any(|it| matches!(***it, Expr::Lit(_) | Expr::Cast(_))),
+            Expr::MethodCall(call) => call.method == "len",
+            _ => false,
+        },
+        (None, Definition::For { iterable, .. }) => matches!(**iterable, Expr::Range(_)),
+        (None, _) => false,
+    }
+}
+
 /// Whether the declaration names one of the types of `std` that threads cannot share.
 pub fn is_for_one_thread(binding: &Binding) -> bool {
     let is_such = |word: &Ident| ["Cell", "OnceCell", "Rc", "RefCell"].iter().any(|name| word == name);

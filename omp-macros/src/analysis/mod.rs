@@ -7,6 +7,7 @@ pub mod atomic;
 pub mod bindings;
 pub mod enclosing;
 pub mod expressions;
+pub mod formulas;
 pub mod macro_writes;
 pub mod methods;
 pub mod parts;

@@ -73,29 +73,28 @@ pub fn depends_on(cx: &mut Context, code: &[Stmt], declarations: &[Stmt]) -> boo
     count(&[declarations, code].concat()) < count(declarations) + count(code)
 }
 
+/// Whether `call` is of a macro that declares no variable, and uses only those that the call names.
+pub fn is_known_macro(call: &Macro) -> bool {
+    const KNOWN: &str = "assert assert_eq assert_ne eprintln format matches panic print println unreachable vec";
+    let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+    KNOWN.split(' ').any(|known| known == name.trim_start_matches("debug_"))
+}
+
 /// Whether `body` calls a macro that may use variables which the call does not name.
 pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
-    const KNOWN: &str = "assert assert_eq assert_ne eprintln format matches panic print println unreachable vec";
     struct Search(bool);
-
-    impl Search {
-        fn note(&mut self, call: &Macro) {
-            let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-            self.0 |= !KNOWN.split(' ').any(|known| known == name.trim_start_matches("debug_"));
-        }
-    }
 
     impl Visitor for Search {
         fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
             if let (None, Expr::Macro(call)) = (ConstructId::of(expr), &*expr) {
-                self.note(&call.mac);
+                self.0 |= !is_known_macro(&call.mac);
             }
             Flow::Descend
         }
 
         fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
             if let Stmt::Macro(call) = statement {
-                self.note(&call.mac);
+                self.0 |= !is_known_macro(&call.mac);
             }
             Flow::Descend
         }
@@ -107,14 +106,29 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
 }
 
 /// Whether `body` takes a root or calls a function by its path, which suggests that it computes more than it moves data.
+/// Subscripts do not count.
 pub fn computes(cx: &mut Context, body: &mut Expr) -> bool {
-    has_expr(cx, body, |expr, _| {
-        let Expr::Call(call) = expr else { return matches!(expr, Expr::MethodCall(call) if call.method == "sqrt") };
-        let Expr::Path(function) = &*call.func else { return false };
-        let is_plain = |name: String| name.starts_with(char::is_lowercase) && name != "from";
-        function.path.leading_colon.is_none()
-            && function.path.segments.last().is_some_and(|last| is_plain(last.ident.to_string()))
-    })
+    struct Search(bool);
+
+    impl Visitor for Search {
+        fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+            let is_plain = |name: String| name.starts_with(char::is_lowercase) && name != "from";
+            self.0 |= match expr {
+                Expr::Index(_) => return Flow::Skip,
+                Expr::MethodCall(call) => call.method == "sqrt",
+                Expr::Call(call) if let Expr::Path(function) = &*call.func => {
+                    function.path.leading_colon.is_none()
+                        && function.path.segments.last().is_some_and(|last| is_plain(last.ident.to_string()))
+                }
+                _ => false,
+            };
+            Flow::Descend
+        }
+    }
+
+    let mut search = Search(false);
+    Walker::new(cx, &mut search).expr(body);
+    search.0
 }
 
 /// Whether `body` may learn which thread runs it: by a call, in a construct, or from a static that it writes.

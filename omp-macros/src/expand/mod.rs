@@ -7,6 +7,7 @@ mod allocate;
 pub mod atomic;
 mod data;
 mod first_values;
+mod formulas;
 pub mod globals;
 mod locations;
 pub mod offload;
@@ -28,6 +29,7 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
     let directives: Vec<_> = cx.constructs().map(|construct| construct.directive.clone()).collect();
 
     // These rewrite the whole function, before any construct expands.
+    formulas::prepare(cx, &mut body.stmts);
     first_values::prepare(cx, &mut body.stmts);
     atomic::prepare(cx);
     offload::prepare(cx, &mut body.stmts);

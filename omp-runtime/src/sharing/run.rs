@@ -84,6 +84,58 @@ impl Run {
     }
 }
 
+/// The value of a subscript that the loop may never evaluate, if all its parts are `usize`s.
+#[derive(Clone, Copy)]
+pub struct Guess(Option<usize>);
+
+impl Guess {
+    /// One part.
+    #[inline(always)]
+    pub fn of<V>(part: &V) -> Self {
+        Self(exactly::<usize, V>(part))
+    }
+
+    /// Two parts and the operator between them.
+    #[inline(always)]
+    #[must_use]
+    pub fn with(self, other: Self, operator: impl FnOnce(usize, usize) -> usize) -> Self {
+        Self(if let (Some(left), Some(right)) = (self.0, other.0) { Some(operator(left, right)) } else { None })
+    }
+
+    /// The value as a factor of a slope. Where there is none, the whole subscript has none either.
+    #[inline(always)]
+    pub fn or_zero(self) -> usize {
+        self.0.unwrap_or(0)
+    }
+
+    /// The run from here, in an array of `len` elements.
+    #[inline(always)]
+    pub fn run(self, len: Option<usize>, course: Course) -> GuessedRun {
+        GuessedRun(Run { checked: self.0.zip(len), course })
+    }
+}
+
+/// A [`Run`] that may not fit. From an `Option` of a run, LLVM would not learn that its subscripts are the loop's own.
+#[derive(Clone, Copy)]
+pub struct GuessedRun(Run);
+
+impl GuessedRun {
+    /// Whether all its subscripts are in bounds.
+    #[inline(always)]
+    pub fn fits(self) -> bool {
+        let Some((first, len)) = self.0.checked else { return false };
+        self.0.course.first_beyond::<false>(first, len).is_none()
+    }
+
+    /// # Safety
+    /// It [fits](Self::fits), and the sweep of the course has yielded `position`.
+    #[inline(always)]
+    pub unsafe fn at<const IS_CAST: bool>(self, position: u64) -> Foreseen<IS_CAST> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.at(position) }
+    }
+}
+
 /// A subscript that LLVM knows to be in bounds.
 pub struct Foreseen<const IS_CAST: bool>(Option<usize>);
 

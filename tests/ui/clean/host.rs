@@ -125,3 +125,19 @@ fn short_names(a: f64, x: &[f64], b: f64, y: &mut [f64]) {
         y[i] = a * x[i] + b * y[i];
     }
 }
+
+#[omp::enable]
+pub fn pulls(n: usize, x: &[f64], pulls: &mut [f64]) {
+    let at = |i, j| i * n + j;
+    #[omp::parallel_for]
+    for i in 0..n {
+        let mut pull = 0.0;
+        for j in 0..n {
+            if i == j {
+                continue;
+            }
+            pull += x[i] / x[at(i, j)];
+        }
+        pulls[at(i, 0)] = pull;
+    }
+}

@@ -7,8 +7,8 @@ use syn::{Expr, Ident, UnOp};
 
 use super::{Owners, Point, Reader};
 use crate::analysis::expressions::unwrapped;
-use crate::analysis::methods;
 use crate::analysis::uses::{Level, Role, Usage, normalised};
+use crate::analysis::{formulas, methods};
 use crate::syntax::{Place, Step};
 use crate::walk::{Binding, Definition, assigns};
 
@@ -29,6 +29,7 @@ impl<'a> Reader<'a> {
                     || (self.has_getters && call.args.is_empty() && is_known());
                 is_pure && all(&[&call.receiver]) && all(&call.args.iter().collect::<Vec<_>>())
             }
+            block @ Expr::Block(_) => formulas::substituted(block).is_some_and(|formula| all(&[&formula])),
             Expr::Index(_) if !is_known() => false,
             place => self.is_unchanged(place, point, false),
         }

@@ -9,6 +9,7 @@ use quote::ToTokens;
 use syn::{BinOp, Expr, ExprLit, ExprRange, Ident, Lit, UnOp};
 
 use super::expressions::{as_call, unwrapped};
+use super::formulas;
 use super::polynomial::{Polynomial, Symbol};
 use super::uses::{Level, Usage};
 use crate::context::Context;
@@ -148,6 +149,9 @@ impl<'a> Reader<'a> {
 
     fn read_at(&mut self, expr: &Expr, point: Point<'a>) -> Polynomial {
         let expr = unwrapped(expr);
+        if let Some(formula) = formulas::substituted(expr) {
+            return self.read_at(&formula, point);
+        }
         let polynomial = match expr {
             Expr::Lit(ExprLit { lit: Lit::Int(value), .. }) => value.base10_parse::<i64>().ok().map(Polynomial::from),
             Expr::Unary(it) if matches!(it.op, UnOp::Neg(_)) => Some(-self.read_at(&it.expr, point)),

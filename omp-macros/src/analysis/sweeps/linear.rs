@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, UnOp, parse_quote};
 
 use super::{Found, Survey};
 use crate::analysis::expressions::{bare_key_mut, unwrapped};
-use crate::analysis::methods;
+use crate::analysis::{formulas, methods};
 use crate::syntax::{Place, Step};
 use crate::walk::{Access, Binding, Definition, Scope, assigns};
 
@@ -70,6 +70,9 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&mut self, expr: &Expr, within: Within<'a>) -> Option<Linear> {
+        if let Some(formula) = formulas::substituted(unwrapped(expr)) {
+            return self.read(&formula, within);
+        }
         let mut expr = unwrapped(expr).clone();
         let slope = match &mut expr {
             Expr::Lit(_) => Vec::new(),

@@ -28,6 +28,8 @@ pub struct Run {
     pub is_viewed: bool,
     /// Whether the subscript may have been computed in a narrower type.
     pub is_cast: bool,
+    /// Whether the loop only takes values from the array.
+    pub is_only_read: bool,
 }
 
 /// An array within an array, such as `u[i]` in `u[i][j]`, that is the same in every iteration.
@@ -166,16 +168,31 @@ impl Survey {
 
     /// The first subscripts that can be checked before the loop.
     pub fn runs(&self) -> Vec<Run> {
-        let run = |(number, usage): (usize, &Found)| {
-            let array = usage.place.before_subscripts();
-            let Some(Step::Index(subscript)) = usage.place.steps.get(array.steps.len()) else { return None };
-            let mut reader = Reader::new(self, usage);
-            let (key, slope) = reader.subscript(subscript)?;
-            let is_viewed = bare_key(subscript) != unwrapped(subscript);
-            let is_checked = is_viewed || self.keeps_length(&array) && !matches!(key, Expr::Lit(_) | Expr::Tuple(_));
-            is_checked.then_some(Run { number, array, key, slope, is_viewed, is_cast: reader.is_cast })
-        };
-        self.uses.iter().enumerate().filter(|(_, usage)| usage.scope.frames.is_empty()).filter_map(run).collect()
+        let certain = self.uses.iter().enumerate().filter(|(_, usage)| usage.scope.frames.is_empty());
+        certain.filter_map(|(number, usage)| self.run(number, usage)).collect()
+    }
+
+    /// The subscripts under an `if`, provided that some move, and that the loop would vectorise without their checks.
+    pub fn guarded_runs(&self) -> Option<Vec<Run>> {
+        let is_guarded =
+            |usage: &Found| !usage.scope.frames.is_empty() && usage.place != usage.place.before_subscripts();
+        let is_literal = |usage: &Found| work::literal_subscript(&usage.place).is_some();
+        let guarded = self.uses.iter().enumerate().filter(|(_, usage)| is_guarded(usage) && !is_literal(usage));
+        let runs: Vec<_> = guarded.map(|(number, usage)| self.run(number, usage)).collect::<Option<_>>()?;
+        let is_worthwhile =
+            runs.iter().any(|run| !run.slope.is_empty()) && self.may_be_copied() && self.may_vectorise();
+        (is_worthwhile && runs.iter().all(|run| !run.is_viewed)).then_some(runs)
+    }
+
+    fn run(&self, number: usize, usage: &Found) -> Option<Run> {
+        let array = usage.place.before_subscripts();
+        let Some(Step::Index(subscript)) = usage.place.steps.get(array.steps.len()) else { return None };
+        let mut reader = Reader::new(self, usage);
+        let (key, slope) = reader.subscript(subscript)?;
+        let is_viewed = bare_key(subscript) != unwrapped(subscript);
+        let is_checked = is_viewed || self.keeps_length(&array) && !matches!(key, Expr::Lit(_) | Expr::Tuple(_));
+        let is_only_read = self.uses_of(&array).all(|it| it.access == Access::Read);
+        is_checked.then_some(Run { number, array, key, slope, is_viewed, is_cast: reader.is_cast, is_only_read })
     }
 
     /// Whether the root of `place` may differ from one iteration to the next, with no use that shows it.

@@ -46,8 +46,13 @@ impl Survey {
     /// Whether the body is short, and every iteration takes an element that cannot be foreseen, as in `x[column[k]]`.
     pub fn gathers(&self) -> bool {
         const SHORT: usize = 12;
-        let is_short = self.uses.len() <= SHORT && !self.operations.has_closure;
+        let is_short = self.uses.len() <= SHORT && self.may_be_copied();
         is_short && self.uses.iter().any(|it| it.scope.frames.is_empty() && self.is_unforeseen(it))
+    }
+
+    /// Whether two copies of the body would agree on all their types.
+    pub(super) fn may_be_copied(&self) -> bool {
+        !self.operations.has_closure
     }
 
     /// Whether nothing but the order of a sum may keep the loop from vectorising.
@@ -86,7 +91,7 @@ impl Survey {
 }
 
 /// The `2` of `force[2]`.
-fn literal_subscript(place: &Place) -> Option<usize> {
+pub(super) fn literal_subscript(place: &Place) -> Option<usize> {
     let [Step::Index(key)] = &place.steps[..] else { return None };
     let Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) = &**key else { return None };
     number.base10_parse().ok()

@@ -32,12 +32,17 @@ enum Form {
 }
 
 /// Hoists what `body` reads. `kept` are variables that the loop's own expansion declares.
-pub fn hoist(cx: &mut Context, body: &mut Expr, kept: &[Ident], forks: bool) -> Hoisted {
-    let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
+pub fn hoist(cx: &mut Context, body: &mut Expr, header: &mut [&mut Expr], kept: &[Ident], forks: bool) -> Hoisted {
+    let (runtime, all, in_header) = (cx.runtime(), uses::collect(cx, &mut [body]), uses::collect(cx, header));
+    // Anything else might be moved or reborrowed, which rustc must see as the user wrote it.
+    let is_number = |usage: &Usage| {
+        usage.place.steps.is_empty() && bindings::is_number(&usage.binding)
+            || all.iter().chain(&in_header).any(|other| other.is_operand() && other.place == usage.place)
+    };
     let (mut hoisted, mut known) = (Hoisted::default(), Vec::<(Place, Form, Ident)>::new());
     let has_macros = search::calls_unknown_macro(cx, body);
     let mut choose = |usage: &Usage| {
-        let form = form_of(usage, &all, has_macros, forks).filter(|_| !kept.contains(&usage.name))?;
+        let form = form_of(usage, &all, is_number, has_macros, forks).filter(|_| !kept.contains(&usage.name))?;
         let place = match form {
             Form::Value | Form::Array => usage.prefix(usage.place.before_subscripts().steps.len()),
             Form::Reference | Form::Borrow => usage.name.clone().into(),
@@ -69,7 +74,13 @@ pub fn hoist(cx: &mut Context, body: &mut Expr, kept: &[Ident], forks: bool) -> 
     hoisted
 }
 
-fn form_of(usage: &Usage, all: &[Usage], has_macros: bool, forks: bool) -> Option<Form> {
+fn form_of(
+    usage: &Usage,
+    all: &[Usage],
+    is_number: impl Fn(&Usage) -> bool,
+    has_macros: bool,
+    forks: bool,
+) -> Option<Form> {
     let is_plain = usage.constructs().all(|(_, it)| it.leaves == [Kind::Simd]) && usage.scope.clause.is_none();
     // A macro may declare a variable that it is given, and may write one that it is not.
     let is_given = |other: &Usage| {
@@ -87,11 +98,15 @@ fn form_of(usage: &Usage, all: &[Usage], has_macros: bool, forks: bool) -> Optio
     let is_lent = match &usage.access {
         Access::Method(method) => !methods::gives_value(method) && !methods::usually_writes(method),
         Access::Read => is_shared && usage.role == Role::Argument,
-        access => *access == Access::Borrow,
+        access => matches!(access, Access::Borrow | Access::Call),
+    };
+    let takes_value = match &usage.access {
+        Access::Method(method) => methods::gives_value(method) && !methods::measures(method),
+        access => *access == Access::Read,
     };
     match () {
         () if !is_changed && is_indexed => Some(Form::Array),
-        () if !is_changed && usage.is_operand() => Some(Form::Value),
+        () if !is_changed && (usage.is_operand() || takes_value && !is_shared && is_number(usage)) => Some(Form::Value),
         () if !is_lent || uses().any(|other| other.level == Level::Write) => None,
         () if is_shared => Some(Form::Reference),
         // Where several threads call the body, it can only read the variable.

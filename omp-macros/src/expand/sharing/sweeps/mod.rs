@@ -1,20 +1,23 @@
 //! Moves the checks of an innermost loop's subscripts in front of it.
 
+mod guarded;
 mod shape;
+mod simd;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lit, RangeLimits, parse_quote, parse_quote_spanned,
+    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lit, Pat, RangeLimits, parse_quote, parse_quote_spanned,
 };
 
 use crate::analysis::expressions::unwrapped;
 use crate::analysis::sweeps::{Product, Row, Run, Survey};
 use crate::context::{Context, shown_at};
 use crate::expand::data::Slotted;
-use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place, Root};
+use crate::syntax::{ConstructId, Place, Root};
 use crate::walk::{Flow, Scope, Use, Visitor, Walker};
+use guarded::Fallback;
 use shape::Shape;
 
 /// A loop of at most so many iterations is unrolled, and gains nothing.
@@ -30,20 +33,26 @@ struct Loops<'a>(&'a [Slotted]);
 impl Visitor for Loops<'_> {
     fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
         let entry = match (ConstructId::of(expr), &mut *expr) {
-            (Some(id), _) => cx.take(id).and_then(|mut construct| {
-                let entry = simd_loop(cx, &mut construct);
+            (Some(id), _) => {
+                let Some(mut construct) = cx.take(id) else { return Flow::Skip };
+                if simd::is_faster_without(cx, &mut construct, scope) {
+                    crate::expand::replace_marker(expr, construct.body);
+                    return Flow::Descend;
+                }
+                let entry = simd::rewrite(cx, &mut construct);
                 cx.put_back(id, construct);
                 entry
-            }),
+            }
             (None, Expr::ForLoop(inner)) => rewrite(cx, inner, &[], |survey| Shape::of(survey, scope, self.0)),
             _ => return Flow::Descend,
         };
         match entry {
-            Some(Entry { sweep, value, condition, checks, shape }) => {
+            Some(Entry { sweep, value, condition, checks, shape, fallback }) => {
                 shape.apply(cx, expr, &sweep);
+                let loops = fallback.map_or_else(|| quote!(#expr), |fallback| fallback.beside(expr));
                 *expr = parse_quote_spanned!(shown_at(expr.span())=> {
                     let #sweep = #value;
-                    if #condition { #checks #expr }
+                    if #condition { #checks #loops }
                 });
                 Flow::Skip
             }
@@ -61,24 +70,7 @@ struct Entry {
     condition: TokenStream,
     checks: TokenStream,
     shape: Shape,
-}
-
-fn simd_loop(cx: &mut Context, construct: &mut Construct) -> Option<Entry> {
-    use ClauseKind::{Aligned, Nontemporal, Private, Reduction, Safelen, Simdlen};
-    let mut copied = Vec::new();
-    for clause in &construct.directive.written {
-        match clause.kind {
-            Private | Reduction => copied.extend(clause.items.iter().map(|item| item.root.clone())),
-            Aligned | Nontemporal | Safelen | Simdlen => {}
-            _ => return None,
-        }
-    }
-    match &mut construct.body {
-        Expr::ForLoop(inner) if construct.directive.leaves == [Kind::Simd] => {
-            rewrite(cx, inner, &copied, |_| Shape::Plain)
-        }
-        _ => None,
-    }
+    fallback: Option<Fallback>,
 }
 
 /// The runtime's `Sweep` over `iterable`, if that is a range, which may be stepped or reversed.
@@ -110,18 +102,21 @@ fn rewrite(
     shape_of: impl FnOnce(&Survey) -> Shape,
 ) -> Option<Entry> {
     let value = sweep_over(cx, &inner.expr)?;
-    let survey = Survey::of(cx, &inner.pat, &mut inner.body, private)?;
+    let survey = guarded::survey(cx, inner, private)?;
     let rows = survey.rows();
     let (row_names, borrows) = borrow_rows(cx, inner, &rows);
     let survey = if rows.is_empty() { survey } else { Survey::of(cx, &inner.pat, &mut inner.body, private)? };
-    let (runs, shape) = (survey.runs(), shape_of(&survey));
-    if rows.is_empty() && runs.iter().all(|run| run.slope.is_empty()) && !matches!(shape, Shape::Blocks { .. }) {
+    let (runs, shape, guarded) = (survey.runs(), shape_of(&survey), guarded::runs(cx, &survey));
+    let gains = !rows.is_empty() || runs.iter().any(|run| !run.slope.is_empty()) || guarded.is_some();
+    if !gains && !matches!(shape, Shape::Blocks { .. }) {
         return None;
     }
     let [sweep, first, position] = ["sweep", "first", "position"].map(|name| cx.fresh(name));
-    let (run_names, checks) = check_runs(cx, inner, &runs, &sweep, &position);
-    let variable = inner.pat.clone();
+    let (variable, span) = (inner.pat.clone(), inner.for_token.span);
+    let (run_names, checks) =
+        check_runs(cx, inner, &runs, &position, |cx, run| check(cx, run, &sweep, &variable, span));
     (*inner.pat, *inner.expr) = (parse_quote!((#position, #variable)), parse_quote!(#sweep));
+    let fallback = guarded.map(|runs| Fallback::split_off(cx, inner, &runs, (&sweep, &first, &position), &variable));
     Some(Entry {
         condition: quote!(let ::core::option::Option::Some(#first) = #sweep.first()),
         checks: quote! {
@@ -132,6 +127,7 @@ fn rewrite(
         sweep,
         value,
         shape,
+        fallback,
     })
 }
 
@@ -169,12 +165,12 @@ fn check_runs(
     cx: &mut Context,
     inner: &mut ExprForLoop,
     runs: &[Run],
-    sweep: &Ident,
     position: &Ident,
+    check: impl Fn(&Context, &Run) -> TokenStream,
 ) -> (Vec<Ident>, Vec<TokenStream>) {
     let (mut names, mut checks, mut named) = (Vec::new(), Vec::<TokenStream>::new(), Vec::new());
     for run in runs {
-        let check = check(cx, run, sweep, inner);
+        let check = check(cx, run);
         let known = checks.iter().position(|known| known.to_string() == check.to_string()).unwrap_or_else(|| {
             names.push(cx.fresh("run"));
             checks.push(check);
@@ -197,22 +193,16 @@ fn check_runs(
     (names, checks)
 }
 
-/// The expression that checks `run`, where the variable of `inner` has its first value.
-fn check(cx: &Context, run: &Run, sweep: &Ident, inner: &ExprForLoop) -> TokenStream {
-    let (runtime, pattern, Run { array, key, .. }) = (cx.runtime(), &inner.pat, run);
-    let product = |Product { is_negative, factors, variable }: &Product| {
-        let sign = is_negative.then(|| quote!(.wrapping_neg()));
-        quote!(#runtime::sharing::if_same(&#variable, &#pattern) #sign #(.wrapping_mul(#runtime::sharing::slope(&(#factors))))*)
-    };
-    let products = run.slope.iter().map(product);
-    let course = quote!(#sweep.course(0i64 #(.wrapping_add(#products))*));
+/// The expression that checks `run`, where the `variable` of the loop at `span` has its first value.
+fn check(cx: &Context, run: &Run, sweep: &Ident, variable: &Pat, span: Span) -> TokenStream {
+    let (runtime, Run { array, key, .. }) = (cx.runtime(), run);
+    let course = course(cx, run, sweep, variable, |factor| quote!((#factor)));
     if run.is_viewed {
         quote_spanned!(shown_at(array.span())=> #array.run(#key, #course))
     } else {
         // A panic has the line of its call only if the call looks like the user's.
-        let span = inner.for_token.span.located_at(array.span());
-        let is_variable =
-            matches!(&*inner.pat, syn::Pat::Ident(it) if Place::from_expr(key) == Some(it.ident.clone().into()));
+        let span = span.located_at(array.span());
+        let is_variable = matches!(variable, Pat::Ident(it) if Place::from_expr(key) == Some(it.ident.clone().into()));
         let callee = quote!(#runtime::sharing::Run::new::<#is_variable, _>).into_iter().map(|mut token| {
             token.set_span(span);
             token
@@ -220,4 +210,14 @@ fn check(cx: &Context, run: &Run, sweep: &Ident, inner: &ExprForLoop) -> TokenSt
         let arguments = quote!(#runtime::sharing::Hoist(&#array).bound(), &(#key), #course);
         quote_spanned!(span=> #(#callee)*(#arguments))
     }
+}
+
+fn course(cx: &Context, run: &Run, sweep: &Ident, pattern: &Pat, print: impl Fn(&Expr) -> TokenStream) -> TokenStream {
+    let runtime = cx.runtime();
+    let product = |Product { is_negative, factors, variable }: &Product| {
+        let (sign, factors) = (is_negative.then(|| quote!(.wrapping_neg())), factors.iter().map(&print));
+        quote!(#runtime::sharing::if_same(&#variable, &#pattern) #sign #(.wrapping_mul(#runtime::sharing::slope(&#factors)))*)
+    };
+    let products = run.slope.iter().map(product);
+    quote!(#sweep.course(0i64 #(.wrapping_add(#products))*))
 }

@@ -157,7 +157,8 @@ impl Loop<'_> {
         let (outside, setup) = (cx.outside.clone(), &granted.setup);
         let views: Vec<_> = granted.views.iter().map(|view| view.0.clone()).collect();
         cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup }));
-        let hoisted = hoist::hoist(cx, body, &views, self.runner.forks());
+        let mut header = Vec::from_iter(self.nest.levels.iter().map(|level| level.iterable.clone()));
+        let hoisted = hoist::hoist(cx, body, &mut Vec::from_iter(&mut header), &views, self.runner.forks());
         let mut cover = Cover::default();
         if !stops && !exits.continues {
             let (setup, Names { iteration, point, axes, .. }) = (&hoisted.setup, &self.names);

@@ -1,0 +1,52 @@
+//! An innermost loop under `simd`.
+
+use syn::{Expr, ExprForLoop};
+
+use super::shape::Shape;
+use super::{Entry, guarded, sweep_over};
+use crate::context::Context;
+use crate::syntax::{ClauseKind, Construct, Kind, Operator, Reducer, Root};
+use crate::walk::Scope;
+
+/// The loop of a plain `simd`, and the variables that it has copies of.
+fn parts(construct: &mut Construct) -> Option<(&mut ExprForLoop, Vec<Root>)> {
+    use ClauseKind::{Aligned, Nontemporal, Private, Reduction, Safelen, Simdlen};
+    let mut copied = Vec::new();
+    for clause in &construct.directive.written {
+        match clause.kind {
+            Private | Reduction => copied.extend(clause.items.iter().map(|item| item.root.clone())),
+            Aligned | Nontemporal | Safelen | Simdlen => {}
+            _ => return None,
+        }
+    }
+    match (&mut construct.body, &construct.directive.leaves[..]) {
+        (Expr::ForLoop(inner), [Kind::Simd]) => Some((inner, copied)),
+        _ => None,
+    }
+}
+
+pub(super) fn rewrite(cx: &mut Context, construct: &mut Construct) -> Option<Entry> {
+    let (inner, copied) = parts(construct)?;
+    let mut entry = super::rewrite(cx, inner, &copied, |_| Shape::Plain)?;
+    if let Some(fallback) = &mut entry.fallback {
+        let mut copy = construct.clone();
+        copy.body = fallback.checked.clone();
+        fallback.checked = cx.defer(copy);
+    }
+    Some(entry)
+}
+
+/// Whether the loop does no more than sum costly terms under an `if`. LLVM masks no lanes, which it has unrolled, but it
+/// does mask the blocks of the plain loop.
+pub(super) fn is_faster_without(cx: &mut Context, construct: &mut Construct, scope: &Scope) -> bool {
+    let only_reduces = construct.directive.written.iter().all(|clause| clause.kind == ClauseKind::Reduction);
+    let Some((inner, _)) = parts(construct).filter(|it| only_reduces && sweep_over(cx, &it.0.expr).is_some()) else {
+        return false;
+    };
+    let Some(survey) = guarded::survey(cx, inner, &[]).filter(|it| guarded::runs(cx, it).is_some()) else {
+        return false;
+    };
+    let sums = survey.costly_sums(scope);
+    let mut reductions = construct.clauses().reductions(ClauseKind::Reduction);
+    reductions.all(|it| matches!(it.reducer, Reducer::Builtin(Operator::Add)) && !it.inscan && sums.contains(it.place))
+}
