@@ -96,6 +96,25 @@ as_serial! {
             a[i * N + j] += local[j] + b[j];
         }
     }
+    guarded_writes [] |i, a, b| {
+        for j in 0..N {
+            if j > 0 && j < N - 1 {
+                a[i * N + j] += b[i * N + j - 1] + b[i * N + j + 1];
+            }
+        }
+        for j in 0..N {
+            if b[j] % 2 == 0 && j > 0 {
+                a[i * N + j] += a[i * N + j - 1];
+            }
+        }
+    }
+    guarded_writes_under_disjoint [disjoint(a)] |i, a, b| {
+        for j in 0..N * N {
+            if j / N == i {
+                a[j] += b[j];
+            }
+        }
+    }
     guarded_subscripts_of_other_types [] |i, a, b| {
         let (parts, map) = (1..3, std::collections::BTreeMap::from([(1, 5), (i, 7)]));
         let (mut total, key) = (0, &i);
@@ -253,6 +272,25 @@ fn a_guarded_subscript_panics_only_when_it_is_reached() {
     };
     assert_eq!(sum_below(N), [N * (N - 1) / 2; 2]);
     assert_panics("the len is 13 but the index is 13", || sum_below(N + 1));
+}
+
+#[test]
+#[omp::enable]
+fn a_guarded_write_beyond_the_array_panics_only_when_it_is_reached() {
+    let mut a = vec![0; 2 * N - 1];
+    let mut fill_below = |limit: usize| {
+        #[omp::parallel_for]
+        for i in 0..2 {
+            for j in 0..N {
+                if j < limit {
+                    a[i * N + j] += 1;
+                }
+            }
+        }
+        a.iter().sum::<usize>()
+    };
+    assert_eq!(fill_below(N - 1), 2 * N - 2);
+    assert_panics("25", || fill_below(N));
 }
 
 #[test]

@@ -74,6 +74,11 @@ unsafe impl<const D: usize> Check<(), D> for Trusted {
 
     #[inline(always)]
     fn check_run(&self, (): (), _: [usize; D], _: Course, _: bool, _: &Blame) {}
+
+    #[inline(always)]
+    fn allows_run(&self, (): (), _: [usize; D], _: Course, _: bool) -> bool {
+        true
+    }
 }
 
 impl Trusted {

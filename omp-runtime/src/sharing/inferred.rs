@@ -134,6 +134,20 @@ unsafe impl<const D: usize, const P: usize, const T: usize, const N: usize> Chec
             self.plan.check_stray_run(self.point, first, course, blame);
         }
     }
+
+    #[inline(always)]
+    fn allows_run(
+        &self,
+        (site, _, values): (usize, bool, [[Value; T]; D]),
+        first: [usize; D],
+        course: Course,
+        writes: bool,
+    ) -> bool {
+        let (reach, is_tracked) = (&self.reaches[site], may_track() && self.is_tracked);
+        !is_tracked
+            && (reach.writes || !writes)
+            && reach.holds_run(&self.fits[site], &self.point, &values, first, course)
+    }
 }
 
 // SAFETY: rule 4.

@@ -86,7 +86,7 @@ impl Run {
 
 /// The value of a subscript that the loop may never evaluate, if all its parts are `usize`s.
 #[derive(Clone, Copy)]
-pub struct Guess(Option<usize>);
+pub struct Guess(pub(super) Option<usize>);
 
 impl Guess {
     /// One part.
@@ -110,29 +110,31 @@ impl Guess {
 
     /// The run from here, in an array of `len` elements.
     #[inline(always)]
-    pub fn run(self, len: Option<usize>, course: Course) -> GuessedRun {
-        GuessedRun(Run { checked: self.0.zip(len), course })
+    pub fn run(self, len: Option<usize>, course: Course) -> Guessed<Run> {
+        let checked = self.0.zip(len);
+        let fits = checked.is_some_and(|(first, len)| course.first_beyond::<false>(first, len).is_none());
+        Guessed { run: Run { checked, course }, fits }
     }
 }
 
-/// A [`Run`] that may not fit. From an `Option` of a run, LLVM would not learn that its subscripts are the loop's own.
-#[derive(Clone, Copy)]
-pub struct GuessedRun(Run);
+/// A run that may not fit. From an `Option` of a run, LLVM would not learn that its subscripts are the loop's own.
+pub struct Guessed<R> {
+    run: R,
+    fits: bool,
+}
 
-impl GuessedRun {
-    /// Whether all its subscripts are in bounds.
+impl<R> Guessed<R> {
+    /// Whether all its accesses may go ahead.
     #[inline(always)]
-    pub fn fits(self) -> bool {
-        let Some((first, len)) = self.0.checked else { return false };
-        self.0.course.first_beyond::<false>(first, len).is_none()
+    pub fn fits(&self) -> bool {
+        self.fits
     }
 
     /// # Safety
-    /// It [fits](Self::fits), and the sweep of the course has yielded `position`.
+    /// It [fits](Self::fits).
     #[inline(always)]
-    pub unsafe fn at<const IS_CAST: bool>(self, position: u64) -> Foreseen<IS_CAST> {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.at(position) }
+    pub unsafe fn into_run(self) -> R {
+        self.run
     }
 }
 
@@ -174,6 +176,22 @@ impl<T, G, C, const D: usize> View<'_, T, G, C, D> {
     {
         // SAFETY: the contract of `View::new`.
         unsafe { ViewRun::new(&self.guarded, at, course, M::WRITES, self.guarded.blame) }
+    }
+
+    /// [`Self::run`] for accesses that may not be made.
+    #[inline(always)]
+    pub fn guess_run<M: Intent, W>(&self, at: At<M, W, Guess>, course: Course) -> Guessed<ViewRun<G::Output, D>>
+    where
+        G: Locate<usize, D>,
+        C: Check<W, D>,
+    {
+        let none = ViewRun { first: None, index: [0; D], course, grid: 0, writes: M::WRITES };
+        match self.guarded.guess(at, course, M::WRITES) {
+            Some((first, index, grid, fits)) => {
+                Guessed { run: ViewRun { first: Some(first), index, grid, ..none }, fits }
+            }
+            None => Guessed { run: none, fits: false },
+        }
     }
 }
 

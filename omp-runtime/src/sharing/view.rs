@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use super::grid::{Grid, Locate, LocateMut, Rows, Span, Storage};
 use super::intent::Mode;
+use super::run::Guess;
 use crate::fault::Blame;
 use crate::space::Course;
 
@@ -52,7 +53,7 @@ pub fn at<M, W, K>(_: Mode<M>, witness: W, key: K) -> At<M, W, K> {
 /// Decides whether an access may go ahead.
 ///
 /// # Safety
-/// It returns only if the access races with no other that was or will be allowed through another view.
+/// It allows an access only if that races with no other that was or will be allowed through another view.
 pub unsafe trait Check<W, const D: usize> {
     /// Panics unless `span` may be read or, with `writes`, written.
     fn check(&self, witness: W, span: Span<D>, writes: bool, blame: &Blame);
@@ -63,6 +64,11 @@ pub unsafe trait Check<W, const D: usize> {
     /// [`Self::check`] for the element `first`, and those that follow it on `course`, which are in bounds.
     fn check_run(&self, _witness: W, _first: [usize; D], _: Course, _writes: bool, _: &Blame) {
         unreachable!("the check takes no runs")
+    }
+
+    /// Whether any of the accesses of such a run may go ahead, with no record of which are made.
+    fn allows_run(&self, _witness: W, _first: [usize; D], _: Course, _writes: bool) -> bool {
+        false
     }
 }
 
@@ -118,6 +124,24 @@ impl<T, G, C, const D: usize> View<'_, T, G, C, D> {
     {
         // SAFETY: the contract of `new`.
         unsafe { Storage::raw(self.guarded.grid.locate(key, false, self.guarded.blame).0) }
+    }
+}
+
+impl<G, C> Guarded<G, C> {
+    /// [`Locate::guess_run`] for a key that may be unknown.
+    #[inline(always)]
+    pub(super) fn guess<M, W, const D: usize>(
+        &self,
+        at: At<M, W, Guess>,
+        course: Course,
+        writes: bool,
+    ) -> Option<(*mut G::Output, [usize; D], usize, bool)>
+    where
+        G: Locate<usize, D>,
+        C: Check<W, D>,
+    {
+        let (found, first, fits) = self.grid.guess_run(at.key.0?, course)?;
+        Some((found, first, self.grid.address(), fits && self.check.allows_run(at.witness, first, course, writes)))
     }
 }
 

@@ -181,7 +181,8 @@ impl Survey {
         let runs: Vec<_> = guarded.map(|(number, usage)| self.run(number, usage)).collect::<Option<_>>()?;
         let is_worthwhile =
             runs.iter().any(|run| !run.slope.is_empty()) && self.may_be_copied() && self.may_vectorise();
-        (is_worthwhile && runs.iter().all(|run| !run.is_viewed)).then_some(runs)
+        // A subscript of a view that does not move may be a range.
+        (is_worthwhile && runs.iter().all(|run| !run.is_viewed || !run.slope.is_empty())).then_some(runs)
     }
 
     fn run(&self, number: usize, usage: &Found) -> Option<Run> {

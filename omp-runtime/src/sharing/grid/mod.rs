@@ -74,6 +74,11 @@ pub unsafe trait Locate<K, const D: usize> {
         unreachable!("the grid has no runs")
     }
 
+    /// [`Self::locate_run`] with no panic: the flag says whether the rest is valid.
+    fn guess_run(&self, _key: K, _: Course) -> Option<(*mut Self::Output, [usize; D], bool)> {
+        None
+    }
+
     /// The index of the element `key`.
     fn index_of(_key: &K) -> [usize; D] {
         unreachable!("the grid has no runs")

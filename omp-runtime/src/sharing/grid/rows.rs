@@ -156,6 +156,11 @@ unsafe impl<T> Locate<usize, 1> for Rows<T> {
     }
 
     #[inline(always)]
+    fn guess_run(&self, first: usize, course: Course) -> Option<(*mut T, [usize; 1], bool)> {
+        Some((self.start.wrapping_add(first), [first], course.first_beyond::<false>(first, self.len).is_none()))
+    }
+
+    #[inline(always)]
     fn index_of(index: &usize) -> [usize; 1] {
         [*index]
     }

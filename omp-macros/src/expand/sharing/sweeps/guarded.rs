@@ -10,7 +10,7 @@ use syn::{
 };
 
 use super::{check_runs, course, each_use};
-use crate::analysis::expressions::unwrapped;
+use crate::analysis::expressions::{bare_key_mut, unwrapped};
 use crate::analysis::sweeps::{Run, Survey};
 use crate::context::{Context, shown_at};
 use crate::syntax::{Place, Root, Step};
@@ -25,7 +25,15 @@ pub(super) fn survey(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]
 
 /// The guarded subscripts of a loop, if they can all be guessed at.
 pub(super) fn runs(cx: &Context, survey: &Survey) -> Option<Vec<Run>> {
-    survey.guarded_runs().filter(|runs| runs.iter().all(|run| guess(&cx.runtime(), &run.key).is_some()))
+    survey.guarded_runs().filter(|runs| runs.iter().all(|run| guess(&cx.runtime(), inner_key(run)).is_some()))
+}
+
+/// The key of `run`, within the wrapper of its view. A view of a view has another, which cannot be guessed at.
+fn inner_key(run: &Run) -> &Expr {
+    match &run.key {
+        Expr::Call(wrapper) if run.is_viewed => &wrapper.args[2],
+        key => key,
+    }
 }
 
 /// The loop that checks its guarded subscripts one by one.
@@ -50,8 +58,13 @@ impl Fallback {
         let (names, guesses) = check_runs(cx, inner, runs, position, |cx, run| {
             let guess = |part: &Expr| guess(&runtime, part).expect("the key and its parts can be guessed");
             let factor = |factor: &Expr| guess(factor).into_iter().chain(quote!(.or_zero())).collect();
-            let (array, key, course) = (&run.array, guess(&run.key), course(cx, run, sweep, variable, factor));
-            quote!(#key.run(#runtime::sharing::Hoist(&#array).bound(), #course))
+            let (array, key, course) = (&run.array, guess(inner_key(run)), course(cx, run, sweep, variable, factor));
+            if !run.is_viewed {
+                return quote!(#key.run(#runtime::sharing::Hoist(&#array).bound(), #course));
+            }
+            let mut wrapped = run.key.clone();
+            *bare_key_mut(&mut wrapped) = parse_quote!(#key);
+            quote!(#array.guess_run(#wrapped, #course))
         });
         let guesses = quote!(let (#(#names,)*) = { let #variable = #first; (#(#guesses,)*) };);
         Self { checked, guesses, names, copies: copy_elements(cx, inner, runs) }
@@ -60,7 +73,7 @@ impl Fallback {
     /// The choice between this and the `unchecked` loop.
     pub fn beside(self, unchecked: &Expr) -> TokenStream {
         let Self { checked, guesses, names, copies } = self;
-        quote!(#guesses if #(#names.fits())&* { #copies #unchecked } else { #checked })
+        quote!(#guesses if #(#names.fits())&* { let (#(#names,)*) = unsafe { (#(#names.into_run(),)*) }; #copies #unchecked } else { #checked })
     }
 }
 
