@@ -295,6 +295,28 @@ fn a_guarded_write_beyond_the_array_panics_only_when_it_is_reached() {
 
 #[test]
 #[omp::enable]
+fn elements_may_guard_a_subscript_of_the_directive_s_own_loop() {
+    on_each_team(|| {
+        for known in [N / 2, N] {
+            let (is_known, values, mut a) = (table(N, |i| i < known), table(known, |i| i + 1), vec![0; N]);
+            #[omp::parallel_for]
+            for i in 0..N {
+                a[i] = if is_known[i] { values[i] } else { 99 };
+            }
+            #[omp::parallel_for]
+            for i in 0..N {
+                if !is_known[i] {
+                    continue;
+                }
+                a[i] += values[i];
+            }
+            assert_eq!(a, table(N, |i| if i < known { 2 * i + 2 } else { 99 }));
+        }
+    });
+}
+
+#[test]
+#[omp::enable]
 fn a_run_that_leaves_its_window_panics() {
     on_each_team(|| {
         let (mut a, ends) = (vec![0; N * N + N], table(N, |i| N + usize::from(i == 5)));

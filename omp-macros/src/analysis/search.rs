@@ -1,6 +1,6 @@
 //! Questions about what some code contains.
 
-use syn::{Expr, Macro, Stmt};
+use syn::{Expr, ExprIf, Macro, Stmt};
 
 use super::expressions::as_call;
 use super::methods;
@@ -129,6 +129,18 @@ pub fn computes(cx: &mut Context, body: &mut Expr) -> bool {
     let mut search = Search(false);
     Walker::new(cx, &mut search).expr(body);
     search.0
+}
+
+/// Whether `body` has a lone `if` that ends by assigning an element. Only AVX-512 has a fast store for that.
+pub fn stores_under_mask(cx: &mut Context, body: &mut Expr) -> bool {
+    has_expr(cx, body, |expr, _| {
+        let Expr::If(branch @ ExprIf { else_branch: None, .. }) = expr else { return false };
+        match branch.then_branch.stmts.last() {
+            Some(Stmt::Expr(Expr::Assign(it), _)) => matches!(*it.left, Expr::Index(_)),
+            Some(Stmt::Expr(Expr::Binary(it), _)) => assigns(it.op) && matches!(*it.left, Expr::Index(_)),
+            _ => false,
+        }
+    })
 }
 
 /// Whether `body` may learn which thread runs it: by a call, in a construct, or from a static that it writes.

@@ -5,13 +5,15 @@ use quote::quote;
 use syn::{Expr, Ident};
 
 use super::hoist::Hoisted;
+use crate::analysis::conditions;
 use crate::analysis::expressions::unwrapped;
 use crate::analysis::polynomial::Symbol;
 use crate::analysis::reach::{self, Site};
 use crate::analysis::subscripts::{Owners, Reader, Symbols};
-use crate::analysis::uses;
+use crate::analysis::uses::{self, Usage};
 use crate::context::Context;
 use crate::syntax::{Place, Step};
+use crate::walk::FrameKind;
 
 /// The promise that a loop's subscripts are in bounds.
 #[derive(Default)]
@@ -22,7 +24,8 @@ pub struct Cover {
     pub assumptions: TokenStream,
 }
 
-/// Covers the subscripts that every iteration of `body` evaluates, on the hoisted arrays and on `views`.
+/// Covers the subscripts that every iteration of `body` evaluates, on the hoisted arrays and on `views`. A loop whose
+/// cover fails runs in its slow copy, so those under an `if` or after a `continue` count only if they should fit.
 ///
 /// The context has the hoisted variables and the views in scope.
 pub fn cover(
@@ -31,10 +34,17 @@ pub fn cover(
     (hoisted, views): (&Hoisted, &[(Ident, Option<Ident>)]),
     owners: &Owners,
     (iteration, point, axes): (&Ident, &[Ident], &Ident),
+    continues: bool,
 ) -> Cover {
     let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
     let (mut cover, mut known) = (Cover::default(), Vec::new());
-    for usage in all.iter().filter(|usage| usage.scope.frames.len() == point.len()) {
+    let is_in_branch = |usage: &&Usage| {
+        let mut around = usage.scope.frames.iter().skip(point.len());
+        usage.scope.frames.len() >= point.len() && around.all(|frame| matches!(frame.kind, FrameKind::Branch))
+    };
+    let is_certain = |usage: &Usage| !continues && usage.scope.frames.len() == point.len();
+    let tests_elements = !all.iter().all(is_certain) && conditions::test_only_elements(cx, body);
+    for usage in all.iter().filter(is_in_branch).filter(|usage| is_certain(usage) || tests_elements) {
         let grid = views.iter().find(|view| view.0 == usage.name).and_then(|view| view.1.as_ref());
         let array = grid
             .map(|grid| quote!(&#grid))
@@ -53,6 +63,10 @@ pub fn cover(
         };
         let line = &site.reach.lines[0];
         if !line.terms.is_empty() || line.rest.is_some() || !symbols.invariants.iter().all(is_steady) {
+            continue;
+        }
+        // A mask may be what keeps `a[i - 1]` in bounds.
+        if !is_certain(usage) && line.base.as_constant() != Some(0) {
             continue;
         }
         let print = |symbol| {

@@ -78,6 +78,7 @@ impl Loop<'_> {
         let is_simd = |it: &Construct| it.directive.has(Kind::Simd);
         let is_vectorised = is_simd(construct)
             || search::computes(cx, &mut body)
+            || search::stores_under_mask(cx, &mut body)
             || search::has_construct(cx, &mut body, is_simd, |_| false);
         let in_pairs = in_lanes && self.gathers(cx);
         sharing::expose_subscripts(cx, &mut body);
@@ -160,10 +161,17 @@ impl Loop<'_> {
         let mut header = Vec::from_iter(self.nest.levels.iter().map(|level| level.iterable.clone()));
         let hoisted = hoist::hoist(cx, body, &mut Vec::from_iter(&mut header), &views, self.runner.forks());
         let mut cover = Cover::default();
-        if !stops && !exits.continues {
+        if !stops {
             let (setup, Names { iteration, point, axes, .. }) = (&hoisted.setup, &self.names);
             cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup #(let mut #views = ();)* }));
-            cover = cover::cover(cx, body, (&hoisted, &granted.views), &self.iterations(), (iteration, point, axes));
+            cover = cover::cover(
+                cx,
+                body,
+                (&hoisted, &granted.views),
+                &self.iterations(),
+                (iteration, point, axes),
+                exits.continues,
+            );
         }
         sharing::sweeps::sweep(cx, body, &copies.slotted);
         cx.outside = outside;
