@@ -149,6 +149,11 @@ impl Context {
         alias
     }
 
+    /// Whether `name` comes from [`Context::alias`].
+    pub fn is_alias(&self, name: &Ident) -> bool {
+        self.aliases.iter().any(|(alias, _)| alias == name)
+    }
+
     /// `place` as the user wrote it, for messages.
     pub fn describe(&self, place: &Place) -> String {
         let Some((_, original)) = self.aliases.iter().find(|(alias, _)| place.name() == Some(alias)) else {

@@ -12,7 +12,7 @@ fn a_subscript_through_a_formula_is_inferred() {
     on_each_team(|| {
         let (n, m) = (table(1, |_| 5)[0], 7);
         let row = |i, j| i * n + j;
-        let at = move |i: usize, j: usize, k: usize| -> usize { row(i, j) * m + k };
+        let at = |i: usize, j: usize, k: usize| -> usize { row(i, j) * m + k };
         let (from, mut to) = (table(4 * n * m, |k| k * k), vec![0; 4 * n * m]);
         #[omp::parallel_for]
         for i in 0..4 {
@@ -103,6 +103,58 @@ fn a_formula_that_is_used_in_other_ways_stays() {
         a[i] = at(i) + twice(i) + twice(i.min(1));
     }
     assert_eq!((a, last!()), (vec![0, 50, 80, 110], 30));
+}
+
+#[test]
+#[omp::enable]
+fn literals_and_results_keep_their_types() {
+    let (rows, weights) = (table(4, |k| vec![k; 20]), [0.1, 0.2]);
+    let cell = |t: f32| (t / 0.1) as usize;
+    let weight = |k| -> f32 { weights[k] };
+    let mut found = [(0, 0.0); 2];
+    #[omp::parallel_for]
+    for i in 0..2 {
+        let mut sum = 0;
+        for j in 0..10 {
+            sum += rows[cell(0.3)][j + cell(0.3)];
+        }
+        found[i] = (sum, f64::from(weight(i).sqrt()));
+    }
+    assert_eq!(found, [0.1f32, 0.2].map(|weight| (30, f64::from(weight.sqrt()))));
+}
+
+#[test]
+#[omp::enable]
+fn calls_in_macros_and_move_closures_stay() {
+    macro_rules! sum_over {
+        ($variable:ident, $range:expr, $term:expr) => {
+            $range.map(|$variable| $term).sum::<usize>()
+        };
+    }
+    let (n, x, mut a) = (3, table(9, |k| k), vec![0; 3]);
+    let (start, get) = (|i: usize| i * n, &x);
+    let scaled = |i: usize| i * n;
+    let element = |i: usize, j: usize| x[i * n + j];
+    #[omp::parallel_for]
+    for i in 0..n {
+        let all = (0..n).flat_map(|j| (0..n).map(move |k| element(k, j))).sum::<usize>();
+        a[i] = all + sum_over!(n, 0..3, scaled(n)) + get[start(i)];
+    }
+    assert_eq!(a, [45, 48, 51]);
+}
+
+#[test]
+#[omp::enable]
+fn nested_calls_build_quickly() {
+    let (n, x, mut a) = (7, table(40, |k| k), [0; 3]);
+    let f = |k: usize| k * k % n + k * k % 2;
+    #[omp::parallel_for]
+    for i in 0..3 {
+        for j in 0..20 {
+            a[i] += x[j + f(f(f(f(f(f(f(f(f(f(f(f(i))))))))))))];
+        }
+    }
+    assert_eq!(a, [0, 1, 2].map(|i| 190 + 20 * (0..12).fold(i, |k, _| k * k % 7 + k * k % 2)));
 }
 
 fn at(i: usize) -> usize {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Index;
+use std::sync::LazyLock;
 
 use omp_tests::on_each_team;
 
@@ -313,6 +314,33 @@ fn elements_may_guard_a_subscript_of_the_directive_s_own_loop() {
             assert_eq!(a, table(N, |i| if i < known { 2 * i + 2 } else { 99 }));
         }
     });
+}
+
+#[test]
+#[omp::enable]
+fn nothing_that_an_if_guards_is_evaluated_early() {
+    struct Weights {
+        offset: usize,
+        values: Vec<usize>,
+    }
+    static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| panic!("there are no weights"));
+    let (x, is_weighted, mut sums) = (table(N, |k| k), table(1, |_| false)[0], [0; 2]);
+    #[omp::parallel_for]
+    for i in 0..2 {
+        let mut sum = i;
+        for j in 0..N {
+            if is_weighted {
+                sum += WEIGHTS.values[j];
+            }
+        }
+        for j in 0..N {
+            if is_weighted {
+                sum += x[j + WEIGHTS.offset];
+            }
+        }
+        sums[i] = sum;
+    }
+    assert_eq!(sums, [0, 1]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::Visit;
-use syn::{Expr, Ident, Pat, PatIdent, Type};
+use syn::{Expr, Ident, Lit, Pat, PatIdent, Type};
 
 use super::methods;
 use crate::walk::{Binding, Definition};
@@ -37,13 +37,18 @@ pub fn is_literal(value: &Expr) -> bool {
 pub fn is_number(binding: &Binding) -> bool {
     const TYPES: [&str; 13] =
         ["usize", "f64", "f32", "isize", "bool", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"];
+    let is_type = |ty: &Type| matches!(ty, Type::Path(it) if TYPES.iter().any(|name| it.path.is_ident(name)));
+    let is_evident = |value: &Expr| match value {
+        Expr::Lit(it) => matches!(it.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_)),
+        Expr::Cast(it) => is_type(&it.ty),
+        Expr::MethodCall(call) => call.method == "len",
+        _ => false,
+    };
     match (&binding.ty, &binding.definition) {
-        (Some(ty), _) => matches!(ty, Type::Path(it) if TYPES.iter().any(|name| it.path.is_ident(name))),
+        (Some(ty), _) => is_type(ty),
         (None, Definition::Let(value)) => match &**value {
-            Expr::Lit(_) | Expr::Cast(_) => true,
-            Expr::Binary(it) => [&it.left, &it.right].iter().any(|it| matches!(***it, Expr::Lit(_) | Expr::Cast(_))),
-            Expr::MethodCall(call) => call.method == "len",
-            _ => false,
+            Expr::Binary(it) => is_evident(&it.left) || is_evident(&it.right),
+            value => is_evident(value),
         },
         (None, Definition::For { iterable, .. }) => matches!(**iterable, Expr::Range(_)),
         (None, _) => false,
@@ -153,11 +158,17 @@ pub fn mutable_in(pattern: &Pat) -> Option<&Ident> {
     search.0
 }
 
+/// Whether one `macro_rules!` wrote both names, or none did. Only the `Debug` of a span shows that, as `#0 bytes(..)`.
+pub fn have_same_hygiene(first: &Ident, second: &Ident) -> bool {
+    let context = |name: &Ident| Some(format!("{:?}", name.span()).strip_prefix('#')?.split_once(' ')?.0.to_owned());
+    context(first) == context(second)
+}
+
 pub fn mentions(tokens: &impl ToTokens, name: &Ident) -> bool {
     any_ident(tokens.to_token_stream(), &mut |word| word == name)
 }
 
-fn any_ident(tokens: TokenStream, test: &mut dyn FnMut(&Ident) -> bool) -> bool {
+pub fn any_ident(tokens: TokenStream, test: &mut dyn FnMut(&Ident) -> bool) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(word) => test(&word),
         TokenTree::Group(group) => any_ident(group.stream(), test),

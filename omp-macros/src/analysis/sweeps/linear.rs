@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, UnOp, parse_quote};
 
 use super::{Found, Survey};
 use crate::analysis::expressions::{bare_key_mut, unwrapped};
-use crate::analysis::{formulas, methods};
+use crate::analysis::{bindings, formulas, methods};
 use crate::syntax::{Place, Step};
 use crate::walk::{Access, Binding, Definition, Scope, assigns};
 
@@ -36,7 +36,7 @@ struct Linear {
 pub(super) struct Reader<'a> {
     survey: &'a Survey,
     scope: &'a Scope,
-    /// How many `let`s have been written out.
+    /// How many `let`s and formulas have been written out.
     pub(super) steps: usize,
     /// Whether something that moves has been cast.
     pub(super) is_cast: bool,
@@ -71,6 +71,7 @@ impl<'a> Reader<'a> {
 
     fn read(&mut self, expr: &Expr, within: Within<'a>) -> Option<Linear> {
         if let Some(formula) = formulas::substituted(unwrapped(expr)) {
+            self.steps += 1;
             return self.read(&formula, within);
         }
         let mut expr = unwrapped(expr).clone();
@@ -111,7 +112,9 @@ impl<'a> Reader<'a> {
         if let Some(binding) = place.as_variable().and_then(|_| self.inside(&place, within)) {
             self.steps += 1;
             let Definition::Let(value) = &binding.definition else { return None };
-            return (!binding.mutable && self.steps < MOST_STEPS).then(|| self.read(value, Some(binding)))?;
+            let is_meant = place.name().is_some_and(|name| bindings::have_same_hygiene(name, &binding.name));
+            return (is_meant && !binding.mutable && self.steps < MOST_STEPS)
+                .then(|| self.read(value, Some(binding)))?;
         }
         if place == self.survey.variable {
             let one = Product { is_negative: false, factors: Vec::new(), variable: place.clone() };

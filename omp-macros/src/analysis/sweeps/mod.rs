@@ -30,6 +30,8 @@ pub struct Run {
     pub is_cast: bool,
     /// Whether the loop only takes values from the array.
     pub is_only_read: bool,
+    /// Whether no `let` or formula had to be written out in the key.
+    pub is_as_written: bool,
 }
 
 /// An array within an array, such as `u[i]` in `u[i][j]`, that is the same in every iteration.
@@ -193,7 +195,8 @@ impl Survey {
         let is_viewed = bare_key(subscript) != unwrapped(subscript);
         let is_checked = is_viewed || self.keeps_length(&array) && !matches!(key, Expr::Lit(_) | Expr::Tuple(_));
         let is_only_read = self.uses_of(&array).all(|it| it.access == Access::Read);
-        is_checked.then_some(Run { number, array, key, slope, is_viewed, is_cast: reader.is_cast, is_only_read })
+        let (is_cast, is_as_written) = (reader.is_cast, reader.steps == 0);
+        is_checked.then_some(Run { number, array, key, slope, is_viewed, is_cast, is_only_read, is_as_written })
     }
 
     /// Whether the root of `place` may differ from one iteration to the next, with no use that shows it.

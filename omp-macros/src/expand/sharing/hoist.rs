@@ -98,9 +98,12 @@ fn form_of(
     let is_lent = match &usage.access {
         Access::Method(method) => !methods::gives_value(method) && !methods::usually_writes(method),
         Access::Read => is_shared && usage.role == Role::Argument,
-        access => matches!(access, Access::Borrow | Access::Call),
+        Access::Call => !usage.scope.in_closure(),
+        access => *access == Access::Borrow,
     };
     let takes_value = match &usage.access {
+        // A closure may outlive the iteration, and so the copy.
+        _ if usage.scope.in_closure() => false,
         Access::Method(method) => methods::gives_value(method) && !methods::measures(method),
         access => *access == Access::Read,
     };

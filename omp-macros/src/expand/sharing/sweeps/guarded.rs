@@ -25,7 +25,14 @@ pub(super) fn survey(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]
 
 /// The guarded subscripts of a loop, if they can all be guessed at.
 pub(super) fn runs(cx: &Context, survey: &Survey) -> Option<Vec<Run>> {
-    survey.guarded_runs().filter(|runs| runs.iter().all(|run| guess(&cx.runtime(), inner_key(run)).is_some()))
+    let may_guess = |run: &Run| is_harmless(cx, &run.array) && guess(cx, inner_key(run)).is_some();
+    survey.guarded_runs().filter(|runs| runs.iter().all(may_guess))
+}
+
+/// Whether `place` may be borrowed where the user's `if` would have kept it from being evaluated. A field or a `*` may
+/// run a `Deref`, or follow a null pointer.
+fn is_harmless(cx: &Context, place: &Place) -> bool {
+    place.steps.is_empty() || place.steps == [Step::Deref] && place.name().is_some_and(|name| cx.is_alias(name))
 }
 
 /// The key of `run`, within the wrapper of its view. A view of a view has another, which cannot be guessed at.
@@ -56,7 +63,7 @@ impl Fallback {
     ) -> Self {
         let (runtime, checked) = (cx.runtime(), inner.clone().into());
         let (names, guesses) = check_runs(cx, inner, runs, position, |cx, run| {
-            let guess = |part: &Expr| guess(&runtime, part).expect("the key and its parts can be guessed");
+            let guess = |part: &Expr| guess(cx, part).expect("the key and its parts can be guessed");
             let factor = |factor: &Expr| guess(factor).into_iter().chain(quote!(.or_zero())).collect();
             let (array, key, course) = (&run.array, guess(inner_key(run)), course(cx, run, sweep, variable, factor));
             if !run.is_viewed {
@@ -80,14 +87,14 @@ impl Fallback {
 fn copy_elements(cx: &mut Context, inner: &mut ExprForLoop, runs: &[Run]) -> TokenStream {
     // A difference may overflow on its way to a value that fits.
     let is_safe_early = |run: &&Run| !run.key.to_token_stream().to_string().contains('-');
-    let fixed = runs.iter().filter(|run| run.slope.is_empty() && run.is_only_read).filter(is_safe_early);
+    let fixed =
+        runs.iter().filter(|run| run.slope.is_empty() && run.is_only_read && run.is_as_written).filter(is_safe_early);
     let fixed = Vec::from_iter(fixed.map(|run| (run, cx.fresh("element"))));
     let (runtime, mut copies) = (cx.runtime(), TokenStream::new());
     each_use(cx, inner, |number, found| {
         let Some((Run { array, key, .. }, name)) = fixed.iter().find(|(run, _)| run.number == number) else { return };
-        let fields = &found.place.steps[array.steps.len() + 1..];
-        if fields.iter().all(|step| matches!(step, Step::Field(_))) {
-            let element = fields.iter().cloned().fold(array.clone().then(Step::Index(key.clone().into())), Place::then);
+        if found.place.steps.len() == array.steps.len() + 1 {
+            let element = array.clone().then(Step::Index(key.clone().into()));
             copies.extend(quote!(let #name = #runtime::sharing::Hoist(&#element).value();));
             *found.expr = parse_quote!((*#name));
         }
@@ -95,8 +102,9 @@ fn copy_elements(cx: &mut Context, inner: &mut ExprForLoop, runs: &[Run]) -> Tok
     copies
 }
 
-/// `key` as the runtime's `Guess`, if it is made of sums and products of places that have no subscripts.
-fn guess(runtime: &syn::Path, key: &Expr) -> Option<TokenStream> {
+/// `key` as the runtime's `Guess`, if it is made of sums and products of variables.
+fn guess(cx: &Context, key: &Expr) -> Option<TokenStream> {
+    let runtime = cx.runtime();
     match unwrapped(key) {
         Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) => {
             let number = number.base10_parse::<usize>().ok()?;
@@ -109,11 +117,11 @@ fn guess(runtime: &syn::Path, key: &Expr) -> Option<TokenStream> {
                 BinOp::Mul(_) => quote!(wrapping_mul),
                 _ => return None,
             };
-            let (left, right) = (guess(runtime, &it.left)?, guess(runtime, &it.right)?);
+            let (left, right) = (guess(cx, &it.left)?, guess(cx, &it.right)?);
             Some(quote!(#left.with(#right, ::core::primitive::usize::#combine)))
         }
         other => {
-            let place = Place::from_expr(other).filter(|place| *place == place.before_subscripts())?;
+            let place = Place::from_expr(other).filter(|place| is_harmless(cx, place))?;
             Some(quote!(#runtime::sharing::Guess::of(&#place)))
         }
     }
