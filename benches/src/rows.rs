@@ -162,6 +162,12 @@ fn check_rows() -> Vec<Row> {
         serial("serial-axpy", "Axpy on one thread", || time_axpy(axpy::ours), || time_axpy(axpy::baseline)),
         serial("serial-stencil", "Stencil on one thread", || time_grid(stencil::ours), || time_grid(stencil::baseline)),
         serial(
+            "serial-guarded",
+            "Stencil under an `if` on one thread",
+            || time_grid(guarded::ours),
+            || time_grid(guarded::baseline),
+        ),
+        serial(
             "serial-gather",
             "Gather on one thread",
             || time_shuffle(gather::ours),

@@ -28,6 +28,18 @@ twice!(stencil, ours: [#[omp::parallel_for]], baseline: [], fn(n: usize, u: &[f6
     }
 });
 
+// A closure gives the subscripts, and an `if` guards them.
+twice!(guarded, ours: [#[omp::parallel_for]], baseline: [], fn(n: usize, u: &[f64], next: &mut [f64]) {
+    let at = |i, j| i * n + j;
+    for i in 1..n - 1 {
+        for j in 0..n {
+            if j > 0 && j < n - 1 {
+                next[at(i, j)] = 0.25 * (u[at(i - 1, j)] + u[at(i + 1, j)] + u[at(i, j - 1)] + u[at(i, j + 1)]);
+            }
+        }
+    }
+});
+
 // Wider vectors cannot hide an overhead in this one.
 twice!(gather, ours: [#[omp::parallel_for]], baseline: [], fn(order: &[usize], x: &[f64], y: &mut [f64]) {
     for i in 0..y.len() {
