@@ -44,12 +44,13 @@ impl Formula {
         let (Pat::Ident(_), Some(init), []) = (&local.pat, &local.init, &local.attrs[..]) else { return None };
         let Expr::Closure(closure) = &*init.expr else { return None };
         let binding = scope.lookup(plain_name(&local.pat)?)?.clone();
-        let is_plain = |parameter| {
+        let is_own_name = |parameter| {
             plain_name(parameter).is_some_and(|name| {
                 !any_ident(closure.body.to_token_stream(), &mut |it| it == name && !have_same_hygiene(it, name))
             })
         };
-        let is_plain = closure.asyncness.is_none() && closure.attrs.is_empty() && closure.inputs.iter().all(is_plain);
+        let is_plain =
+            closure.asyncness.is_none() && closure.attrs.is_empty() && closure.inputs.iter().all(is_own_name);
         if !is_plain || !is_arithmetic(&closure.body, true) || closure.to_token_stream().to_string().len() > LONGEST {
             return None;
         }
@@ -58,18 +59,20 @@ impl Formula {
         let variable = |place: &Place| place.name().and_then(|name| scope.lookup_from(&binding, name));
         // What `move` has taken may be gone, or have changed.
         let is_steady = |place: &Place| variable(place).is_none_or(|it| !it.mutable && place.steps.is_empty());
-        (keeps_types(closure, !places.is_empty()) && (closure.capture.is_none() || places.iter().all(is_steady))).then(
-            || Self {
-                names: places.iter().filter_map(Place::name).cloned().collect(),
-                address: &raw const *init.expr,
-                closure: closure.clone(),
-                binding: binding.clone(),
-                barriers,
-                is_obscured: false,
-                uses: 0,
-                written_out: 0,
-            },
-        )
+        let is_copied = closure.capture.is_some();
+        if !keeps_types(closure, !places.is_empty()) || is_copied && !places.iter().all(is_steady) {
+            return None;
+        }
+        Some(Self {
+            names: places.iter().filter_map(Place::name).cloned().collect(),
+            address: &raw const *init.expr,
+            closure: closure.clone(),
+            binding,
+            barriers,
+            is_obscured: false,
+            uses: 0,
+            written_out: 0,
+        })
     }
 
     /// Whether its names mean in `scope` what they meant in the closure.

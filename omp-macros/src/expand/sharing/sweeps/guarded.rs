@@ -5,9 +5,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{
-    BinOp, Block, Expr, ExprContinue, ExprForLoop, ExprLit, Ident, Lit, Pat, Stmt, parse_quote, parse_quote_spanned,
-};
+use syn::{BinOp, Block, Expr, ExprForLoop, ExprLit, Ident, Lit, Pat, Stmt, parse_quote, parse_quote_spanned};
 
 use super::{check_runs, course, each_use};
 use crate::analysis::expressions::{bare_key_mut, unwrapped};
@@ -80,7 +78,16 @@ impl Fallback {
     /// The choice between this and the `unchecked` loop.
     pub fn beside(self, unchecked: &Expr) -> TokenStream {
         let Self { checked, guesses, names, copies } = self;
-        quote!(#guesses if #(#names.fits())&* { let (#(#names,)*) = unsafe { (#(#names.into_run(),)*) }; #copies #unchecked } else { #checked })
+        quote! {
+            #guesses
+            if #(#names.fits())&* {
+                let (#(#names,)*) = unsafe { (#(#names.into_run(),)*) };
+                #copies
+                #unchecked
+            } else {
+                #checked
+            }
+        }
     }
 }
 
@@ -129,7 +136,10 @@ fn guess(cx: &Context, key: &Expr) -> Option<TokenStream> {
 
 /// `body` with each `if c { ..; continue } rest` as `if c { .. } else { rest }`, if it has any.
 fn without_continues(body: &Block) -> Option<Block> {
-    let is_continue = |statement: &Stmt| matches!(statement, Stmt::Expr(Expr::Continue(ExprContinue { label: None, attrs, .. }), _) if attrs.is_empty());
+    let is_continue = |statement: &Stmt| match statement {
+        Stmt::Expr(Expr::Continue(it), _) => it.label.is_none() && it.attrs.is_empty(),
+        _ => false,
+    };
     let position = body.stmts.iter().position(|statement| {
         let Stmt::Expr(Expr::If(branch), _) = statement else { return false };
         branch.attrs.is_empty()
@@ -141,7 +151,7 @@ fn without_continues(body: &Block) -> Option<Block> {
     let rest = without_continues(&rest).unwrap_or(rest).stmts;
     let Some(Stmt::Expr(Expr::If(branch), _)) = body.stmts.pop() else { unreachable!("it was found there") };
     let (condition, skipped) = (&branch.cond, branch.then_branch.stmts.split_last()?.1);
-    body.stmts
-        .push(parse_quote_spanned!(shown_at(branch.if_token.span)=> if #condition { #(#skipped)* } else { #(#rest)* }));
+    let span = shown_at(branch.if_token.span);
+    body.stmts.push(parse_quote_spanned!(span=> if #condition { #(#skipped)* } else { #(#rest)* }));
     Some(body)
 }

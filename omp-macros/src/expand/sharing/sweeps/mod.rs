@@ -216,7 +216,8 @@ fn course(cx: &Context, run: &Run, sweep: &Ident, pattern: &Pat, print: impl Fn(
     let runtime = cx.runtime();
     let product = |Product { is_negative, factors, variable }: &Product| {
         let (sign, factors) = (is_negative.then(|| quote!(.wrapping_neg())), factors.iter().map(&print));
-        quote!(#runtime::sharing::if_same(&#variable, &#pattern) #sign #(.wrapping_mul(#runtime::sharing::slope(&#factors)))*)
+        let unit = quote!(#runtime::sharing::if_same(&#variable, &#pattern) #sign);
+        quote!(#unit #(.wrapping_mul(#runtime::sharing::slope(&#factors)))*)
     };
     let products = run.slope.iter().map(product);
     quote!(#sweep.course(0i64 #(.wrapping_add(#products))*))
