@@ -4,7 +4,7 @@
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | `site`, `sync`, `cache`, `stderr`, `trace` | Where a directive stands, the loom shim, warnings, and the timeline. |
+//! | `site`, `sync`, `cache`, `stderr`, `trace` | Where a directive stands, the loom shim, cache hints, warnings, and the timeline. |
 //! | `control`, `inside` | What a kernel shares with its host, and the primitives that it runs on. |
 //! | `fault`, `memory`, `env`, `global`, `atomic` | Messages, allocators, the `OMP_*` variables, statics and atomics. |
 //! | `team` | Threads, barriers, and the scheduler that runs tasks while they wait. |

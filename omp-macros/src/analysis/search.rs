@@ -105,9 +105,9 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
     search.0
 }
 
-/// Whether `body` takes a root or calls a function by its path, which suggests that it computes more than it moves data.
-/// Subscripts do not count.
-pub fn computes(cx: &mut Context, body: &mut Expr) -> bool {
+/// Whether `body` takes a root or calls a function by its path, which suggests that it computes more than it moves data,
+/// or stores under a mask, which only AVX-512 does fast. Subscripts do not count.
+pub fn gains_from_wide_vectors(cx: &mut Context, body: &mut Expr) -> bool {
     struct Search(bool);
 
     impl Visitor for Search {
@@ -115,6 +115,7 @@ pub fn computes(cx: &mut Context, body: &mut Expr) -> bool {
             let is_plain = |name: String| name.starts_with(char::is_lowercase) && name != "from";
             self.0 |= match expr {
                 Expr::Index(_) => return Flow::Skip,
+                Expr::If(branch) => stores_under_mask(branch),
                 Expr::MethodCall(call) => call.method == "sqrt",
                 Expr::Call(call) if let Expr::Path(function) = &*call.func => {
                     function.path.leading_colon.is_none()
@@ -131,16 +132,13 @@ pub fn computes(cx: &mut Context, body: &mut Expr) -> bool {
     search.0
 }
 
-/// Whether `body` has a lone `if` that ends by assigning an element. Only AVX-512 has a fast store for that.
-pub fn stores_under_mask(cx: &mut Context, body: &mut Expr) -> bool {
-    has_expr(cx, body, |expr, _| {
-        let Expr::If(branch @ ExprIf { else_branch: None, .. }) = expr else { return false };
-        match branch.then_branch.stmts.last() {
-            Some(Stmt::Expr(Expr::Assign(it), _)) => matches!(*it.left, Expr::Index(_)),
-            Some(Stmt::Expr(Expr::Binary(it), _)) => assigns(it.op) && matches!(*it.left, Expr::Index(_)),
-            _ => false,
-        }
-    })
+/// Whether `branch` is a lone `if` that ends by assigning an element.
+fn stores_under_mask(branch: &ExprIf) -> bool {
+    match (branch.then_branch.stmts.last(), &branch.else_branch) {
+        (Some(Stmt::Expr(Expr::Assign(it), _)), None) => matches!(*it.left, Expr::Index(_)),
+        (Some(Stmt::Expr(Expr::Binary(it), _)), None) => assigns(it.op) && matches!(*it.left, Expr::Index(_)),
+        _ => false,
+    }
 }
 
 /// Whether `body` may learn which thread runs it: by a call, in a construct, or from a static that it writes.

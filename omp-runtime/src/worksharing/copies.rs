@@ -144,43 +144,9 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         unsafe { self.run_chunks(space, first, self.env, &mut chunks, &mut body) }
     }
 
-    /// Each copy of each loop holds this code, so it owns little that a panic would have to drop.
+    /// Each copy of each loop holds this code, so it borrows what a panic would otherwise have to drop.
     #[inline(always)]
     unsafe fn run_chunks<S: Space, X>(
-        &self,
-        space: &S,
-        first: Iteration<'_>,
-        env: E,
-        chunks: &mut impl Iterator<Item = Range<u64>>,
-        body: &mut impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
-    ) -> Outcome<C::Partial, X> {
-        if const { STOPS } {
-            // SAFETY: the contract of `run_share`.
-            return unsafe { self.run_until_stopped(space, first, env, chunks, body) };
-        }
-        let (mut state, mut ran_last) = (self.clauses.start(), false);
-        for chunk in chunks {
-            self.clauses.begin_chunk(&mut state, &chunk);
-            ran_last |= chunk.end == space.count();
-            let (state, body, first, env) = (&mut state, &mut *body, &first, &env);
-            // SAFETY: the contract of `run_share`.
-            let _ = unsafe {
-                space.each::<C>(
-                    chunk,
-                    #[inline(always)]
-                    move |index, lane, item| {
-                        (*body)(Iteration { index, lane, ..*first }, item, *env, state);
-                        ControlFlow::Continue(())
-                    },
-                )
-            };
-        }
-        Outcome { partial: self.clauses.finish(state, ran_last), exit: None }
-    }
-
-    /// [`Self::run_chunks`] for a body that may cancel or leave the loop.
-    #[inline(always)]
-    unsafe fn run_until_stopped<S: Space, X>(
         &self,
         space: &S,
         first: Iteration<'_>,
@@ -200,6 +166,11 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
                     #[inline(always)]
                     |index, lane, item| {
                         let iteration = Iteration { index, lane, ..first };
+                        // With a constant, rustc gives LLVM none of the rest.
+                        if const { !STOPS } {
+                            (*body)(iteration, item, env, &mut state);
+                            return ControlFlow::Continue(());
+                        }
                         if iteration.is_cut_off() {
                             return ControlFlow::Break(());
                         }

@@ -77,8 +77,7 @@ impl Loop<'_> {
         let in_lanes = !stops && !self.is_doacross && search::is_innermost(cx, &mut body);
         let is_simd = |it: &Construct| it.directive.has(Kind::Simd);
         let is_vectorised = is_simd(construct)
-            || search::computes(cx, &mut body)
-            || search::stores_under_mask(cx, &mut body)
+            || search::gains_from_wide_vectors(cx, &mut body)
             || search::has_construct(cx, &mut body, is_simd, |_| false);
         let in_pairs = in_lanes && self.gathers(cx);
         sharing::expose_subscripts(cx, &mut body);
