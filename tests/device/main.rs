@@ -4,6 +4,7 @@
 mod code;
 mod driver;
 mod entries;
+mod gathers;
 mod loops;
 mod panics;
 mod reductions;

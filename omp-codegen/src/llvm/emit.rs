@@ -13,7 +13,7 @@ use super::gather::Entry;
 use super::kernel::specialise;
 use super::machine::Machine;
 use super::portable::demangle;
-use super::{atomics, markers, team, value};
+use super::{atomics, branches, markers, narrow, team, value};
 
 /// Tidies up once the primitives are inlined and the arguments are known to be parameters.
 const TIDY: &str =
@@ -35,7 +35,7 @@ impl<'ctx> Kernel<'_, 'ctx> {
     }
 
     /// The final IR and the PTX.
-    pub fn ptx(&self, gpu: &Machine) -> Result<(String, Vec<u8>)> {
+    pub fn ptx(&self, gpu: &Machine) -> Result<(String, String)> {
         let module = self.specialise(gpu, include_str!("ir/nvptx.ll"))?;
         if let Some(threads) = self.threads {
             // The driver then leaves a team of that size enough registers.
@@ -46,7 +46,10 @@ impl<'ctx> Kernel<'_, 'ctx> {
         atomics::set_scope(&module, "device");
         gpu.run(&module, TIDY)?;
         atomics::allow_on_stack(self.context, &module, gpu)?;
+        // As a second use, one would keep a subscript's widening from the address that it could be fused with.
+        markers::take(&module, "llvm.assume");
         gpu.run(&module, TIDY)?;
+        narrow::subscripts(&module, gpu)?;
         // PTX allows few characters in a name.
         for (number, global) in value::globals(&module).into_iter().enumerate() {
             if !global.is_declaration() && global.name() != self.name {
@@ -54,7 +57,8 @@ impl<'ctx> Kernel<'_, 'ctx> {
                 global.set_name(&format!("_{number}_{words:.80}"));
             }
         }
-        Ok((module.to_string(), gpu.emit(&module, FileType::Assembly)?))
+        let (ir, ptx) = (module.to_string(), gpu.emit(&module, FileType::Assembly)?);
+        Ok((ir, branches::negate_skips(str::from_utf8(&ptx)?)))
     }
 
     /// An object file for the emulated device.

@@ -21,6 +21,7 @@ pub fn initialize() {
     value::set_option(c"-unroll-runtime-multi-exit");
     // It gives most loops more counters and instructions, and `ptxas` has its own.
     value::set_option(c"-disable-lsr");
+    value::set_option(c"-nvptx-mad-wide-opt");
 }
 
 pub fn failed(step: &str) -> impl Fn(LLVMString) -> anyhow::Error {

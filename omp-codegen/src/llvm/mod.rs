@@ -2,6 +2,7 @@
 
 mod archive;
 mod atomics;
+mod branches;
 mod cache;
 mod emit;
 mod flow;
@@ -12,6 +13,7 @@ mod kernel;
 mod lean;
 mod machine;
 mod markers;
+mod narrow;
 mod portable;
 mod refuse;
 mod requests;

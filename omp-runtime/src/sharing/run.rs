@@ -6,7 +6,7 @@ use super::intent::Intent;
 use super::unrolled::unrolled;
 use super::view::{At, Check, Route, View};
 use crate::fault::Blame;
-use crate::space::{Course, Integer};
+use crate::space::{Block, Course, GROUP, Integer};
 
 /// `value`, if it is a `T`. No bound could say so without adding an error to those of a subscript of the wrong type.
 #[inline(always)]
@@ -70,6 +70,26 @@ impl Run {
             unforeseen();
         }
         Self { checked: Some((first, len)), course }
+    }
+
+    /// On a device, panics as the loop would, unless the subscripts that a `group` takes from this run are all below
+    /// `len`. A GPU does not run ahead of a branch, so with a check for each, it would wait for each in turn.
+    #[inline(always)]
+    #[track_caller]
+    pub fn check_gathers<T: Integer, K>(self, len: Option<usize>, subscript: impl Fn((u64, T)) -> K, group: Block<T>) {
+        if const { !cfg!(omp_device) } {
+            return;
+        }
+        // Any array but a slice would run the user's code.
+        let (Some(len), Some(_)) = (len, self.checked) else { return };
+        if typeid::of::<K>() != typeid::of::<usize>() {
+            return;
+        }
+        let mut subscripts = [0; GROUP];
+        group.for_each(|(slot, item)| subscripts[slot] = exactly(&subscript(item)).unwrap_or(0));
+        let () = [(); usize::MAX][..len][subscripts.into_iter().fold(0, usize::max)];
+        // SAFETY: the largest is.
+        subscripts.iter().for_each(|&index| unsafe { std::hint::assert_unchecked(index < len) });
     }
 
     /// # Safety

@@ -4,6 +4,8 @@ use super::{Integer, Sweep};
 
 /// The most iterations in one of [`Sweep::blocks`].
 pub(crate) const BLOCK: usize = 128;
+/// The iterations in one of [`Sweep::groups`].
+pub(crate) const GROUP: usize = if cfg!(omp_device) { 4 } else { 2 };
 
 impl<T: Integer> Sweep<T> {
     /// The loop in blocks of [`BLOCK`] if it `is_cut`, and otherwise, as on a device, in one.
@@ -12,20 +14,22 @@ impl<T: Integer> Sweep<T> {
         Blocks { sweep: self, start: 0, len: if is_cut && !cfg!(omp_device) { BLOCK as u64 } else { u64::MAX } }
     }
 
-    /// The loop in blocks of two. A device has none, since its pass unrolls the loop.
+    /// The loop in blocks of [`GROUP`], which LLVM unrolls.
     #[inline(always)]
-    pub fn pairs(self) -> Pairs<T> {
-        Pairs { sweep: self, start: 0 }
+    pub fn groups(self) -> Groups<T> {
+        Groups { sweep: self, counter: self.origin().wrapping_sub(GROUP as u64) }
     }
 
-    /// What the pairs leave, if anything.
     #[inline(always)]
-    pub fn unpaired(self) -> Option<Block<T>> {
-        match self.count {
-            len if cfg!(omp_device) => Some(Block { sweep: self, start: 0, len, slot: 0 }),
-            count if count % 2 == 1 => Some(Block { sweep: self, start: count - 1, len: 1, slot: 0 }),
-            _ => None,
-        }
+    fn origin(self) -> u64 {
+        self.at(0).wrapped() as u64
+    }
+
+    /// What the groups leave, if anything.
+    #[inline(always)]
+    pub fn ungrouped(self) -> Option<Block<T>> {
+        let len = self.count % GROUP as u64;
+        if len == 0 { None } else { Some(Block { sweep: self, start: self.count - len, len, slot: 0 }) }
     }
 }
 
@@ -75,22 +79,23 @@ impl<T: Integer> Iterator for Blocks<T> {
     }
 }
 
-/// See [`Sweep::pairs`].
-pub struct Pairs<T> {
+/// See [`Sweep::groups`].
+pub struct Groups<T> {
     sweep: Sweep<T>,
-    start: u64,
+    /// That of the last group. It counts from the loop's first value, so that it is the usual subscript as well.
+    counter: u64,
 }
 
-impl<T: Integer> Iterator for Pairs<T> {
+impl<T: Integer> Iterator for Groups<T> {
     type Item = Block<T>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Block<T>> {
-        let Self { sweep, start } = *self;
-        if cfg!(omp_device) || start == sweep.count & !1 {
+        let (sweep, len) = (self.sweep, GROUP as u64);
+        self.counter = self.counter.wrapping_add(len);
+        if self.counter == sweep.origin().wrapping_add(sweep.count & !(len - 1)) {
             return None;
         }
-        self.start += 2;
-        Some(Block { sweep, start, len: 2, slot: 0 })
+        Some(Block { sweep, start: self.counter.wrapping_sub(sweep.origin()), len, slot: 0 })
     }
 }

@@ -15,7 +15,7 @@ mod sweep;
 
 use std::ops::{ControlFlow, Range};
 
-pub(crate) use blocks::BLOCK;
+pub(crate) use blocks::{BLOCK, Block, GROUP};
 pub use exit::{Flow, FromResidual, Try};
 pub use header::{Collected, Header, Parallel};
 pub use integer::Integer;

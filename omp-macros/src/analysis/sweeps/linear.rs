@@ -65,6 +65,29 @@ impl<'a> Reader<'a> {
         Some((subscript, slope))
     }
 
+    /// Reads `expr` as `column[k] as usize - 1` is. It gives that array and the key in it, and leaves `hole` in their place.
+    pub(super) fn element(&mut self, expr: &mut Expr, hole: &Expr, within: Within<'a>) -> Option<(Place, Expr)> {
+        *expr = unwrapped(expr).clone();
+        match expr {
+            Expr::Cast(it) => self.element(&mut it.expr, hole, within),
+            Expr::Binary(it) if matches!(it.op, BinOp::Add(_) | BinOp::Sub(_)) => {
+                *it.right = self.fixed(&it.right, within)?;
+                self.element(&mut it.left, hole, within)
+            }
+            Expr::Index(it) => {
+                let found = (self.outer(Place::from_expr(&it.expr)?, within)?, self.read(&it.index, within)?.expr);
+                *expr = hole.clone();
+                Some(found)
+            }
+            _ => {
+                let variable = Place::from_expr(expr).filter(|place| place.steps.is_empty())?;
+                let binding = self.inside(&variable, within)?;
+                *expr = self.value_of(&variable, binding)?.clone();
+                self.element(expr, hole, Some(binding))
+            }
+        }
+    }
+
     fn fixed(&mut self, expr: &Expr, within: Within<'a>) -> Option<Expr> {
         self.read(expr, within).filter(|it| it.slope.is_empty()).map(|it| it.expr)
     }
@@ -110,11 +133,8 @@ impl<'a> Reader<'a> {
 
     fn place(&mut self, place: Place, within: Within<'a>) -> Option<Linear> {
         if let Some(binding) = place.as_variable().and_then(|_| self.inside(&place, within)) {
-            self.steps += 1;
-            let Definition::Let(value) = &binding.definition else { return None };
-            let is_meant = place.name().is_some_and(|name| bindings::have_same_hygiene(name, &binding.name));
-            return (is_meant && !binding.mutable && self.steps < MOST_STEPS)
-                .then(|| self.read(value, Some(binding)))?;
+            let value = self.value_of(&place, binding)?;
+            return self.read(value, Some(binding));
         }
         if place == self.survey.variable {
             let one = Product { is_negative: false, factors: Vec::new(), variable: place.clone() };
@@ -126,6 +146,14 @@ impl<'a> Reader<'a> {
             other.only_reads() && (matches!(other.access, Access::Method(_)) || depth(&other.place) >= depth(&place))
         };
         self.survey.uses_of(&place).all(is_only_read).then(|| Linear { expr: parse_quote!(#place), slope: Vec::new() })
+    }
+
+    /// What the `let` of a `variable` of the loop's body gives it for good.
+    fn value_of(&mut self, variable: &Place, binding: &'a Binding) -> Option<&'a Expr> {
+        self.steps += 1;
+        let Definition::Let(value) = &binding.definition else { return None };
+        let is_meant = variable.name().is_some_and(|name| bindings::have_same_hygiene(name, &binding.name));
+        (is_meant && !binding.mutable && self.steps < MOST_STEPS).then_some(value)
     }
 
     fn inside(&self, place: &Place, within: Within<'a>) -> Within<'a> {

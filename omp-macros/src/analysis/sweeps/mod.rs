@@ -34,6 +34,15 @@ pub struct Run {
     pub is_as_written: bool,
 }
 
+/// A subscript that is an element of a [`Run`], as in `x[column[k] as usize - 1]`.
+pub struct Gather {
+    pub array: Place,
+    /// The position of that run among all.
+    pub run: usize,
+    /// The subscript, in terms of the element and of the variables outside the loop.
+    pub key: Expr,
+}
+
 /// An array within an array, such as `u[i]` in `u[i][j]`, that is the same in every iteration.
 pub struct Row {
     pub place: Place,
@@ -172,6 +181,22 @@ impl Survey {
     pub fn runs(&self) -> Vec<Run> {
         let certain = self.uses.iter().enumerate().filter(|(_, usage)| usage.scope.frames.is_empty());
         certain.filter_map(|(number, usage)| self.run(number, usage)).collect()
+    }
+
+    /// The subscripts that every iteration takes from one of `runs`, where no view checks either array.
+    pub fn gathers(&self, runs: &[Run], element: &Expr) -> Vec<Gather> {
+        let gather = |usage: &Found| {
+            let array = usage.place.before_subscripts();
+            let Some(Step::Index(subscript)) = usage.place.steps.get(array.steps.len()) else { return None };
+            let mut key = Expr::clone(subscript);
+            let (source, index) = Reader::new(self, usage).element(&mut key, element, None)?;
+            let is_source = |run: &Run| {
+                run.array == source && run.key == index && !run.slope.is_empty() && run.is_only_read && !run.is_viewed
+            };
+            let run = runs.iter().position(is_source).filter(|_| self.keeps_length(&array))?;
+            Some(Gather { array, run, key })
+        };
+        self.uses.iter().filter(|usage| usage.scope.frames.is_empty()).filter_map(gather).collect()
     }
 
     /// The subscripts under an `if`, provided that some move, and that the loop would vectorise without their checks.

@@ -44,7 +44,7 @@ impl Operations {
 
 impl Survey {
     /// Whether the body is short, and every iteration takes an element that cannot be foreseen, as in `x[column[k]]`.
-    pub fn gathers(&self) -> bool {
+    pub fn is_short_and_indirect(&self) -> bool {
         const SHORT: usize = 12;
         let is_short = self.uses.len() <= SHORT && self.may_be_copied();
         is_short && self.uses.iter().any(|it| it.scope.frames.is_empty() && self.is_unforeseen(it))

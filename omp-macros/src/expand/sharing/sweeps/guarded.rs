@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{BinOp, Block, Expr, ExprForLoop, ExprLit, Ident, Lit, Pat, Stmt, parse_quote, parse_quote_spanned};
 
-use super::{check_runs, course, each_use};
+use super::{Checked, check_runs, course, each_use};
 use crate::analysis::expressions::{bare_key_mut, unwrapped};
 use crate::analysis::sweeps::{Run, Survey};
 use crate::context::{Context, shown_at};
@@ -60,7 +60,7 @@ impl Fallback {
         variable: &Pat,
     ) -> Self {
         let (runtime, checked) = (cx.runtime(), inner.clone().into());
-        let (names, guesses) = check_runs(cx, inner, runs, position, |cx, run| {
+        let Checked { names, checks: guesses, .. } = check_runs(cx, inner, runs, position, |cx, run| {
             let guess = |part: &Expr| guess(cx, part).expect("the key and its parts can be guessed");
             let factor = |factor: &Expr| guess(factor).into_iter().chain(quote!(.or_zero())).collect();
             let (array, key, course) = (&run.array, guess(inner_key(run)), course(cx, run, sweep, variable, factor));

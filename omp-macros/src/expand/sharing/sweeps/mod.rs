@@ -1,5 +1,6 @@
 //! Moves the checks of an innermost loop's subscripts in front of it.
 
+mod gathers;
 mod guarded;
 mod shape;
 mod simd;
@@ -47,8 +48,8 @@ impl Visitor for Loops<'_> {
             _ => return Flow::Descend,
         };
         match entry {
-            Some(Entry { sweep, value, condition, checks, shape, fallback }) => {
-                shape.apply(cx, expr, &sweep);
+            Some(Entry { sweep, value, condition, checks, shape, gathers, fallback }) => {
+                shape.apply(cx, expr, &sweep, &gathers);
                 let loops = fallback.map_or_else(|| quote!(#expr), |fallback| fallback.beside(expr));
                 *expr = parse_quote_spanned!(shown_at(expr.span())=> {
                     let #sweep = #value;
@@ -70,6 +71,7 @@ struct Entry {
     condition: TokenStream,
     checks: TokenStream,
     shape: Shape,
+    gathers: Vec<gathers::Check>,
     fallback: Option<Fallback>,
 }
 
@@ -113,8 +115,9 @@ fn rewrite(
     }
     let [sweep, first, position] = ["sweep", "first", "position"].map(|name| cx.fresh(name));
     let (variable, span) = (inner.pat.clone(), inner.for_token.span);
-    let (run_names, checks) =
+    let Checked { names: run_names, checks, of_runs } =
         check_runs(cx, inner, &runs, &position, |cx, run| check(cx, run, &sweep, &variable, span));
+    let gathers = gathers::checks(cx, &survey, (&runs, &of_runs), (&position, &variable), span);
     (*inner.pat, *inner.expr) = (parse_quote!((#position, #variable)), parse_quote!(#sweep));
     let fallback = guarded.map(|runs| Fallback::split_off(cx, inner, &runs, (&sweep, &first, &position), &variable));
     Some(Entry {
@@ -127,6 +130,7 @@ fn rewrite(
         sweep,
         value,
         shape,
+        gathers,
         fallback,
     })
 }
@@ -160,15 +164,25 @@ fn borrow_rows(cx: &mut Context, inner: &mut ExprForLoop, rows: &[Row]) -> (Vec<
     (names, rows.iter().map(borrow).collect())
 }
 
-/// Sends each subscript of a run through it, and returns the names of the runs and their values.
+/// The variables that hold some runs. Equal runs share one.
+#[derive(Default)]
+struct Checked {
+    names: Vec<Ident>,
+    /// The value of each variable.
+    checks: Vec<TokenStream>,
+    /// The variable of each run.
+    of_runs: Vec<Ident>,
+}
+
+/// Sends each subscript of a run through it.
 fn check_runs(
     cx: &mut Context,
     inner: &mut ExprForLoop,
     runs: &[Run],
     position: &Ident,
     check: impl Fn(&Context, &Run) -> TokenStream,
-) -> (Vec<Ident>, Vec<TokenStream>) {
-    let (mut names, mut checks, mut named) = (Vec::new(), Vec::<TokenStream>::new(), Vec::new());
+) -> Checked {
+    let Checked { mut names, mut checks, mut of_runs } = Checked::default();
     for run in runs {
         let check = check(cx, run);
         let known = checks.iter().position(|known| known.to_string() == check.to_string()).unwrap_or_else(|| {
@@ -176,21 +190,25 @@ fn check_runs(
             checks.push(check);
             checks.len() - 1
         });
-        named.push((run, known));
+        of_runs.push(names[known].clone());
     }
     each_use(cx, inner, |number, found| {
-        let Some(&(run, known)) = named.iter().find(|(run, _)| run.number == number) else { return };
+        let Some((run, name)) = runs.iter().zip(&of_runs).find(|(run, _)| run.number == number) else { return };
         let later_steps = run.array.steps.len() + 1..found.place.steps.len();
         let mut element = later_steps.fold(found.expr, |expr, _| Place::base_of(expr).expect("each step has a base"));
         while let Expr::Paren(ExprParen { expr, .. }) | Expr::Group(ExprGroup { expr, .. }) = element {
             element = expr;
         }
         let Expr::Index(element) = element else { unreachable!("the step is a subscript") };
-        let (name, key, is_cast) = (&names[known], &element.index, run.is_cast);
-        let span = shown_at(key.span());
-        *element.index = parse_quote_spanned!(span=> unsafe { #name.at::<#is_cast>(#position) }.confirm(#key));
+        *element.index = confirmed(&element.index, run, name, position);
     });
-    (names, checks)
+    Checked { names, checks, of_runs }
+}
+
+/// `key`, as the subscript that `run`, in the variable `name`, has at `position`.
+fn confirmed(key: &Expr, run: &Run, name: &Ident, position: &Ident) -> Expr {
+    let is_cast = run.is_cast;
+    parse_quote_spanned!(shown_at(key.span())=> unsafe { #name.at::<#is_cast>(#position) }.confirm(#key))
 }
 
 /// The expression that checks `run`, where the `variable` of the loop at `span` has its first value.

@@ -3,6 +3,7 @@
 use quote::quote;
 use syn::{Expr, ExprForLoop, Ident, parse_quote, parse_quote_spanned};
 
+use super::gathers::Check;
 use crate::analysis::sweeps::Survey;
 use crate::context::{Context, shown_at};
 use crate::expand::data::Slotted;
@@ -11,9 +12,9 @@ use crate::walk::Scope;
 
 pub(super) enum Shape {
     Plain,
-    /// Two iterations for each jump back. LLVM unrolls no loop with a check left in it, and the jump is a fifth of the
+    /// A few iterations for each jump back. LLVM unrolls no loop with a check left in it, and the jump is a fifth of the
     /// time of a sparse product.
-    Pairs,
+    Groups,
     /// Each iteration of a block updates slots of its own, so that none waits for a float from the one before.
     Blocks {
         /// The variables of the directive's `reduction`, whose slots are combined when the thread is done.
@@ -30,14 +31,14 @@ impl Shape {
         let is_copy = |name| scope.lookup(name).is_some_and(|binding| binding.depth == 0) && survey.uses_variable(name);
         let slotted = slotted.iter().filter(|it| is_copy(&it.copy) && survey.may_vectorise());
         match (Vec::from_iter(slotted.cloned()), survey.costly_sums(scope)) {
-            _ if survey.gathers() => Self::Pairs,
+            _ if survey.is_short_and_indirect() => Self::Groups,
             (slotted, sums) if slotted.is_empty() && sums.is_empty() => Self::Plain,
             (slotted, sums) => Self::Blocks { slotted, sums },
         }
     }
 
     /// Gives this shape to `expr`, a loop over `sweep`.
-    pub(super) fn apply(self, cx: &mut Context, expr: &mut Expr, sweep: &Ident) {
+    pub(super) fn apply(self, cx: &mut Context, expr: &mut Expr, sweep: &Ident, gathers: &[Check]) {
         let Expr::ForLoop(inner) = expr else { return };
         let (runtime, span) = (cx.runtime(), shown_at(inner.for_token.span));
         let [block, slot] = ["block", "slot"].map(|name| cx.fresh(name));
@@ -47,11 +48,11 @@ impl Shape {
         };
         match self {
             Self::Plain => {}
-            Self::Pairs => {
-                let inner = over_block(inner);
+            Self::Groups => {
+                let (inner, checks) = (over_block(inner), gathers.iter().map(|gather| gather.for_group(&block)));
                 *expr = parse_quote_spanned!(span=> {
-                    for #block in #sweep.pairs() { #inner }
-                    if let ::core::option::Option::Some(#block) = #sweep.unpaired() { #inner }
+                    for #block in #sweep.groups() { #(#checks;)* #inner }
+                    if let ::core::option::Option::Some(#block) = #sweep.ungrouped() { #inner }
                 });
             }
             Self::Blocks { slotted, sums } => {

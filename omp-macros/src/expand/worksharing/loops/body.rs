@@ -139,7 +139,8 @@ impl Loop<'_> {
             pattern => (pattern, Vec::new()),
         };
         self.construct.clauses().disjoints().next().is_none()
-            && Survey::of(cx, pattern, &mut self.nest.body.clone(), &elements).is_some_and(|it| it.gathers())
+            && Survey::of(cx, pattern, &mut self.nest.body.clone(), &elements)
+                .is_some_and(|it| it.is_short_and_indirect())
     }
 
     /// Hoists what the body reads, unless it may return a borrow of that, and settles the checks of the innermost loops.
