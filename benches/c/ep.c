@@ -41,7 +41,7 @@ void ep(void) {
         double sx = 0, sy = 0;
         uint64_t rings[RINGS] = {0};
         start();
-#pragma omp parallel for reduction(+ : sx, sy, rings)
+#pragma omp parallel for schedule(dynamic) reduction(+ : sx, sy, rings)
         for (size_t batch = 0; batch < pairs / BATCH; batch++) tally_batch(batch, &sx, &sy, rings);
         stop();
         checksum = sx;

@@ -49,7 +49,7 @@ pub fn run(class: Class, tally: fn(usize) -> Tally) -> Report {
 #[omp::enable]
 pub fn tally_on_host(pairs: usize) -> Tally {
     let mut tally = Tally::default();
-    #[omp::parallel_for(reduction(+: tally))]
+    #[omp::parallel_for(schedule(auto), reduction(+: tally))]
     for batch in 0..pairs / BATCH {
         tally += tally_batch(batch);
     }

@@ -75,7 +75,7 @@ pub fn run(class: Class, count_keys: fn(&[u32], &mut [u32])) -> Report {
 }
 
 /// Adds the number of keys of each value to `counts`.
-#[omp::parallel_for(reduction(+: counts))]
+#[omp::parallel_for(schedule(auto), reduction(+: counts))]
 pub fn count_keys(keys: &[u32], counts: &mut [u32]) {
     for &key in keys {
         counts[key as usize] += 1;

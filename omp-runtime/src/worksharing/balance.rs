@@ -1,4 +1,4 @@
-//! Finds out which loops under `schedule(auto)` last long enough to be balanced.
+//! Finds out which combined loops under `schedule(auto)` last long enough to be balanced.
 //!
 //! A balanced loop starts from the static blocks, and a thread that has finished takes over the end of a neighbour's.
 //! That costs a few cache misses, and moves some data, so a loop is balanced only if it was long the last time. Its first

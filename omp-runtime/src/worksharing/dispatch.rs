@@ -88,7 +88,7 @@ impl<'a> Dispatcher<'a> {
         let (me, threads) = (member.number() as u64, member.size() as u64);
         let (count, chunk) = (iterations.end - iterations.start, policy.chunk.max(1));
         let units = if manner.grain > 1 { count.div_ceil(manner.grain) } else { count };
-        let is_balanced = policy.kind == ScheduleKind::Auto && slot.is_some() && !policy.monotonic;
+        let is_balanced = policy.may_balance() && slot.is_some();
         let pieces = if is_balanced { PIECES.min(units / threads) } else { 0 };
         let chunks = match () {
             () if pieces != 0 => pieces * threads,

@@ -7,9 +7,7 @@ use crossbeam_utils::CachePadded;
 
 use super::league::{self, Distributed};
 use super::team_loop::{Chunks, Share};
-use super::{
-    Captures, Driver, Flow, Iteration, Job, Manner, Outcome, ParallelFor, Policy, TeamLoop, TeamsLoop, Worker,
-};
+use super::{Captures, Driver, Flow, Iteration, Job, Manner, Outcome, ParallelFor, TeamLoop, TeamsLoop, Worker};
 use crate::data::Clause;
 use crate::env::{MAX_THREADS, ScheduleKind};
 use crate::space::Space;
@@ -72,17 +70,6 @@ impl<P, X, W: Work<Outcome<P, X>>> Work<P> for Unbroken<'_, W, X> {
     }
 }
 
-impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
-    /// What is left of a team's `policy`, given the needs of this loop.
-    #[inline(always)]
-    fn restrict(&self, policy: Policy) -> Policy {
-        let monotonic = policy.monotonic || self.is_monotonic();
-        // Private copies would show which thread ran what, and so would the bits of a sum.
-        let is_pinned = matches!(policy.kind, ScheduleKind::Auto) && (size_of::<C::State>() != 0 || monotonic);
-        Policy { kind: if is_pinned { Policy::STATIC.kind } else { policy.kind }, monotonic, ..policy }
-    }
-}
-
 impl<E, C, S, B, X, const STOPS: bool> Shared<E, C, S, B, STOPS>
 where
     E: Captures + Sync,
@@ -107,7 +94,7 @@ where
         let work = self;
         #[cfg(not(omp_device))]
         let work: &dyn Work<_> = work;
-        let how = ParallelFor { policy: self.job.restrict(how.policy), ..how };
+        let how = ParallelFor { policy: how.policy.in_order_if(self.job.is_monotonic()), ..how };
         // SAFETY: the caller's promise.
         unsafe { fork_team(manner, how, part, work, Outcome::merge::<C>) }
     }
@@ -169,7 +156,7 @@ unsafe fn fork_team<R: Send>(
     let steals = policy.is_dynamic() && policy.kind == ScheduleKind::Dynamic && !policy.monotonic;
     #[cfg(not(omp_device))]
     let (fork, trial) = {
-        let may_balance = policy.kind == ScheduleKind::Auto && fork.size() > 1;
+        let may_balance = policy.may_balance() && fork.size() > 1;
         let trial = may_balance.then(|| super::balance::Trial::begin(site, iterations.end - iterations.start));
         (fork.warming(crate::team::Warm::of(work)), trial)
     };

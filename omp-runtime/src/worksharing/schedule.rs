@@ -9,7 +9,7 @@ use crate::team::{Fingerprint, context};
 /// The schedule of one loop.
 #[derive(Clone, Copy, Debug)]
 pub struct Policy {
-    /// On the host, `auto` is `static`, which a combined loop may balance. On a device it deals iterations in turn.
+    /// On the host, `auto` starts from the static blocks, and may balance them. On a device it deals iterations in turn.
     pub kind: ScheduleKind,
     /// The chunk size, or zero if none was given.
     pub chunk: u64,
@@ -40,6 +40,17 @@ impl Policy {
     #[inline]
     pub(super) fn is_dynamic(self) -> bool {
         !cfg!(omp_device) && matches!(self.kind, ScheduleKind::Dynamic | ScheduleKind::Guided)
+    }
+
+    /// Whether a thread that has finished its block may take over the end of a neighbour's.
+    #[inline]
+    pub(super) fn may_balance(self) -> bool {
+        !cfg!(omp_device) && matches!(self.kind, ScheduleKind::Auto) && !self.monotonic
+    }
+
+    #[inline(always)]
+    pub(super) fn in_order_if(self, is_monotonic: bool) -> Self {
+        Self { monotonic: self.monotonic | is_monotonic, ..self }
     }
 
     #[inline]

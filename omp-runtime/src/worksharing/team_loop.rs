@@ -60,8 +60,8 @@ where
         body: B,
     ) -> Outcome<C::Partial, X> {
         let Self { member, policy, fingerprint } = self;
-        let policy = Policy { monotonic: policy.monotonic || job.is_monotonic(), ..policy };
-        let shares_state = STOPS || policy.is_dynamic() || job.manner.ordered;
+        let policy = policy.in_order_if(job.is_monotonic());
+        let shares_state = STOPS || policy.is_dynamic() || policy.may_balance() || job.manner.ordered;
         let workshare = if shares_state { member.workshare(job.manner.site, fingerprint) } else { None };
         if member.number() == 0 {
             trace::count_call(job.manner.site);

@@ -24,7 +24,7 @@ pub fn solve_on_host(a: &Matrix, steps: usize) -> Estimate {
 
         for _ in 0..INNER_STEPS {
             let mut pq = 0.0;
-            #[omp::for_loop(reduction(+: pq))]
+            #[omp::for_loop(schedule(auto), reduction(+: pq))]
             for i in 0..n {
                 q[i] = a.row_times(i, &p);
                 pq += p[i] * q[i];
@@ -46,7 +46,7 @@ pub fn solve_on_host(a: &Matrix, steps: usize) -> Estimate {
         }
 
         let (mut error, mut xz, mut zz) = (0.0f64, 0.0, 0.0f64);
-        #[omp::for_loop(reduction(+: error, xz, zz))]
+        #[omp::for_loop(schedule(auto), reduction(+: error, xz, zz))]
         for i in 0..n {
             error += (x[i] - a.row_times(i, &z)).powi(2);
             xz += x[i] * z[i];

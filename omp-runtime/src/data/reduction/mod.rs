@@ -97,7 +97,8 @@ impl<T: Reduce<Op, Depth> + ?Sized, Op, Depth, E: ?Sized> Clause for Reducer<'_,
     }
 
     #[inline(always)]
-    fn merge(into: &mut Self::Partial, other: Self::Partial) {
+    fn merge(into: &mut Self::Partial, mut other: Self::Partial) {
+        T::fetch(&mut other.0);
         other.commit(into.0.borrow_mut());
     }
 }

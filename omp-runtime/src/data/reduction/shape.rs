@@ -25,6 +25,10 @@ pub trait Reduce<Op, Depth> {
 
     /// Adds a copy.
     fn combine(&mut self, other: Self::Copy);
+
+    /// Brings another thread's `copy` to this core, before it is added.
+    #[inline(always)]
+    fn fetch(_copy: &mut Self::Copy) {}
 }
 
 impl<T, Op: Operator<T>> Reduce<Op, Whole> for T {
@@ -57,12 +61,17 @@ macro_rules! sequences {
             }
 
             #[inline]
-            fn combine(&mut self, mut other: $copy) {
+            fn combine(&mut self, other: $copy) {
                 assert!(self.len() == other.len(), "a `Vec` in `reduction` must keep its length; use `append` to push");
-                if $is_on_heap {
-                    crate::cache::take_lines(&mut other[..]);
-                }
                 self.iter_mut().zip(other).for_each(|(into, other)| into.combine(other));
+            }
+
+            #[inline]
+            fn fetch(copy: &mut $copy) {
+                if $is_on_heap {
+                    crate::cache::take_lines(&mut copy[..]);
+                }
+                copy.iter_mut().for_each(T::fetch);
             }
         }
 

@@ -49,8 +49,7 @@ struct Loop<'a> {
 }
 
 pub fn expand(cx: &mut Context, mut construct: Construct, runner: &Runner) -> Result<Expr> {
-    // Whether iterations under `disjoint` conflict depends on their threads.
-    let may_move = matches!(runner, Runner::Parallel) && construct.clauses().disjoints().next().is_none();
+    let may_move = matches!(runner, Runner::Parallel) && !construct.clauses().peek().any(|it| shows_threads(it.kind));
     if may_move && !search::may_tell_threads_apart(cx, &mut construct.body) {
         construct.set_mark(runner::Anonymous);
     }
@@ -68,6 +67,12 @@ pub fn expand(cx: &mut Context, mut construct: Construct, runner: &Runner) -> Re
     let _ = (clauses.has(ClauseKind::Safelen), clauses.has(ClauseKind::Bind));
     let code = Loop { construct: &construct, runner, nest, names, is_doacross, is_ordered }.code(cx)?;
     Ok(parse_quote!({ #declaration #code }))
+}
+
+/// Whether it may matter which thread runs an iteration: to a private copy, to the bits of a sum, or to a conflict.
+fn shows_threads(clause: ClauseKind) -> bool {
+    use ClauseKind::{Default, Disjoint, Firstprivate, Lastprivate, Linear, Private, Reduction};
+    matches!(clause, Default | Disjoint | Firstprivate | Lastprivate | Linear | Private | Reduction)
 }
 
 impl Loop<'_> {
