@@ -9,7 +9,7 @@ use proc_macro2::Span;
 use quote::{format_ident, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
-use syn::{Error, Expr, Ident, Path, Signature, Token, parse_quote, parse_quote_spanned};
+use syn::{Error, Expr, Ident, Path, Signature, Token, parse_quote};
 
 use crate::scope::{Binding, FrameKind, Scope};
 use crate::syntax::{AsWritten, Construct, ConstructId, Place, Root, Step};
@@ -193,10 +193,10 @@ impl Context {
     pub fn site_at(&self, directive: &str, span: Span) -> Expr {
         let runtime = self.runtime();
         let position = quote_spanned!(span=> file: ::core::file!(), line: ::core::line!());
-        parse_quote_spanned! {Span::mixed_site()=> {
+        Expr::Verbatim(quote_spanned! {Span::mixed_site()=> {
             static __OMP_SITE: #runtime::site::Site = #runtime::site::Site { directive: #directive, #position };
             &__OMP_SITE
-        }}
+        }})
     }
 
     /// Stores a construct for the driver to expand, and returns its marker.

@@ -11,6 +11,7 @@ mod formulas;
 pub mod globals;
 mod locations;
 pub mod offload;
+mod sealed;
 pub mod sharing;
 mod site;
 mod task;
@@ -150,6 +151,7 @@ impl Visitor for Driver {
     }
 
     fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
+        sealed::open(cx, expr);
         if let Some(pending) = ConstructId::of(expr).and_then(|id| cx.take(id)) {
             (cx.outside, cx.blamed) = (scope.clone(), pending.span());
             let (body, hints) = (pending.body.clone(), mention_hints(&pending));

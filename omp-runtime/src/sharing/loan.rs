@@ -117,6 +117,12 @@ impl<'a, T: ?Sized> Loan<'a, T> {
         unsafe { T::raw(self.place) }
     }
 
+    /// The same loan, for code that needs only its [table](Self::table).
+    #[inline(always)]
+    pub(super) fn untyped(self) -> Loan<'a, ()> {
+        Loan { place: self.place.cast(), holder: self.holder }
+    }
+
     /// The one table that all who hold the place under this right share.
     ///
     /// # Safety

@@ -25,11 +25,27 @@ pub struct Plan<const D: usize, const P: usize, const T: usize, const N: usize> 
 impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, T, N> {
     /// # Safety
     /// The calling thread made `loan`, and `grid` comes from it.
-    #[cfg_attr(omp_device, inline(always))]
-    #[cfg_attr(not(omp_device), inline(never))]
+    #[inline(always)]
     pub unsafe fn new<S: ?Sized>(
         loan: Loan<'_, S>,
         grid: impl Grid<D>,
+        domain: [Axis; P],
+        reaches: [Reach<D, P, T>; N],
+    ) -> Self {
+        // SAFETY: the caller's promise.
+        let extents = &move || unsafe { grid.extents() };
+        #[cfg(not(omp_device))]
+        let extents: &dyn Fn() -> _ = extents;
+        // SAFETY: the caller's promise.
+        unsafe { Self::settle(loan.untyped(), extents, domain, reaches) }
+    }
+
+    /// [`Self::new`] for all types of array at once.
+    #[cfg_attr(omp_device, inline(always))]
+    #[cfg_attr(not(omp_device), inline(never))]
+    unsafe fn settle<F: Fn() -> [usize; D] + ?Sized>(
+        loan: Loan<'_, ()>,
+        extents: &F,
         domain: [Axis; P],
         reaches: [Reach<D, P, T>; N],
     ) -> Self {
@@ -45,9 +61,15 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
         let is_plain = !crate::team::device::needs_checks(is_plain);
         if may_track() && !is_plain && !plan.prove() {
             // SAFETY: the caller's promise.
-            plan.shadow = Some(unsafe { loan.table(|| Shadow::new(grid.extents())) });
+            plan.shadow = Some(unsafe { shadow_of(loan, extents) });
         }
         plan
+    }
+
+    /// The functions that a loop with this plan calls and never inlines.
+    #[cfg(not(omp_device))]
+    pub(crate) fn cold_functions() -> [*const (); 3] {
+        [Self::settle::<dyn Fn() -> _> as _, Self::track as _, Self::claim_windows as _]
     }
 
     /// Whether the elements must be checked one by one.
@@ -177,6 +199,18 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
             site += 1;
         }
     }
+}
+
+/// # Safety
+/// The calling thread made `loan`.
+#[cfg_attr(omp_device, inline(always))]
+#[cfg_attr(not(omp_device), inline(never))]
+unsafe fn shadow_of<const D: usize>(
+    loan: Loan<'_, ()>,
+    extents: &(impl Fn() -> [usize; D] + ?Sized),
+) -> Table<Shadow<ByIteration, D>> {
+    // SAFETY: the caller's promise.
+    unsafe { loan.table(|| Shadow::new(extents())) }
 }
 
 /// A constant, which lets the pass drop the code of the shadow before it optimises a kernel.

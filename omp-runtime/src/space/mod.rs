@@ -21,7 +21,7 @@ pub use header::{Collected, Header, Parallel};
 pub use integer::Integer;
 pub use iteration::{Iteration, Worker};
 pub use nest::{Nest, Ragged};
-pub use ranges::Progression;
+pub use ranges::{Consecutive, Progression};
 pub use slices::{Chunked, Elements, Exclusive, Leased, Slice};
 pub use sweep::{Course, Sweep};
 

@@ -13,7 +13,7 @@ use crate::team::Progress;
 macro_rules! proven_copy {
     ($(#[$attribute:meta])* $name:ident) => {
         mod $name {
-            use super::{Captures, Clause, Flow, Iteration, Job, Outcome, Progress, Range, Space, Worker};
+            use super::{Captures, Clause, Flow, Iteration, Job, Outcome, Progress, Range, Space, Worker, run_chunks};
 
             $(#[$attribute])*
             #[expect(clippy::too_many_arguments)]
@@ -28,7 +28,7 @@ macro_rules! proven_copy {
             ) -> Outcome<C::Partial, X> {
                 let (first, env) = (job.first(worker, progress).proven(), job.env.with((a, b, c, d, e, f, g, h)));
                 // SAFETY: the contract of `run_share`.
-                unsafe { job.run_chunks(space, first, env, &mut chunks, &mut body) }
+                unsafe { run_chunks::<STOPS, _, _, _, _>(&job.clauses, space, first, env, &mut chunks, &mut body) }
             }
         }
     };
@@ -89,8 +89,9 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         mut chunks: impl Iterator<Item = Range<u64>>,
         mut body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
+        let first = self.first(worker, progress).proven();
         // SAFETY: the caller's promise.
-        unsafe { self.run_chunks(space, self.first(worker, progress).proven(), self.env, &mut chunks, &mut body) }
+        unsafe { run_chunks::<STOPS, _, _, _, _>(&self.clauses, space, first, self.env, &mut chunks, &mut body) }
     }
 
     #[inline(always)]
@@ -115,82 +116,88 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         worker: Worker,
         progress: &Progress,
         chunks: impl Iterator<Item = Range<u64>>,
-        mut body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+        body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
-        let body = &mut body;
+        let body = &mut (body, &self.env);
         #[cfg(not(omp_device))]
-        let body: &mut dyn Body<S::Item, E, C::State, X> = body;
-        // SAFETY: the contract of `run_share`.
-        unsafe { self.run_general(space, worker, progress, chunks, body) }
-    }
-
-    /// Few programs run this copy, so it calls the body, and loops of the same types share it.
-    #[cfg_attr(omp_device, inline(always))]
-    #[cfg_attr(not(omp_device), inline(never))]
-    unsafe fn run_general<S: Space, X>(
-        &self,
-        space: &S,
-        worker: Worker,
-        progress: &Progress,
-        mut chunks: impl Iterator<Item = Range<u64>>,
-        body: &mut (impl Body<S::Item, E, C::State, X> + ?Sized),
-    ) -> Outcome<C::Partial, X> {
-        let mut body = as_body(
-            #[inline(always)]
-            |iteration, item, _, state| body.run(iteration, item, &self.env, state),
-        );
+        let body: &mut dyn Body<S::Item, C::State, X> = body;
         let first = Iteration { covered: false, ..self.first(worker, progress) };
         // SAFETY: the contract of `run_share`.
-        unsafe { self.run_chunks(space, first, self.env, &mut chunks, &mut body) }
+        unsafe { run_general::<STOPS, _, _, _, _, _>(&self.clauses, space, first, chunks, body) }
     }
+}
 
-    /// Each copy of each loop holds this code, so it borrows what a panic would otherwise have to drop.
-    #[inline(always)]
-    unsafe fn run_chunks<S: Space, X>(
-        &self,
-        space: &S,
-        first: Iteration<'_>,
-        env: E,
-        chunks: &mut impl Iterator<Item = Range<u64>>,
-        body: &mut impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
-    ) -> Outcome<C::Partial, X> {
-        let mut state = self.clauses.start();
-        let (mut stop, mut ran_last) = (Outcome { partial: (), exit: None }, false);
-        for chunk in chunks {
-            self.clauses.begin_chunk(&mut state, &chunk);
-            let end = chunk.end;
-            // SAFETY: the contract of `run_share`.
-            let flow = unsafe {
-                space.each::<C>(
-                    chunk,
-                    #[inline(always)]
-                    |index, lane, item| {
-                        let iteration = Iteration { index, lane, ..first };
-                        // With a constant, rustc gives LLVM none of the rest.
-                        if const { !STOPS } {
-                            (*body)(iteration, item, env, &mut state);
-                            return ControlFlow::Continue(());
+/// Few programs run this copy, so it calls the body, and loops with the same clauses and space share it.
+///
+/// # Safety
+/// As for [`Job::run_share`].
+#[cfg_attr(omp_device, inline(always))]
+#[cfg_attr(not(omp_device), inline(never))]
+pub(super) unsafe fn run_general<const STOPS: bool, C: Clause, S: Space, X, I, B>(
+    clauses: &C,
+    space: &S,
+    first: Iteration<'_>,
+    mut chunks: I,
+    body: &mut B,
+) -> Outcome<C::Partial, X>
+where
+    I: Iterator<Item = Range<u64>>,
+    B: Body<S::Item, C::State, X> + ?Sized,
+{
+    let mut body = as_body(
+        #[inline(always)]
+        |iteration, item, (), state| body.run(iteration, item, state),
+    );
+    // SAFETY: the caller's promise.
+    unsafe { run_chunks::<STOPS, _, _, _, _>(clauses, space, first, (), &mut chunks, &mut body) }
+}
+
+/// Each copy of each loop holds this code, so it borrows what a panic would otherwise have to drop.
+#[inline(always)]
+unsafe fn run_chunks<const STOPS: bool, C: Clause, S: Space, E: Copy, X>(
+    clauses: &C,
+    space: &S,
+    first: Iteration<'_>,
+    env: E,
+    chunks: &mut impl Iterator<Item = Range<u64>>,
+    body: &mut impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+) -> Outcome<C::Partial, X> {
+    let mut state = clauses.start();
+    let (mut stop, mut ran_last) = (Outcome { partial: (), exit: None }, false);
+    for chunk in chunks {
+        clauses.begin_chunk(&mut state, &chunk);
+        let end = chunk.end;
+        // SAFETY: the contract of `run_share`.
+        let flow = unsafe {
+            space.each::<C>(
+                chunk,
+                #[inline(always)]
+                |index, lane, item| {
+                    let iteration = Iteration { index, lane, ..first };
+                    // With a constant, rustc gives LLVM none of the rest.
+                    if const { !STOPS } {
+                        (*body)(iteration, item, env, &mut state);
+                        return ControlFlow::Continue(());
+                    }
+                    if iteration.is_cut_off() {
+                        return ControlFlow::Break(());
+                    }
+                    let spared = match (*body)(iteration, item, env, &mut state) {
+                        Flow::Next => return ControlFlow::Continue(()),
+                        Flow::Cancel => 0,
+                        Flow::Exit(value) => {
+                            stop.leave((index, value));
+                            index
                         }
-                        if iteration.is_cut_off() {
-                            return ControlFlow::Break(());
-                        }
-                        let spared = match (*body)(iteration, item, env, &mut state) {
-                            Flow::Next => return ControlFlow::Continue(()),
-                            Flow::Cancel => 0,
-                            Flow::Exit(value) => {
-                                stop.leave((index, value));
-                                index
-                            }
-                        };
-                        first.progress.inspect(|progress| progress.cut_off(spared));
-                        ControlFlow::Break(())
-                    },
-                )
-            };
-            ran_last |= flow.is_continue() && end == space.count();
-        }
-        Outcome { partial: self.clauses.finish(state, ran_last), exit: stop.exit }
+                    };
+                    first.progress.inspect(|progress| progress.cut_off(spared));
+                    ControlFlow::Break(())
+                },
+            )
+        };
+        ran_last |= flow.is_continue() && end == space.count();
     }
+    Outcome { partial: clauses.finish(state, ran_last), exit: stop.exit }
 }
 
 /// `body` as a closure of its own. The standard `FnMut` for `&F` is not always inlined, and a body that is called stays
@@ -209,14 +216,15 @@ fn as_body<Item, E, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>>(b
     body
 }
 
-/// A loop's body behind a pointer. Unlike `dyn FnMut`, it needs no shim, which would be one more copy of the body.
-trait Body<Item, E, S, X> {
-    fn run(&mut self, iteration: Iteration<'_>, item: Item, env: &E, state: &mut S) -> Flow<X>;
+/// A loop's body and its captures behind a pointer. Unlike `dyn FnMut`, it needs no shim, which would be one more copy of
+/// the body.
+pub(super) trait Body<Item, S, X> {
+    fn run(&mut self, iteration: Iteration<'_>, item: Item, state: &mut S) -> Flow<X>;
 }
 
-impl<Item, E: Captures, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>> Body<Item, E, S, X> for B {
+impl<Item, E: Captures, S, X, B: FnMut(Iteration<'_>, Item, E, &mut S) -> Flow<X>> Body<Item, S, X> for (B, &E) {
     #[cfg_attr(omp_device, inline(always))]
-    fn run(&mut self, iteration: Iteration<'_>, item: Item, env: &E, state: &mut S) -> Flow<X> {
-        self(iteration, item, *env, state)
+    fn run(&mut self, iteration: Iteration<'_>, item: Item, state: &mut S) -> Flow<X> {
+        self.0(iteration, item, *self.1, state)
     }
 }

@@ -37,7 +37,7 @@ struct Shared<E, C, S, B, const STOPS: bool> {
 }
 
 /// What one thread does with its chunks.
-trait Work<R>: Sync {
+pub(super) trait Work<R>: Sync {
     /// # Safety
     /// As for [`Job::run_share`].
     unsafe fn run(&self, worker: Worker, progress: &Progress, chunks: &mut Chunks<'_>) -> R;
@@ -143,11 +143,11 @@ where
 /// As for [`Shared::fork`].
 #[cfg_attr(omp_device, inline(always))]
 #[cfg_attr(not(omp_device), inline(never))]
-unsafe fn fork_team<R: Send>(
+pub(super) unsafe fn fork_team<R: Send, W: Work<R> + ?Sized>(
     manner: &Manner,
     ParallelFor { request, policy }: ParallelFor,
     (iterations, team): (Range<u64>, usize),
-    work: &(impl Work<R> + ?Sized),
+    work: &W,
     merge: fn(&mut R, R),
 ) -> R {
     let (site, progress) = (manner.site, &*CachePadded::<Progress>::default());

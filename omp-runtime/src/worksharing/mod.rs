@@ -18,6 +18,8 @@ mod league;
 #[cfg(all(test, loom))]
 mod models;
 mod ordered;
+#[cfg(not(omp_device))]
+mod prebuilt;
 mod region;
 mod schedule;
 mod single;
@@ -32,6 +34,8 @@ pub(crate) use copies::inlined;
 pub use forking::{DistributeParallelFor, Simd};
 pub use job::{Driver, Job, Manner, Outcome};
 pub use ordered::Turn;
+#[cfg(not(omp_device))]
+pub use prebuilt::prebuilt;
 pub use region::{Outlived, Region, Team, region};
 pub use schedule::{Policy, positive};
 pub use single::{broadcast, elect};

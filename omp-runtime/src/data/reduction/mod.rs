@@ -13,6 +13,8 @@ use std::borrow::BorrowMut;
 use std::marker::PhantomData;
 
 pub use in_order::{InOrder, Kept};
+#[cfg(not(omp_device))]
+pub(crate) use lanes::Laned;
 pub use lanes::Unlaned;
 pub use operators::{Operator, Reduction};
 pub use scan::{Prefixes, ScanInput};

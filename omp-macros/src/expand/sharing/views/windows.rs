@@ -10,6 +10,7 @@ use crate::analysis::reach::Reach;
 use crate::analysis::rights::{Grant, Windows};
 use crate::analysis::subscripts::Owners;
 use crate::analysis::uses::Level;
+use crate::expand::sealed::seal;
 use crate::expand::sharing::{Emitter, Terms, at, described, handles};
 use crate::syntax::{Place, Step};
 
@@ -100,15 +101,20 @@ impl<'a> Emitter<'_, 'a> {
             grant.uses.iter().filter(|it| it.is_real() && !it.measures()).count() > windows.sites.len();
         let is_sole = matches!(reaches[..], [(_, true, _)]) && !reads_anywhere && !is_slots && !reaches[0].0.is_guess();
         let constructor = if is_sole { quote!(sole_windows) } else { quote!(windows) };
-        self.granted.invariants.extend(quote!(let #all = #printed;));
+        let sealed = seal(self.cx, printed.clone());
+        self.granted.invariants.extend(quote!(let #all = #sealed;));
         let wrap = quote_spanned! {at(&grant.place)=>
             let #plan = unsafe { #runtime::sharing::Plan::new(#loan, #grid, #domain, #all) };
             let #shared = #plan.#constructor(#grid);
         };
         let point = &printer.point;
+        let view = quote_spanned! {at(&grant.place)=>
+            #shared.view(#grid, &#iteration, (#owner, [#(#point),*]), #printed, #blame)
+        };
+        let view = seal(self.cx, view);
         self.granted.prologue.extend(quote_spanned! {at(&grant.place)=>
             #[allow(unused_mut)]
-            let mut #name = unsafe { #shared.view(#grid, &#iteration, (#owner, [#(#point),*]), #printed, #blame) };
+            let mut #name = unsafe { #view };
         });
         self.granted.env.push(shared);
         self.granted.plans.push(plan);

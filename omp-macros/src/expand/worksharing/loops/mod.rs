@@ -5,14 +5,15 @@ mod offers;
 mod space;
 
 use proc_macro2::TokenStream;
-use quote::quote;
-use syn::{Expr, Ident, Result, parse_quote};
+use quote::{quote, quote_spanned};
+use syn::{Expr, ExprBlock, Ident, Item, Result, Stmt, parse_quote};
 
 use super::header::Nest;
 use super::{Runner, SiteConstant, current_member, runner, site_of};
 use crate::analysis::search;
 use crate::context::Context;
 use crate::expand::data::Ending;
+use crate::expand::sealed::seal;
 use crate::expand::sharing::{Granted, handles};
 use crate::syntax::{ClauseKind, Construct, Kind};
 use body::Body;
@@ -66,7 +67,9 @@ pub fn expand(cx: &mut Context, mut construct: Construct, runner: &Runner) -> Re
     // The iterations are never seen out of order, so no `safelen` is too short, and `bind` has chosen the runner.
     let _ = (clauses.has(ClauseKind::Safelen), clauses.has(ClauseKind::Bind));
     let code = Loop { construct: &construct, runner, nest, names, is_doacross, is_ordered }.code(cx)?;
-    Ok(parse_quote!({ #declaration #code }))
+    let mut expansion: ExprBlock = parse_quote!({ #code });
+    expansion.block.stmts.insert(0, Stmt::Item(Item::Verbatim(declaration)));
+    Ok(expansion.into())
 }
 
 /// Whether it may matter which thread runs an iteration: to a private copy, to the bits of a sum, or to a conflict.
@@ -112,13 +115,14 @@ impl Loop<'_> {
         let span = crate::context::shown_at(construct.span());
         let run = Ident::new(if self.runner.forks() { "run_shared" } else { "run_own" }, span);
         let assumptions = &cover.assumptions;
+        let assumptions = (!assumptions.is_empty()).then(|| seal(cx, quote!({ #assumptions }))).into_iter();
         let unused = quote!(#[allow(unused_variables)]);
         let closure = super::users_closure(
             construct,
             &quote!(#unused #iteration, #unused #item, #unused #env, #state),
-            &quote!(#begin_posting #assumptions #statements #[allow(unreachable_code)] #next),
+            &quote!(#begin_posting #(#assumptions;)* #statements #[allow(unreachable_code)] #next),
         );
-        let job = quote::quote_spanned! {span=>
+        let job = quote_spanned! {span=>
             #runtime::worksharing::Job::<_, _, #stops> {
                 manner: #runtime::worksharing::Manner {
                     site: #site,
@@ -131,8 +135,9 @@ impl Loop<'_> {
                 env: #env,
                 clauses: #clauses,
             }
-            .#run(#source, #driver, #[inline(always)] #closure)
         };
+        let job = seal(cx, job);
+        let job = quote_spanned!(span=> #job.#run(#source, #driver, #[inline(always)] #closure));
         let (begin, end) = if self.runner.is_shared() {
             let (current, is_league) = (current_member(cx, member), !matches!(self.runner, Runner::Team));
             let (outlived, waits) = (super::outlived(cx, construct), !is_league && super::waits(construct));
