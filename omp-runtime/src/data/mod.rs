@@ -20,6 +20,8 @@ pub trait Clause {
 
     /// How many vector lanes the copy is spread over, if any.
     const LANES: usize = 0;
+    /// For an innermost `simd`, the length below which it loses more by a call than it gains from wider vectors.
+    const SHORT: u64 = 0;
     /// Whether the loop asks for the widest vectors.
     const WIDEST: bool = false;
     /// Whether each thread must run its chunks in increasing order.
@@ -41,6 +43,7 @@ pub trait Clause {
 
 impl<C: Clause> LaneCount for C {
     const COUNT: usize = C::LANES;
+    const MAY_BE_SHORT: bool = C::SHORT != 0;
 }
 
 /// A thread's copy, as the body sees it.
@@ -109,15 +112,19 @@ impl<A: Clause, B: Clause> Clause for (A, B) {
     }
 }
 
-/// The clauses of a loop that computes enough for the `WIDEST` vectors to pay, or that gains from running `IN_PAIRS`.
-pub struct Tuned<C, const WIDEST: bool, const IN_PAIRS: bool>(pub C);
+/// The clauses of a loop that computes enough for the `WIDEST` vectors to pay, that gains from running `IN_PAIRS`, or
+/// that may be [`SHORT`](Clause::SHORT).
+pub struct Tuned<C, const WIDEST: bool, const IN_PAIRS: bool, const SHORT: u64>(pub C);
 
-impl<C: Clause, const WIDEST: bool, const IN_PAIRS: bool> Clause for Tuned<C, WIDEST, IN_PAIRS> {
+impl<C: Clause, const WIDEST: bool, const IN_PAIRS: bool, const SHORT: u64> Clause
+    for Tuned<C, WIDEST, IN_PAIRS, SHORT>
+{
     type State = C::State;
     type Partial = C::Partial;
 
     const LANES: usize = if C::LANES == 0 && IN_PAIRS && !cfg!(omp_device) { 2 } else { C::LANES };
-    const WIDEST: bool = WIDEST || C::WIDEST && !IN_PAIRS;
+    const SHORT: u64 = SHORT;
+    const WIDEST: bool = WIDEST || C::WIDEST;
     const MONOTONIC: bool = C::MONOTONIC;
 
     #[inline(always)]

@@ -72,17 +72,20 @@ impl Run {
         Self { checked: Some((first, len)), course }
     }
 
-    /// On a device, panics as the loop would, unless the subscripts that a `group` takes from this run are all below
-    /// `len`. A GPU does not run ahead of a branch, so with a check for each, it would wait for each in turn.
+    /// Panics as the loop would, unless the subscripts that a `group` takes from this run are all below `len`. With checks
+    /// between its iterations, LLVM would not vectorise the group, and a GPU would wait for each load in turn.
     #[inline(always)]
     #[track_caller]
     pub fn check_gathers<T: Integer, K>(self, len: Option<usize>, subscript: impl Fn((u64, T)) -> K, group: Block<T>) {
-        if const { !cfg!(omp_device) } {
-            return;
-        }
         // Any array but a slice would run the user's code.
         let (Some(len), Some(_)) = (len, self.checked) else { return };
         if typeid::of::<K>() != typeid::of::<usize>() {
+            return;
+        }
+        if const { !cfg!(omp_device) } {
+            for (_, item) in group {
+                let () = [(); usize::MAX][..len][exactly(&subscript(item)).unwrap_or(0)];
+            }
             return;
         }
         let mut subscripts = [0; GROUP];

@@ -1,6 +1,6 @@
 //! A [`Sweep`] in blocks of consecutive iterations.
 
-use super::{Integer, Sweep};
+use super::{FEW_LANES, Integer, Iteration, Sweep};
 
 /// The most iterations in one of [`Sweep::blocks`].
 pub(crate) const BLOCK: usize = 128;
@@ -23,6 +23,16 @@ impl<T: Integer> Sweep<T> {
     #[inline(always)]
     fn origin(self) -> u64 {
         self.at(0).wrapped() as u64
+    }
+
+    /// The [`FEW_LANES`] iterations from `position` on, if they run side by side.
+    ///
+    /// # Safety
+    /// `iteration` is the one at `position` of a loop over this sweep.
+    #[inline(always)]
+    pub unsafe fn lanes_opened_by(self, iteration: Iteration<'_>, position: u64) -> Option<Block<T>> {
+        let lanes = Block { sweep: self, start: position, len: FEW_LANES as u64, slot: 0 };
+        if iteration.opens_lanes { Some(lanes) } else { None }
     }
 
     /// What the groups leave, if anything.

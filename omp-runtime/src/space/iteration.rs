@@ -32,6 +32,8 @@ pub struct Iteration<'a> {
     /// See [`crate::worksharing::Manner::covered`].
     pub covered: bool,
     pub(crate) lane: usize,
+    /// Whether it is the first of [`FEW_LANES`](super::FEW_LANES) that run side by side.
+    pub(crate) opens_lanes: bool,
     pub(crate) progress: Option<&'a Progress>,
 }
 
@@ -40,7 +42,15 @@ impl Iteration<'_> {
     #[inline(always)]
     pub fn of_thread(number: usize) -> Self {
         let worker = Worker::thread(number);
-        Self { index: number as u64, worker, tracked: true, covered: false, lane: NO_LANE, progress: None }
+        Self {
+            index: number as u64,
+            worker,
+            tracked: true,
+            covered: false,
+            lane: NO_LANE,
+            opens_lanes: false,
+            progress: None,
+        }
     }
 
     #[inline(always)]

@@ -6,6 +6,7 @@ mod exit;
 mod header;
 mod integer;
 mod iteration;
+mod lanes;
 mod nest;
 mod owned;
 mod producer;
@@ -20,6 +21,8 @@ pub use exit::{Flow, FromResidual, Try};
 pub use header::{Collected, Header, Parallel};
 pub use integer::Integer;
 pub use iteration::{Iteration, Worker};
+pub(crate) use lanes::FEW_LANES;
+pub use lanes::{LaneCount, NO_LANE};
 pub use nest::{Nest, Ragged};
 pub use ranges::{Consecutive, Progression};
 pub use slices::{Chunked, Elements, Exclusive, Leased, Slice};
@@ -27,15 +30,6 @@ pub use sweep::{Course, Sweep};
 
 use crate::site::Site;
 use crate::team::Fingerprint;
-
-/// The lane of an iteration that is in none.
-pub const NO_LANE: usize = usize::MAX;
-
-/// What is spread over the lanes of a vector.
-pub trait LaneCount {
-    /// The number of lanes, or zero.
-    const COUNT: usize;
-}
 
 /// The values of one loop variable: `first`, `first + step` and so on, modulo 2^64.
 #[derive(Clone, Copy, Debug, Hash, PartialEq, Eq)]
@@ -132,59 +126,6 @@ pub unsafe trait Space {
         chunk: Range<u64>,
         visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
     ) -> ControlFlow<()>;
-}
-
-// SAFETY: the two loops cover the chunk in order.
-unsafe impl<I: Indexed> Space for I {
-    type Item = (i64, I::Item);
-
-    #[inline(always)]
-    fn count(&self) -> u64 {
-        self.axis().count
-    }
-
-    #[inline(always)]
-    unsafe fn each<C: LaneCount>(
-        &self,
-        chunk: Range<u64>,
-        mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let mut next = chunk.start;
-        if const { C::COUNT != 0 } {
-            let mut groups = (chunk.end - next) / C::COUNT.max(1) as u64;
-            while groups != 0 {
-                let mut lane = 0;
-                while lane < C::COUNT {
-                    let position = next + lane as u64;
-                    // SAFETY: the position is in the chunk.
-                    visit(position, lane, unsafe { self.get_with_value(position) })?;
-                    lane += 1;
-                }
-                (next, groups) = (next + C::COUNT as u64, groups - 1);
-                leave_loop_as_it_is();
-            }
-        }
-        while next < chunk.end {
-            // SAFETY: the position is in the chunk.
-            visit(next, NO_LANE, unsafe { self.get_with_value(next) })?;
-            next += 1;
-            if const { C::COUNT != 0 } {
-                leave_loop_as_it_is();
-            }
-        }
-        ControlFlow::Continue(())
-    }
-}
-
-/// Keeps LLVM from vectorising or unrolling the loop around it, and emits nothing. Lanes are vectors already: LLVM
-/// would gather them across their groups, and spend build time on the few iterations that are left over.
-#[inline(always)]
-fn leave_loop_as_it_is() {
-    // SAFETY: there is no instruction.
-    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(any(miri, omp_device))))]
-    unsafe {
-        std::arch::asm!("", options(nomem, nostack, preserves_flags));
-    }
 }
 
 /// What a loop's header gives. It lends a [`Space`] rather than being one, since rayon's producers cannot be returned.

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use super::width::Width;
 use super::{Captures, Flow, Iteration, Job, Manner, Outcome, Worker};
 use crate::data::Clause;
-use crate::space::{NO_LANE, Space};
+use crate::space::{FEW_LANES, NO_LANE, Space};
 use crate::team::Progress;
 
 /// A copy of the loop for windows that are proven apart. [`Captures`] says why the arrays are parameters. rustc gives each
@@ -62,6 +62,8 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         chunks: impl Iterator<Item = Range<u64>>,
         body: impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
     ) -> Outcome<C::Partial, X> {
+        // After a call they would be loaded again, in pieces that stall the CPU.
+        let (a, b, c, d, e, f, g, h) = self.env.arrays();
         let width = if self.is_proven() { Width::best() } else { Width::Narrow };
         if matches!(width, Width::Narrow) {
             // SAFETY: the caller's promise.
@@ -71,7 +73,6 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         // Arrays are seldom aligned to 64 bytes, so a loop that mostly copies data is faster with AVX2.
         #[cfg(all(target_arch = "x86_64", not(omp_device)))]
         let copy = if const { C::WIDEST } && matches!(width, Width::Wide) { wide::run } else { copy };
-        let (a, b, c, d, e, f, g, h) = self.env.arrays();
         // SAFETY: the caller's promise, and the CPU has the features of its copy.
         unsafe { copy(self, space, worker, progress, chunks, body, a, b, c, d, e, f, g, h) }
     }
@@ -102,7 +103,15 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
     #[inline(always)]
     fn first<'a>(&self, worker: Worker, progress: &'a Progress) -> Iteration<'a> {
         let Manner { tracked, covered, .. } = self.manner;
-        Iteration { index: 0, worker, tracked, covered, lane: NO_LANE, progress: STOPS.then_some(progress) }
+        Iteration {
+            index: 0,
+            worker,
+            tracked,
+            covered,
+            lane: NO_LANE,
+            opens_lanes: false,
+            progress: STOPS.then_some(progress),
+        }
     }
 
     /// [`Self::run_share`] with every check.
@@ -173,7 +182,8 @@ unsafe fn run_chunks<const STOPS: bool, C: Clause, S: Space, E: Copy, X>(
                 chunk,
                 #[inline(always)]
                 |index, lane, item| {
-                    let iteration = Iteration { index, lane, ..first };
+                    let opens_lanes = const { C::LANES >= FEW_LANES } && lane % FEW_LANES == 0;
+                    let iteration = Iteration { index, lane, opens_lanes, ..first };
                     // With a constant, rustc gives LLVM none of the rest.
                     if const { !STOPS } {
                         (*body)(iteration, item, env, &mut state);

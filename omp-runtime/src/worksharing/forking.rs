@@ -19,14 +19,9 @@ pub struct DistributeParallelFor<'a>(pub TeamLoop<'a>, pub ParallelFor);
 /// `simd`. With `NESTED` it lies in another loop, whose copies have chosen the vector instructions.
 pub struct Simd<const NESTED: bool>;
 
-/// The length below which a `simd` loop with so many `lanes` loses more by a call than it gains from wider vectors.
-const fn shortest_worth_a_call(lanes: usize) -> u64 {
-    match lanes {
-        // Its body may hold loops of its own, so the length says nothing.
-        0 => 0,
-        1..=4 => 192,
-        _ => 32,
-    }
+/// Whether no length of a `simd` loop is worth a call to a copy with wider vectors.
+const fn stays_in_place<C: Clause>(is_nested: bool) -> bool {
+    is_nested || cfg!(omp_device) || C::SHORT == u64::MAX
 }
 
 /// A loop that several threads can run.
@@ -224,7 +219,7 @@ where
     ) -> Outcome<C::Partial, X> {
         let chunk = once(0..space.count()).filter(|chunk| !chunk.is_empty());
         let (worker, progress) = (Worker::thread(0), &Progress::default());
-        if job.is_proven() && (NESTED || cfg!(omp_device) || space.count() < shortest_worth_a_call(C::LANES)) {
+        if job.is_proven() && (const { stays_in_place::<C>(NESTED) } || space.count() < C::SHORT) {
             // SAFETY: there is one chunk.
             return unsafe { job.run_in_place(&space, worker, progress, chunk, body) };
         }
@@ -232,7 +227,7 @@ where
         let moved = (job, space);
         // SAFETY: there is one chunk.
         unsafe {
-            if const { NESTED || cfg!(omp_device) } {
+            if const { stays_in_place::<C>(NESTED) } {
                 moved.0.run_called(&moved.1, worker, progress, chunk, body)
             } else {
                 moved.0.run_share(&moved.1, worker, progress, chunk, body)

@@ -17,7 +17,8 @@ use crate::space::Consecutive;
 #[inline(never)]
 pub fn prebuilt() -> Vec<*const ()> {
     // A loop that writes `a[i]`, one with no data clause, and one that sums an `f64`.
-    [&Plan::<1, 1, 1, 1>::cold_functions()[..], &of_loop::<()>(), &of_loop::<(Laned<f64, Add, 16>, ())>()].concat()
+    [&Plan::<1, 1, 1, 1>::cold_functions()[..], &of_loop::<()>(), &of_loop::<(Laned<f64, Add, 16, true>, ())>()]
+        .concat()
 }
 
 fn of_loop<C: Clause<Partial: Send + 'static, State: 'static>>() -> [*const (); 2] {

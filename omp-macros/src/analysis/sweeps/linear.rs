@@ -70,9 +70,13 @@ impl<'a> Reader<'a> {
         *expr = unwrapped(expr).clone();
         match expr {
             Expr::Cast(it) => self.element(&mut it.expr, hole, within),
-            Expr::Binary(it) if matches!(it.op, BinOp::Add(_) | BinOp::Sub(_)) => {
-                *it.right = self.fixed(&it.right, within)?;
-                self.element(&mut it.left, hole, within)
+            Expr::Binary(it) if matches!(it.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_)) => {
+                if let Some(right) = self.fixed(&it.right, within) {
+                    *it.right = right;
+                    return self.element(&mut it.left, hole, within);
+                }
+                *it.left = self.fixed(&it.left, within)?;
+                self.element(&mut it.right, hole, within)
             }
             Expr::Index(it) => {
                 let found = (self.outer(Place::from_expr(&it.expr)?, within)?, self.read(&it.index, within)?.expr);

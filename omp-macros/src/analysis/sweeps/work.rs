@@ -43,11 +43,20 @@ impl Operations {
 }
 
 impl Survey {
-    /// Whether the body is short, and every iteration takes an element that cannot be foreseen, as in `x[column[k]]`.
+    /// Whether every iteration takes an element that cannot be foreseen, as in `x[column[k]]`.
+    pub fn is_indirect(&self) -> bool {
+        self.uses.iter().any(|it| it.scope.frames.is_empty() && self.is_unforeseen(it))
+    }
+
+    /// Whether the body is also short enough to gain from unrolling.
     pub fn is_short_and_indirect(&self) -> bool {
         const SHORT: usize = 12;
-        let is_short = self.uses.len() <= SHORT && self.may_be_copied();
-        is_short && self.uses.iter().any(|it| it.scope.frames.is_empty() && self.is_unforeseen(it))
+        self.uses.len() <= SHORT && self.may_be_copied() && self.is_indirect()
+    }
+
+    /// Whether it takes a quotient or a root, and calls nothing that lacks a vector form.
+    pub fn is_costly(&self) -> bool {
+        self.operations.divides && !self.operations.calls
     }
 
     /// Whether two copies of the body would agree on all their types.

@@ -99,7 +99,9 @@ impl<'a> Listed<'a> {
             let reducer = reduction.reducer(cx, borrowed, original);
             let spread = |how| quote!(({ #[allow(unused_imports)] use #module::Unlaned as _; #reducer.#how }));
             match self.manner.lanes {
-                Some(lanes) if self.may_be_spread() => spread(quote!(in_lanes::<#lanes>())),
+                Some(super::Lanes { count, vectorises }) if self.may_be_spread() => {
+                    spread(quote!(in_lanes::<#count, #vectorises>()))
+                }
                 _ if self.has_slots() => spread(quote!(with_slots())),
                 _ => reducer,
             }

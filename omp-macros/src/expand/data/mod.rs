@@ -28,11 +28,18 @@ use variables::{Last, Start, Variable};
 /// How the private copies are used.
 #[derive(Clone, Copy, Default)]
 pub struct Manner {
-    /// How many vector lanes float reductions go in.
-    pub lanes: Option<usize>,
+    pub lanes: Option<Lanes>,
     /// How many loops the construct has, if the loops within them may update its floats in slots.
     pub slots_below: Option<usize>,
     pub is_reproducible: bool,
+}
+
+/// The vector lanes that float reductions go in.
+#[derive(Clone, Copy)]
+pub struct Lanes {
+    pub count: usize,
+    /// Whether LLVM is expected to make whole vectors of them.
+    pub vectorises: bool,
 }
 
 /// A `reduction` variable that has slots, if it is a float.

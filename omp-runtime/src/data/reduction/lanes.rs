@@ -1,11 +1,12 @@
 //! Float reductions in vector lanes. LLVM may not reorder float arithmetic, so the order is changed for it.
 
+use std::hint::black_box;
 use std::marker::PhantomData;
 
 use super::slots::Unslotted;
 use super::{Operator, Reducer, Total, Whole};
 use crate::data::{Clause, Private};
-use crate::space::Iteration;
+use crate::space::{FEW_LANES, Iteration};
 
 /// `f32` or `f64`.
 pub trait Float: Copy {}
@@ -14,14 +15,15 @@ impl Float for f32 {}
 impl Float for f64 {}
 
 /// The clause for a float that is reduced in lanes. Their number is the same on every CPU, and so are the bits.
-pub struct Laned<T, Op, const LANES: usize>(T, PhantomData<fn(Op)>);
+/// `VECTORISES` says whether the body is expected to.
+pub struct Laned<T, Op, const LANES: usize, const VECTORISES: bool>(T, PhantomData<fn(Op)>);
 
 // The threads of a GPU are its lanes.
 #[cfg(not(omp_device))]
 impl<T: Float, Op> Reducer<'_, T, Op, Whole, T> {
     /// Spreads the variable over lanes. For any other type, [`Unlaned::in_lanes`] applies.
     #[inline(always)]
-    pub fn in_lanes<const LANES: usize>(self) -> Laned<T, Op, LANES> {
+    pub fn in_lanes<const LANES: usize, const VECTORISES: bool>(self) -> Laned<T, Op, LANES, VECTORISES> {
         Laned(*self.original, PhantomData)
     }
 }
@@ -31,7 +33,7 @@ pub trait Unlaned: Sized {
     /// Leaves it as it is.
     #[inline(always)]
     #[must_use]
-    fn in_lanes<const LANES: usize>(self) -> Self {
+    fn in_lanes<const LANES: usize, const VECTORISES: bool>(self) -> Self {
         self
     }
 
@@ -44,22 +46,34 @@ pub trait Unlaned: Sized {
 
 impl<T: ?Sized, Op, Depth, E: ?Sized> Unlaned for Reducer<'_, T, Op, Depth, E> {}
 
-/// A thread's accumulators. The odd iterations have one of their own, so that the rest stay in vector registers.
+/// A thread's accumulators. Each of the loops in [`Space::each`](crate::space::Space::each) has its own, so that they stay
+/// in vector registers, and a short loop never combines those that it has not used.
 pub struct Lanes<T, const LANES: usize> {
-    lanes: [T; LANES],
+    many: [T; LANES],
+    few: [T; FEW_LANES],
     rest: T,
+    has_many: bool,
+    has_few: bool,
 }
 
 impl<T, const LANES: usize> Private for Lanes<T, LANES> {
     type Value = T;
 
     #[inline(always)]
-    fn get(&mut self, iteration: Iteration<'_>) -> &mut T {
-        if iteration.lane < LANES { &mut self.lanes[iteration.lane] } else { &mut self.rest }
+    fn get(&mut self, Iteration { lane, .. }: Iteration<'_>) -> &mut T {
+        if lane < LANES {
+            self.has_many = true;
+            &mut self.many[lane]
+        } else if lane - LANES < FEW_LANES {
+            self.has_few = true;
+            &mut self.few[lane - LANES]
+        } else {
+            &mut self.rest
+        }
     }
 }
 
-impl<T: Float, Op: Operator<T>, const LANES: usize> Clause for Laned<T, Op, LANES> {
+impl<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool> Clause for Laned<T, Op, LANES, VECTORISES> {
     type State = Lanes<T, LANES>;
     type Partial = Total<T, Op, Whole>;
 
@@ -69,20 +83,43 @@ impl<T: Float, Op: Operator<T>, const LANES: usize> Clause for Laned<T, Op, LANE
     #[inline(always)]
     fn start(&self) -> Self::State {
         let identity = Op::identity(&self.0);
-        Lanes { lanes: [identity; LANES], rest: identity }
+        Lanes { many: [identity; LANES], few: [identity; FEW_LANES], rest: identity, has_many: false, has_few: false }
     }
 
     #[inline(always)]
     fn finish(&self, state: Self::State, _: bool) -> Self::Partial {
-        // The stores that this forces are what LLVM grows full-width vectors from.
-        let mut total = fold::<T, Op, LANES>(if LANES <= 4 { state.lanes } else { std::hint::black_box(state.lanes) });
-        Op::combine(&mut total, state.rest);
+        let mut total = state.rest;
+        if state.has_many {
+            Op::combine(&mut total, fold_vectors::<T, Op, LANES, VECTORISES>(state.many));
+        }
+        if state.has_few {
+            Op::combine(&mut total, fold_vectors::<T, Op, FEW_LANES, VECTORISES>(state.few));
+        }
         Total(total, PhantomData)
     }
 
     #[inline(always)]
     fn merge(into: &mut Self::Partial, other: Self::Partial) {
         Op::combine(&mut into.0, other.0);
+    }
+}
+
+/// [`fold`] by way of memory. The stores are what LLVM grows full-width vectors from, but if it leaves the lanes scalar,
+/// loading them again stalls the CPU.
+#[inline]
+fn fold_vectors<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool>(mut lanes: [T; LANES]) -> T {
+    /// The lanes of the widest vector of `f64`.
+    const STORED: usize = 8;
+    if !VECTORISES {
+        return fold::<T, Op, LANES>(lanes);
+    }
+    for lane in STORED..LANES {
+        let other = lanes[lane];
+        Op::combine(&mut lanes[lane % STORED], other);
+    }
+    match lanes.first_chunk::<STORED>() {
+        Some(&stored) => fold::<T, Op, STORED>(black_box(stored)),
+        None => fold::<T, Op, LANES>(black_box(lanes)),
     }
 }
 

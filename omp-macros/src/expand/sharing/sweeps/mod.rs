@@ -9,7 +9,8 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{
-    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lit, Pat, RangeLimits, parse_quote, parse_quote_spanned,
+    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lit, Pat, RangeLimits, Stmt, parse_quote,
+    parse_quote_spanned,
 };
 
 use crate::analysis::expressions::unwrapped;
@@ -20,6 +21,7 @@ use crate::syntax::{ConstructId, Place, Root};
 use crate::walk::{Flow, Scope, Use, Visitor, Walker};
 use guarded::Fallback;
 use shape::Shape;
+pub use simd::Indirect;
 
 /// A loop of at most so many iterations is unrolled, and gains nothing.
 const SHORT: u64 = 8;
@@ -27,6 +29,23 @@ const SHORT: u64 = 8;
 /// Makes sweeps of the innermost loops in `body`, with or without `simd`, that no other construct holds.
 pub fn sweep(cx: &mut Context, body: &mut Expr, slotted: &[Slotted]) {
     Walker::new(cx, &mut Loops(slotted)).expr(body);
+}
+
+/// Makes sweeps of the `simd` loops that gather, among `statements` that no construct holds and that use no handle.
+pub fn sweep_lone_gathers(cx: &mut Context, statements: &mut Vec<Stmt>) {
+    struct Lone;
+
+    impl Visitor for Lone {
+        fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
+            let Some(id) = ConstructId::of(expr) else { return Flow::Descend };
+            let Some(mut construct) = cx.take(id) else { return Flow::Skip };
+            let has_gathers = simd::has_gathers(cx, &mut construct);
+            cx.put_back(id, construct);
+            if has_gathers { Loops(&[]).enter_expr(cx, expr, scope) } else { Flow::Skip }
+        }
+    }
+
+    Walker::new(cx, &mut Lone).statements(statements);
 }
 
 struct Loops<'a>(&'a [Slotted]);
@@ -48,7 +67,7 @@ impl Visitor for Loops<'_> {
             _ => return Flow::Descend,
         };
         match entry {
-            Some(Entry { sweep, value, condition, checks, shape, gathers, fallback }) => {
+            Some(Entry { sweep, value, condition, checks, shape, gathers, fallback, .. }) => {
                 shape.apply(cx, expr, &sweep, &gathers);
                 let loops = fallback.map_or_else(|| quote!(#expr), |fallback| fallback.beside(expr));
                 *expr = parse_quote_spanned!(shown_at(expr.span())=> {
@@ -66,6 +85,7 @@ impl Visitor for Loops<'_> {
 /// What comes before a swept loop.
 struct Entry {
     sweep: Ident,
+    position: Ident,
     value: TokenStream,
     /// Whether the loop has a first iteration.
     condition: TokenStream,
@@ -128,6 +148,7 @@ fn rewrite(
             let (#(#run_names,)*) = { let #variable = #first; (#(#checks,)*) };
         },
         sweep,
+        position,
         value,
         shape,
         gathers,

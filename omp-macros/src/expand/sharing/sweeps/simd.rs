@@ -1,12 +1,22 @@
 //! An innermost loop under `simd`.
 
-use syn::{Expr, ExprForLoop};
+use quote::quote;
+use syn::{Expr, ExprForLoop, Ident, parse_quote};
 
 use super::shape::Shape;
 use super::{Entry, guarded, sweep_over};
+use crate::analysis::sweeps::Survey;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, Kind, Operator, Reducer, Root};
 use crate::walk::Scope;
+
+/// Marks a swept loop that takes elements such as `x[column[k]]`.
+pub struct Indirect {
+    /// The name by which its body knows the `Iteration`.
+    pub iteration: Ident,
+    /// Whether it pays to gather them into whole vectors.
+    pub vectorises: bool,
+}
 
 /// The loop of a plain `simd`, and the variables that it has copies of.
 fn parts(construct: &mut Construct) -> Option<(&mut ExprForLoop, Vec<Root>)> {
@@ -27,13 +37,34 @@ fn parts(construct: &mut Construct) -> Option<(&mut ExprForLoop, Vec<Root>)> {
 
 pub(super) fn rewrite(cx: &mut Context, construct: &mut Construct) -> Option<Entry> {
     let (inner, copied) = parts(construct)?;
-    let mut entry = super::rewrite(cx, inner, &copied, |_| Shape::Plain)?;
+    let (mut is_indirect, mut is_costly) = (false, false);
+    let mut entry = super::rewrite(cx, inner, &copied, |survey| {
+        (is_indirect, is_costly) = (survey.is_indirect(), survey.is_costly());
+        Shape::Plain
+    })?;
+    if is_indirect {
+        let (Entry { sweep, position, gathers, .. }, iteration) = (&entry, cx.fresh("iteration"));
+        if !gathers.is_empty() {
+            let group = cx.fresh("group");
+            let checks = gathers.iter().map(|gather| gather.for_group(&group));
+            let opened = quote!(unsafe { #sweep.lanes_opened_by(#iteration, #position) });
+            let first = parse_quote!(if let ::core::option::Option::Some(#group) = #opened { #(#checks;)* });
+            inner.body.stmts.insert(0, first);
+        }
+        construct.set_mark(Indirect { iteration, vectorises: is_costly && !gathers.is_empty() });
+    }
     if let Some(fallback) = &mut entry.fallback {
         let mut copy = construct.clone();
         copy.body = fallback.checked.clone();
         fallback.checked = cx.defer(copy);
     }
     Some(entry)
+}
+
+/// Whether the loop has subscripts that a sweep would check a few at a time.
+pub(super) fn has_gathers(cx: &mut Context, construct: &mut Construct) -> bool {
+    let survey = parts(construct).and_then(|(inner, copied)| Survey::of(cx, &inner.pat, &mut inner.body, &copied));
+    survey.is_some_and(|it| !it.gathers(&it.runs(), &parse_quote!(())).is_empty())
 }
 
 /// Whether the loop does no more than sum costly terms under an `if`. LLVM masks no lanes, which it has unrolled, but it

@@ -2,11 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Expr, ExprForLoop, Pat, Result, Stmt, parse_quote};
+use syn::{Expr, ExprForLoop, Result, Stmt, parse_quote};
 
+use super::lanes::Abreast;
 use super::{Loop, Names, Stops};
 use crate::analysis::search;
-use crate::analysis::sweeps::Survey;
 use crate::context::Context;
 use crate::expand::data::{self, Copies};
 use crate::expand::sharing::cover::{self, Cover};
@@ -14,7 +14,7 @@ use crate::expand::sharing::hoist::{self, Hoisted};
 use crate::expand::sharing::{self, Granted, Stage};
 use crate::expand::worksharing::exits::Exits;
 use crate::expand::worksharing::{Runner, cancel, doacross};
-use crate::syntax::{Construct, Kind, Root};
+use crate::syntax::{Construct, Kind};
 
 /// A loop's body with all its uses rewritten, and the code that they need.
 pub(super) struct Body {
@@ -76,17 +76,16 @@ impl Loop<'_> {
         let stops = cancels || exits.leaves.is_some() || construct.mark::<Stops>().is_some();
         let in_lanes = !stops && !self.is_doacross && search::is_innermost(cx, &mut body);
         let is_simd = |it: &Construct| it.directive.has(Kind::Simd);
-        let is_vectorised = is_simd(construct)
-            || search::gains_from_wide_vectors(cx, &mut body)
-            || search::has_construct(cx, &mut body, is_simd, |_| false);
-        let in_pairs = in_lanes && self.gathers(cx);
+        let computes = search::gains_from_wide_vectors(cx, &mut body);
+        let is_vectorised = is_simd(construct) || computes || search::has_construct(cx, &mut body, is_simd, |_| false);
+        let Abreast { lanes, in_pairs, short } = if in_lanes { self.abreast(cx, computes) } else { Abreast::default() };
         sharing::expose_subscripts(cx, &mut body);
 
         // The first part evaluates the stated windows, before the views exist.
         let (setting, windows) = self.setting(cx)?;
         let mut nest = self.in_patterns(parse_quote!(({ #(#windows)* }, #body)));
         let manner = data::Manner {
-            lanes: in_lanes.then(|| lane_count(construct, &self.nest.body)),
+            lanes,
             slots_below: exits.leaves.is_none().then_some(point.len()),
             is_reproducible: construct.clauses().reproducible(),
         };
@@ -112,7 +111,7 @@ impl Loop<'_> {
         let granted = sharing::grant(cx, &stage, &mut [&mut copies.clauses, &mut whole])?;
         if is_vectorised || in_pairs {
             let clauses = &copies.clauses;
-            copies.clauses = parse_quote!(#runtime::data::Tuned::<_, #is_vectorised, #in_pairs>(#clauses));
+            copies.clauses = parse_quote!(#runtime::data::Tuned::<_, #is_vectorised, #in_pairs, #short>(#clauses));
         }
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
@@ -126,21 +125,6 @@ impl Loop<'_> {
         let (copy_bindings, windows, views) = (&whole.block.stmts, &windows.block.stmts, &granted.prologue);
         let statements = quote!(#(#copy_bindings)* #patterns #(#windows)* #views let _: () = #body;);
         Ok(Body { statements, exits, stops, copies, granted, hoisted, cover })
-    }
-
-    /// See [`Survey::gathers`]. The checks of `disjoint` make any body long.
-    fn gathers(&self, cx: &mut Context) -> bool {
-        let [level] = &self.nest.levels[..] else { return false };
-        // In `for &key in keys`, the variable is itself an element.
-        let (pattern, elements) = match &level.pattern {
-            Pat::Reference(it) if let Pat::Ident(key) = &*it.pat => {
-                (&parse_quote!(__omp_position), vec![Root::Name(key.ident.clone())])
-            }
-            pattern => (pattern, Vec::new()),
-        };
-        self.construct.clauses().disjoints().next().is_none()
-            && Survey::of(cx, pattern, &mut self.nest.body.clone(), &elements)
-                .is_some_and(|it| it.is_short_and_indirect())
     }
 
     /// Hoists what the body reads, unless it may return a borrow of that, and settles the checks of the innermost loops.
@@ -177,16 +161,4 @@ impl Loop<'_> {
         cx.outside = outside;
         (hoisted, cover)
     }
-}
-
-/// The lanes of each float reduction: what `simdlen` says, or else as many as hide the latency and fit in registers.
-fn lane_count(construct: &Construct, body: &syn::Block) -> usize {
-    use crate::syntax::ClauseKind::{Reduction, Simdlen};
-    let stated = construct.clauses().value(Simdlen).and_then(|value| match value {
-        Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(count), .. }) => count.base10_parse::<usize>().ok(),
-        _ => None,
-    });
-    // A longer body has other work to overlap, and fewer lanes leave fewer iterations over.
-    let usual = if construct.clauses().reductions(Reduction).count() > 2 || body.stmts.len() > 2 { 8 } else { 16 };
-    stated.map_or(usual, |count| count.clamp(1, 64).next_power_of_two())
 }

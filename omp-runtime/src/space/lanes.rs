@@ -1,0 +1,107 @@
+//! Runs a chunk of one loop in groups of iterations, which LLVM makes vectors of.
+
+use std::ops::{ControlFlow, Range};
+
+use super::{Indexed, Space};
+
+/// The lane of an iteration that is in none.
+pub const NO_LANE: usize = usize::MAX;
+/// The lanes of a loop that gathers, and of the iterations that a short loop has left over from its own.
+pub(crate) const FEW_LANES: usize = 4;
+
+/// What is spread over the lanes of a vector.
+pub trait LaneCount {
+    /// The number of lanes, or zero.
+    const COUNT: usize;
+    /// Whether it pays to run what they leave over in a few more lanes, which are numbered after them.
+    const MAY_BE_SHORT: bool;
+}
+
+// SAFETY: the loops cover the chunk in order.
+unsafe impl<I: Indexed> Space for I {
+    type Item = (i64, I::Item);
+
+    #[inline(always)]
+    fn count(&self) -> u64 {
+        self.axis().count
+    }
+
+    #[inline(always)]
+    unsafe fn each<C: LaneCount>(
+        &self,
+        chunk: Range<u64>,
+        mut visit: impl FnMut(u64, usize, Self::Item) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut next = chunk.start;
+        // A closure would be one more function for rustc and LLVM in each copy of each loop.
+        macro_rules! visit {
+            ($position:expr, $lane:expr) => {{
+                let position = $position;
+                // SAFETY: the position is in the chunk.
+                visit(position, $lane, unsafe { self.get_with_value(position) })?;
+            }};
+        }
+        macro_rules! in_groups {
+            ($lanes:expr, $first_lane:expr) => {{
+                let mut groups = (chunk.end - next) / $lanes as u64;
+                while groups != 0 {
+                    let mut member = 0;
+                    while member < $lanes {
+                        visit!(next + member as u64, $first_lane + member);
+                        member += 1;
+                    }
+                    (next, groups) = (next + $lanes as u64, groups - 1);
+                    leave_loop_as_it_is();
+                }
+            }};
+        }
+        if const { C::COUNT == FEW_LANES } {
+            let (start, grouped, mut done) = (opaque(next), (chunk.end - next) & !(FEW_LANES as u64 - 1), 0);
+            while done != grouped {
+                // LLVM would unroll a loop too late to see that the first has checked the subscripts of the others.
+                visit!(start + done, 0);
+                visit!(start + done + 1, 1);
+                visit!(start + done + 2, 2);
+                visit!(start + done + 3, 3);
+                done += FEW_LANES as u64;
+                leave_loop_as_it_is();
+            }
+            next += grouped;
+        } else if const { C::COUNT != 0 } {
+            in_groups!(C::COUNT.max(1), 0);
+        }
+        if const { C::MAY_BE_SHORT && C::COUNT > FEW_LANES } {
+            in_groups!(FEW_LANES, C::COUNT);
+        }
+        while next < chunk.end {
+            visit!(next, NO_LANE);
+            next += 1;
+            if const { C::COUNT != 0 } {
+                leave_loop_as_it_is();
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// `start`, as a number that LLVM knows nothing of. It steps a counter that starts at zero once for each lane, in a chain.
+#[inline(always)]
+fn opaque(#[allow(unused_mut)] mut start: u64) -> u64 {
+    // SAFETY: there is no instruction.
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(any(miri, omp_device))))]
+    unsafe {
+        std::arch::asm!("/* {} */", inout(reg) start, options(pure, nomem, nostack, preserves_flags));
+    }
+    start
+}
+
+/// Keeps LLVM from vectorising or unrolling the loop around it, and emits nothing. Lanes are vectors already: LLVM
+/// would gather them across their groups, and spend build time on the few iterations that are left over.
+#[inline(always)]
+fn leave_loop_as_it_is() {
+    // SAFETY: there is no instruction.
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(any(miri, omp_device))))]
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}
