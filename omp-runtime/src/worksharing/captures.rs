@@ -1,9 +1,10 @@
 //! What a loop's body uses most. It is passed by value, so that LLVM sees that no store changes it.
 
-/// Some values, and eight arrays that the loop only reads, of which the spare ones are `()`.
+/// Some values, and eight arrays, of which the spare ones are `()`.
 ///
 /// A copy of the loop takes each array as a parameter of its own. Only there does rustc say that a reference has no
-/// alias, which is C's `restrict`.
+/// alias, which is C's `restrict`. The pointer to an array that is written gets no such promise, but LLVM tells any
+/// parameter from those that have it. For a pointer that is loaded, it gives up once they have a hundred uses.
 #[expect(missing_docs)]
 pub trait Captures: Copy {
     type A: Copy;

@@ -89,10 +89,12 @@ impl Loop<'_> {
         let space = self.space(cx)?;
         let driver_value = runner::driver(cx, construct, self.runner, site, team)?;
         let Body { statements, exits, stops, copies, granted, hoisted, cover } = self.body(cx)?;
-        let Granted { mut invariants, setup, plans, mut env, .. } = granted;
+        let Granted { mut invariants, setup, plans, mut env, views, .. } = granted;
         let [before, next, leave] = exits.code(cx, &outcome);
         let (hoisting, preamble, clause_list) = (&hoisted.setup, &copies.preamble, &copies.clauses);
-        let references = [&hoisted.arrays[..], &hoisted.borrows].concat();
+        let grids = Vec::from_iter(views.into_iter().filter_map(|(_, grid)| grid));
+        env.retain(|value| !grids.contains(value));
+        let references = [&hoisted.arrays[..], &hoisted.borrows, &grids].concat();
         let (arrays, more_arrays) = references.split_at(references.len().min(UNALIASED_ARRAYS));
         env.extend(hoisted.values.iter().chain(more_arrays).cloned());
         let spare = (arrays.len()..UNALIASED_ARRAYS).map(|_| quote!(()));
