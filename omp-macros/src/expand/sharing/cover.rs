@@ -1,14 +1,14 @@
 //! Shows LLVM the bounds of the subscripts that follow the variables of a directive's own loops.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Expr, Ident};
 
 use super::hoist::Hoisted;
 use crate::analysis::conditions;
-use crate::analysis::expressions::unwrapped;
+use crate::analysis::expressions::{bare_key, unwrapped};
 use crate::analysis::polynomial::Symbol;
-use crate::analysis::reach::{self, Site};
+use crate::analysis::reach;
 use crate::analysis::subscripts::{Owners, Reader, Symbols};
 use crate::analysis::uses::{self, Usage};
 use crate::context::Context;
@@ -52,7 +52,7 @@ pub fn cover(
         let subscripts = reach::subscripts(usage, 0);
         let (Some(array), Some(&[subscript])) = (array, subscripts.first().map(Vec::as_slice)) else { continue };
         let mut symbols = Symbols::default();
-        let site = Site::read(&mut Reader::new(cx, &mut symbols, owners, &all, usage), &[subscript], point.len());
+        let index = Reader::new(cx, &mut symbols, owners, &all, usage).read(bare_key(subscript));
         // Only copies and constants are sure to be the same before the loop and in it.
         let is_steady = |invariant: &Expr| {
             Place::from_expr(unwrapped(invariant)).is_some_and(|place| match (place.name(), &place.steps[..]) {
@@ -61,29 +61,33 @@ pub fn cover(
                 _ => false,
             })
         };
-        let line = &site.reach.lines[0];
-        if !line.terms.is_empty() || line.rest.is_some() || !symbols.invariants.iter().all(is_steady) {
+        let follows_the_loops = index.variables().iter().all(|it| matches!(it, Symbol::Parallel(_)));
+        if !follows_the_loops || !symbols.invariants.iter().all(is_steady) {
             continue;
         }
         // A mask may be what keeps `a[i - 1]` in bounds.
-        if !is_certain(usage) && line.base.as_constant() != Some(0) {
+        if !is_certain(usage) && !index.base().is_zero() {
             continue;
         }
-        let print = |symbol| {
-            let Symbol::Invariant(number) = symbol else { unreachable!("the factors of a line are invariant") };
-            let invariant = &symbols.invariants[number];
-            quote!(#runtime::sharing::factor(&#invariant))
+        let print = |symbol| match symbol {
+            Symbol::Parallel(level) => point[level].to_token_stream(),
+            Symbol::Invariant(number) => {
+                let invariant = &symbols.invariants[number];
+                quote!(#runtime::sharing::factor(&#invariant))
+            }
+            _ => unreachable!("the subscript follows the loops"),
         };
-        let (base, along) = (line.base.to_tokens(&print), line.along.iter().map(|factor| factor.to_tokens(&print)));
-        let line = quote!(#runtime::sharing::Line { base: #base, along: [#(#along),*], terms: [] });
-        let bound = quote!(#runtime::sharing::Hoist(#array).bound());
-        if !known.contains(&(line.to_string(), bound.to_string())) {
-            known.push((line.to_string(), bound.to_string()));
-            let (index, len) = (cx.fresh("index"), cx.fresh("bound"));
+        let (written, bound) = (index.to_tokens_as_written(&print), quote!(#runtime::sharing::Hoist(#array).bound()));
+        if !known.contains(&(written.to_string(), bound.to_string())) {
+            known.push((written.to_string(), bound.to_string()));
+            let along = (0..point.len()).map(|level| index.factor_of(Symbol::Parallel(level)).to_tokens(&print));
+            let base = index.base().to_tokens(&print);
+            let line = quote!(#runtime::sharing::Line { base: #base, along: [#(#along),*], terms: [] });
+            let (value, len) = (cx.fresh("index"), cx.fresh("bound"));
             cover.conditions.push(quote!((#line).stays_below(&#axes, #bound)));
             cover.assumptions.extend(quote! {
-                let (#index, #len) = ((#line).origin(&[#(#point),*]), #bound);
-                unsafe { #iteration.assume_below(#index, #len) };
+                let (#value, #len) = (#written, #bound);
+                unsafe { #iteration.assume_below(#value, #len) };
             });
         }
     }

@@ -8,27 +8,58 @@ use crate::data::{Clause, Plain};
 use crate::space::BLOCK;
 
 /// What stands beside a thread's copy of a variable.
+///
+/// An iteration updates a copy of its slot. Under an `if`, LLVM would otherwise store under a mask, which is slow.
 pub trait Slots<T: ?Sized> {
-    /// What the iteration at `slot` of its block updates in place of `copy`.
-    fn pick<'a>(&'a mut self, slot: usize, copy: &'a mut T) -> &'a mut T;
+    /// The copy of a slot.
+    type Held;
+
+    /// Starts the iteration at `slot` of its block.
+    fn hold(&self, slot: usize, copy: &T) -> Self::Held;
+
+    /// What the iteration updates in place of `copy`.
+    fn pick<'a>(&self, held: &'a mut Self::Held, copy: &'a mut T) -> &'a mut T;
+
+    /// Ends the iteration.
+    fn put_back(&mut self, slot: usize, held: Self::Held, copy: &T);
 }
 
 /// A store that lies across two pages costs as much as a whole row.
 #[repr(align(64))]
 pub struct Aligned<T>([T; BLOCK]);
 
-impl<T> Slots<T> for Aligned<T> {
+impl<T: Float> Slots<T> for Aligned<T> {
+    type Held = T;
+
     #[inline(always)]
-    fn pick<'a>(&'a mut self, slot: usize, _: &'a mut T) -> &'a mut T {
-        &mut self.0[slot]
+    fn hold(&self, slot: usize, _: &T) -> T {
+        self.0[slot]
+    }
+
+    #[inline(always)]
+    fn pick<'a>(&self, held: &'a mut T, _: &'a mut T) -> &'a mut T {
+        held
+    }
+
+    #[inline(always)]
+    fn put_back(&mut self, slot: usize, held: T, _: &T) {
+        self.0[slot] = held;
     }
 }
 
 impl<T: ?Sized> Slots<T> for () {
+    type Held = ();
+
     #[inline(always)]
-    fn pick<'a>(&'a mut self, _: usize, copy: &'a mut T) -> &'a mut T {
+    fn hold(&self, _: usize, _: &T) {}
+
+    #[inline(always)]
+    fn pick<'a>(&self, (): &'a mut (), copy: &'a mut T) -> &'a mut T {
         copy
     }
+
+    #[inline(always)]
+    fn put_back(&mut self, _: usize, (): (), _: &T) {}
 }
 
 /// Whether a loop must run in blocks to use `_slots`.

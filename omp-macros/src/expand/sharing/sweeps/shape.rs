@@ -58,12 +58,17 @@ impl Shape {
             Self::Blocks { slotted, sums } => {
                 let mut each_sum = |purpose| Vec::from_iter(sums.iter().map(|_| cx.fresh(purpose)));
                 let (terms, so_far) = (each_sum("terms"), each_sum("so_far"));
+                let held = Vec::from_iter(slotted.iter().map(|_| cx.fresh("held")));
                 let (copies, slots): (Vec<_>, Vec<_>) = slotted.iter().map(|it| (&it.copy, &it.slots)).unzip();
                 let (module, body, has_sums) = (quote!(#runtime::data::reduction), &inner.body, !sums.is_empty());
                 let (sum, mut inner) = (cx.fresh("sum"), over_block(inner));
                 inner.body = parse_quote_spanned!(span=> {
-                    #(let #copies: &mut _ = #module::Slots::pick(&mut *#slots, #slot, &mut *#copies);)*
-                    let _: () = #body;
+                    #(let mut #held = #module::Slots::hold(&*#slots, #slot, &*#copies);)*
+                    {
+                        #(let #copies: &mut _ = #module::Slots::pick(&*#slots, &mut #held, &mut *#copies);)*
+                        let _: () = #body;
+                    }
+                    #(#module::Slots::put_back(&mut *#slots, #slot, #held, &*#copies);)*
                     #(#terms.take(#slot, &mut #sums);)*
                 });
                 *expr = parse_quote_spanned!(span=> {
