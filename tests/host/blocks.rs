@@ -142,6 +142,26 @@ fn simd_loops_that_skip_terms() {
     }
 }
 
+#[test]
+#[omp::enable]
+fn a_sum_that_simd_does_not_list_keeps_its_order() {
+    let (x, mut found) = (table(300, |k| (k as f64).sin() * 10f64.powi(k as i32 % 9)), vec![(0.0, 0.0); ROWS]);
+    #[omp::parallel_for]
+    for i in 0..ROWS {
+        let (mut listed, mut unlisted) = (0f32, 0.0);
+        #[omp::simd(reduction(+: listed))]
+        for j in 0..x.len() {
+            if j != i {
+                listed += j as f32 / 2.0;
+                unlisted += x[j] / 3.0;
+            }
+        }
+        found[i] = (listed, unlisted);
+    }
+    let in_order = |i: usize| (0..300).filter(|&j| j != i).map(|j| x[j] / 3.0).sum::<f64>();
+    assert_eq!(found, table(ROWS, |i| ((299 * 150 - i) as f32 / 2.0, in_order(i))));
+}
+
 /// Makes a test that a loop gives the very same values with its directive as without.
 macro_rules! as_serial {
     ($($name:ident |$i:ident, $n:ident, $x:ident| $body:block)*) => {$(

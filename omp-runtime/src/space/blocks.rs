@@ -52,6 +52,14 @@ pub struct Block<T> {
     slot: u64,
 }
 
+impl<T> Block<T> {
+    /// The number of its iterations.
+    #[inline(always)]
+    pub(crate) fn slots(self) -> usize {
+        self.len as usize
+    }
+}
+
 impl<T: Integer> Iterator for Block<T> {
     type Item = (usize, (u64, T));
 

@@ -98,7 +98,7 @@ fn opaque(#[allow(unused_mut)] mut start: u64) -> u64 {
 /// Keeps LLVM from vectorising or unrolling the loop around it, and emits nothing. Lanes are vectors already: LLVM
 /// would gather them across their groups, and spend build time on the few iterations that are left over.
 #[inline(always)]
-fn leave_loop_as_it_is() {
+pub(crate) fn leave_loop_as_it_is() {
     // SAFETY: there is no instruction.
     #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(any(miri, omp_device))))]
     unsafe {

@@ -107,7 +107,9 @@ impl<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool> Clau
 /// [`fold`] by way of memory. The stores are what LLVM grows full-width vectors from, but if it leaves the lanes scalar,
 /// loading them again stalls the CPU.
 #[inline]
-fn fold_vectors<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool>(mut lanes: [T; LANES]) -> T {
+pub(super) fn fold_vectors<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool>(
+    mut lanes: [T; LANES],
+) -> T {
     /// The lanes of the widest vector of `f64`.
     const STORED: usize = 8;
     if !VECTORISES {

@@ -1,12 +1,14 @@
-//! A sum of floats that keeps its order. A block computes its terms in vectors, and only then adds them one by one.
+//! A sum of floats that may keep its order. A block computes its terms in vectors, and only then adds them.
 //!
 //! During the block the sum's variable holds -0, which changes no bit of what is added to it, so after an iteration it
 //! holds that one's term. A bound on its type could change what rustc infers, so floats are told by their `TypeId`.
 
 use std::mem::{MaybeUninit, replace};
 
-use super::lanes::Float;
-use crate::space::BLOCK;
+use super::Operator;
+use super::lanes::{Float, fold_vectors};
+use super::operators::Add;
+use crate::space::{BLOCK, Block};
 
 /// The terms of one block. For any other type of sum, and on a device, it does nothing.
 #[cfg_attr(not(omp_device), repr(align(64)))]
@@ -35,6 +37,22 @@ macro_rules! if_float {
             $code
         }
     };
+}
+
+#[inline(always)]
+fn sum_in_lanes<F: Float>(terms: &[F], zero: F) -> F
+where
+    Add: Operator<F>,
+{
+    const LANES: usize = 8;
+    let ((groups, rest), mut lanes) = (terms.as_chunks::<LANES>(), [zero; LANES]);
+    for group in groups {
+        (0..LANES).for_each(|lane| Add::combine(&mut lanes[lane], group[lane]));
+        crate::space::leave_loop_as_it_is();
+    }
+    let mut sum = fold_vectors::<F, Add, LANES, true>(lanes);
+    rest.iter().for_each(|&term| Add::combine(&mut sum, term));
+    sum
 }
 
 impl Terms {
@@ -66,6 +84,16 @@ impl Terms {
     pub unsafe fn add_to<T>(&mut self, slot: usize, sum: &mut T) {
         // SAFETY: the caller's promise.
         if_float!(sum => *sum += unsafe { self.like(sum)[slot].assume_init() });
+    }
+
+    /// Adds the terms of `block` to `sum`, in lanes.
+    ///
+    /// # Safety
+    /// They have all been taken from a sum of this type.
+    #[inline(always)]
+    pub unsafe fn add_all<T, I>(&mut self, block: Block<I>, sum: &mut T) {
+        // SAFETY: the caller's promise.
+        if_float!(sum => *sum += sum_in_lanes(unsafe { self.like(sum)[..block.slots()].assume_init_ref() }, -0.0));
     }
 
     #[inline(always)]

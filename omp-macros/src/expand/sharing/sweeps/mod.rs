@@ -41,7 +41,10 @@ pub fn sweep_lone_gathers(cx: &mut Context, statements: &mut Vec<Stmt>) {
             let Some(mut construct) = cx.take(id) else { return Flow::Skip };
             let has_gathers = simd::has_gathers(cx, &mut construct);
             cx.put_back(id, construct);
-            if has_gathers { Loops(&[]).enter_expr(cx, expr, scope) } else { Flow::Skip }
+            if has_gathers {
+                sweep_simd(cx, id, expr, scope, &[]);
+            }
+            Flow::Skip
         }
     }
 
@@ -52,34 +55,30 @@ struct Loops<'a>(&'a [Slotted]);
 
 impl Visitor for Loops<'_> {
     fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
-        let entry = match (ConstructId::of(expr), &mut *expr) {
-            (Some(id), _) => {
-                let Some(mut construct) = cx.take(id) else { return Flow::Skip };
-                if simd::is_faster_without(cx, &mut construct, scope) {
-                    crate::expand::replace_marker(expr, construct.body);
-                    return Flow::Descend;
-                }
-                let entry = simd::rewrite(cx, &mut construct);
-                cx.put_back(id, construct);
-                entry
-            }
-            (None, Expr::ForLoop(inner)) => rewrite(cx, inner, &[], |survey| Shape::of(survey, scope, self.0)),
-            _ => return Flow::Descend,
-        };
-        match entry {
-            Some(Entry { sweep, value, condition, checks, shape, gathers, fallback, .. }) => {
-                shape.apply(cx, expr, &sweep, &gathers);
-                let loops = fallback.map_or_else(|| quote!(#expr), |fallback| fallback.beside(expr));
-                *expr = parse_quote_spanned!(shown_at(expr.span())=> {
-                    let #sweep = #value;
-                    if #condition { #checks #loops }
-                });
-                Flow::Skip
-            }
-            None if ConstructId::of(expr).is_some() => Flow::Skip,
-            None => Flow::Descend,
+        if let Some(id) = ConstructId::of(expr) {
+            sweep_simd(cx, id, expr, scope, self.0);
+            return Flow::Skip;
         }
+        if sweep_for(cx, expr, |survey| Shape::of(survey, scope, self.0, &[])) { Flow::Skip } else { Flow::Descend }
     }
+}
+
+/// Sweeps the construct `id`, which `marker` stands for, if it is a plain `simd` and gains from that.
+fn sweep_simd(cx: &mut Context, id: ConstructId, marker: &mut Expr, scope: &Scope, slotted: &[Slotted]) {
+    let Some(mut construct) = cx.take(id) else { return };
+    if let Some(unordered) = simd::sums_faster_without(cx, &mut construct, scope) {
+        sweep_for(cx, &mut construct.body, |survey| Shape::of(survey, scope, slotted, &unordered));
+        return crate::expand::replace_marker(marker, construct.body);
+    }
+    let entry = simd::rewrite(cx, &mut construct);
+    cx.put_back(id, construct);
+    entry.into_iter().for_each(|entry| entry.put_before(cx, marker));
+}
+
+/// Sweeps `expr` if it is a `for` that gains from that, and says whether it did.
+fn sweep_for(cx: &mut Context, expr: &mut Expr, shape_of: impl FnOnce(&Survey) -> Shape) -> bool {
+    let Expr::ForLoop(inner) = expr else { return false };
+    rewrite(cx, inner, &[], shape_of).map(|entry| entry.put_before(cx, expr)).is_some()
 }
 
 /// What comes before a swept loop.
@@ -93,6 +92,18 @@ struct Entry {
     shape: Shape,
     gathers: Vec<gathers::Check>,
     fallback: Option<Fallback>,
+}
+
+impl Entry {
+    fn put_before(self, cx: &mut Context, expr: &mut Expr) {
+        let Self { sweep, value, condition, checks, shape, gathers, fallback, .. } = self;
+        shape.apply(cx, expr, &sweep, &gathers);
+        let loops = fallback.map_or_else(|| quote!(#expr), |fallback| fallback.beside(expr));
+        *expr = parse_quote_spanned!(shown_at(expr.span())=> {
+            let #sweep = #value;
+            if #condition { #checks #loops }
+        });
+    }
 }
 
 /// The runtime's `Sweep` over `iterable`, if that is a range, which may be stepped or reversed.

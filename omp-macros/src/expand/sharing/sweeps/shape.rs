@@ -1,6 +1,7 @@
 //! The forms that a swept loop takes, where LLVM would leave the plain one slow.
 
-use quote::quote;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
 use syn::{Expr, ExprForLoop, Ident, parse_quote, parse_quote_spanned};
 
 use super::gathers::Check;
@@ -19,21 +20,23 @@ pub(super) enum Shape {
     Blocks {
         /// The variables of the directive's `reduction`, whose slots are combined when the thread is done.
         slotted: Vec<Slotted>,
-        /// Sums that must keep their order. Their terms are added after each block.
+        /// Sums whose terms are added after each block.
         sums: Vec<Place>,
+        /// Those of them that need not keep their order.
+        unordered: Vec<Place>,
     },
 }
 
 impl Shape {
     /// The shape for a loop that stands in `scope`.
-    pub(super) fn of(survey: &Survey, scope: &Scope, slotted: &[Slotted]) -> Self {
+    pub(super) fn of(survey: &Survey, scope: &Scope, slotted: &[Slotted], unordered: &[Place]) -> Self {
         // The copies are bound before the directive's own loops, and anything within those only shares a name.
         let is_copy = |name| scope.lookup(name).is_some_and(|binding| binding.depth == 0) && survey.uses_variable(name);
         let slotted = slotted.iter().filter(|it| is_copy(&it.copy) && survey.may_vectorise());
         match (Vec::from_iter(slotted.cloned()), survey.costly_sums(scope)) {
             _ if survey.is_short_and_indirect() => Self::Groups,
             (slotted, sums) if slotted.is_empty() && sums.is_empty() => Self::Plain,
-            (slotted, sums) => Self::Blocks { slotted, sums },
+            (slotted, sums) => Self::Blocks { slotted, sums, unordered: unordered.to_vec() },
         }
     }
 
@@ -55,7 +58,7 @@ impl Shape {
                     if let ::core::option::Option::Some(#block) = #sweep.ungrouped() { #inner }
                 });
             }
-            Self::Blocks { slotted, sums } => {
+            Self::Blocks { slotted, sums, unordered } => {
                 let mut each_sum = |purpose| Vec::from_iter(sums.iter().map(|_| cx.fresh(purpose)));
                 let (terms, so_far) = (each_sum("terms"), each_sum("so_far"));
                 let held = Vec::from_iter(slotted.iter().map(|_| cx.fresh("held")));
@@ -71,15 +74,22 @@ impl Shape {
                     #(#module::Slots::put_back(&mut *#slots, #slot, #held, &*#copies);)*
                     #(#terms.take(#slot, &mut #sums);)*
                 });
+                let (mut at_once, mut in_order) = (TokenStream::new(), TokenStream::new());
+                for (place, terms) in sums.iter().zip(&terms) {
+                    let (code, addition) = match unordered.contains(place) {
+                        true => (&mut at_once, quote!(#terms.add_all(#block, #sum))),
+                        false => (&mut in_order, quote!(#terms.add_to(#slot, #sum))),
+                    };
+                    code.extend(quote_spanned!(span=> let #sum = &mut #place; unsafe { #addition };));
+                }
                 *expr = parse_quote_spanned!(span=> {
                     #(let mut #terms = #module::Terms::default();)*
                     for #block in #sweep.blocks(#has_sums #(|| #module::has_slots(&*#slots))*) {
                         #(let #so_far = #module::Terms::suspend(&mut #sums);)*
                         #inner
                         #(#module::Terms::resume(&mut #sums, #so_far);)*
-                        for (#slot, _) in #block {
-                            #(let #sum = &mut #sums; unsafe { #terms.add_to(#slot, #sum) };)*
-                        }
+                        #at_once
+                        for (#slot, _) in #block { #in_order }
                     }
                 });
             }

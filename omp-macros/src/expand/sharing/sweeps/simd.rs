@@ -7,7 +7,7 @@ use super::shape::Shape;
 use super::{Entry, guarded, sweep_over};
 use crate::analysis::sweeps::Survey;
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Construct, Kind, Operator, Reducer, Root};
+use crate::syntax::{ClauseKind, Construct, Kind, Operator, Place, Reducer, Root};
 use crate::walk::Scope;
 
 /// Marks a swept loop that takes elements such as `x[column[k]]`.
@@ -67,17 +67,17 @@ pub(super) fn has_gathers(cx: &mut Context, construct: &mut Construct) -> bool {
     survey.is_some_and(|it| !it.gathers(&it.runs(), &parse_quote!(())).is_empty())
 }
 
-/// Whether the loop does no more than sum costly terms under an `if`. LLVM masks no lanes, which it has unrolled, but it
-/// does mask the blocks of the plain loop.
-pub(super) fn is_faster_without(cx: &mut Context, construct: &mut Construct, scope: &Scope) -> bool {
+/// The sums of a loop that does no more than sum costly terms under an `if`. LLVM masks no lanes, which it has unrolled,
+/// but it does mask the blocks of the plain loop.
+pub(super) fn sums_faster_without(cx: &mut Context, construct: &mut Construct, scope: &Scope) -> Option<Vec<Place>> {
     let only_reduces = construct.directive.written.iter().all(|clause| clause.kind == ClauseKind::Reduction);
-    let Some((inner, _)) = parts(construct).filter(|it| only_reduces && sweep_over(cx, &it.0.expr).is_some()) else {
-        return false;
-    };
-    let Some(survey) = guarded::survey(cx, inner, &[]).filter(|it| guarded::runs(cx, it).is_some()) else {
-        return false;
-    };
-    let sums = survey.costly_sums(scope);
-    let mut reductions = construct.clauses().reductions(ClauseKind::Reduction);
-    reductions.all(|it| matches!(it.reducer, Reducer::Builtin(Operator::Add)) && !it.inscan && sums.contains(it.place))
+    let (inner, _) = parts(construct).filter(|it| only_reduces && sweep_over(cx, &it.0.expr).is_some())?;
+    let sums = guarded::survey(cx, inner, &[]).filter(|it| guarded::runs(cx, it).is_some())?.costly_sums(scope);
+    let reductions = construct.clauses().reductions(ClauseKind::Reduction);
+    reductions
+        .map(|it| {
+            let is_sum = matches!(it.reducer, Reducer::Builtin(Operator::Add)) && !it.inscan;
+            (is_sum && sums.contains(it.place)).then(|| it.place.clone())
+        })
+        .collect()
 }
