@@ -32,6 +32,8 @@ pub struct Run {
     pub is_only_read: bool,
     /// Whether no `let` or formula had to be written out in the key.
     pub is_as_written: bool,
+    /// Whether an earlier statement writes an element.
+    pub follows_store: bool,
 }
 
 /// A subscript that is an element of a [`Run`], as in `x[column[k] as usize - 1]`.
@@ -55,9 +57,15 @@ struct Found {
     place: Place,
     access: Access,
     scope: Scope,
+    /// See [`Run::follows_store`].
+    follows_store: bool,
 }
 
 impl Found {
+    fn stores(&self) -> bool {
+        self.access.is_write() && self.place != self.place.before_subscripts()
+    }
+
     fn only_reads(&self) -> bool {
         match &self.access {
             Access::Method(method) => methods::gives_value(method),
@@ -81,12 +89,15 @@ pub struct Survey {
     is_irregular: bool,
     /// Whether it may change a `threadprivate` static where no use shows it.
     may_change_statics: bool,
+    /// Whether a statement so far writes an element.
+    has_stored: bool,
     operations: Operations,
 }
 
 impl Visitor for Survey {
     fn outer_use(&mut self, _: &mut Context, found: Use<'_>, scope: &Scope) {
-        self.uses.push(Found { place: found.place, access: found.access, scope: scope.clone() });
+        let Use { place, access, .. } = found;
+        self.uses.push(Found { place, access, scope: scope.clone(), follows_store: self.has_stored });
     }
 
     fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
@@ -108,6 +119,7 @@ impl Visitor for Survey {
     }
 
     fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
+        self.has_stored = self.uses.iter().any(Found::stores);
         self.is_irregular |= matches!(statement, Stmt::Item(_) | Stmt::Macro(_));
         Flow::Descend
     }
@@ -125,6 +137,7 @@ impl Survey {
             private: private.to_vec(),
             is_irregular: has_cfg_attribute(body.to_token_stream()),
             may_change_statics: false,
+            has_stored: false,
             operations: Operations::default(),
         };
         Walker::new(cx, &mut survey).statements(&mut body.stmts);
@@ -221,7 +234,18 @@ impl Survey {
         let is_checked = is_viewed || self.keeps_length(&array) && !matches!(key, Expr::Lit(_) | Expr::Tuple(_));
         let is_only_read = self.uses_of(&array).all(|it| it.access == Access::Read);
         let (is_cast, is_as_written) = (reader.is_cast, reader.steps == 0);
-        is_checked.then_some(Run { number, array, key, slope, is_viewed, is_cast, is_only_read, is_as_written })
+        let follows_store = usage.follows_store;
+        is_checked.then_some(Run {
+            number,
+            array,
+            key,
+            slope,
+            is_viewed,
+            is_cast,
+            is_only_read,
+            is_as_written,
+            follows_store,
+        })
     }
 
     /// Whether the root of `place` may differ from one iteration to the next, with no use that shows it.

@@ -1,6 +1,6 @@
 //! What kind of work an innermost loop does, which decides the form that it runs fastest in.
 
-use syn::{BinOp, Expr, ExprLit, Lit};
+use syn::{BinOp, Expr, ExprLit, Ident, Lit};
 
 use super::linear::Reader;
 use super::{Found, Survey};
@@ -74,9 +74,21 @@ impl Survey {
         matches!(first, Some(Step::Index(key)) if Reader::new(self, usage).subscript(key).is_none())
     }
 
-    /// The sums whose terms are worth computing ahead. Each is a variable of `outside`, or an element of an array
-    /// there, and has one term in an iteration. So nothing sees that it lags, not even after a panic.
+    /// Whether it writes a row, or another array that `is_local`, which LLVM cannot tell from those that it reads.
+    pub fn stores_behind_pointers(&self, is_local: impl Fn(&Ident) -> bool) -> bool {
+        let subscripts = |place: &Place| place.steps.iter().filter(|step| matches!(step, Step::Index(_))).count();
+        let mut stores = self.uses.iter().filter(|it| it.stores() && literal_subscript(&it.place).is_none());
+        stores.any(|it| subscripts(&it.place) > 1 || it.place.name().is_some_and(&is_local))
+    }
+
+    /// The [`Self::sums`] whose terms are worth computing ahead.
     pub fn costly_sums(&self, outside: &Scope) -> Vec<Place> {
+        if self.operations.divides { self.sums(outside) } else { Vec::new() }
+    }
+
+    /// The sums whose terms can be computed ahead. Each is a variable of `outside`, or an element of an array there, and
+    /// has one term in an iteration. So nothing sees that it lags, not even after a panic.
+    pub fn sums(&self, outside: &Scope) -> Vec<Place> {
         let is_local = |place: &Place| {
             let is_captured =
                 |depth| outside.frames[depth..].iter().any(|it: &Frame| matches!(it.kind, FrameKind::Closure));
@@ -95,7 +107,7 @@ impl Survey {
             uses.count() == *mentions && self.uses_of(place).all(Found::is_reached_once)
         };
         let sums = self.operations.updates.iter().filter(|it| it.is_sum && is_local(&it.place) && is_alone(it));
-        sums.filter(|_| self.operations.divides && self.may_vectorise()).map(|it| it.place.clone()).collect()
+        sums.filter(|_| self.may_vectorise()).map(|it| it.place.clone()).collect()
     }
 }
 

@@ -106,7 +106,7 @@ impl<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool> Clau
 
 /// [`fold`] by way of memory. The stores are what LLVM grows full-width vectors from, but if it leaves the lanes scalar,
 /// loading them again stalls the CPU.
-#[inline]
+#[inline(always)]
 pub(super) fn fold_vectors<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool>(
     mut lanes: [T; LANES],
 ) -> T {

@@ -4,6 +4,7 @@ mod gathers;
 mod guarded;
 mod shape;
 mod simd;
+mod unlaned;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -22,6 +23,7 @@ use crate::walk::{Flow, Scope, Use, Visitor, Walker};
 use guarded::Fallback;
 use shape::Shape;
 pub use simd::Indirect;
+pub use unlaned::leave_to_slots;
 
 /// A loop of at most so many iterations is unrolled, and gains nothing.
 const SHORT: u64 = 8;
@@ -66,7 +68,7 @@ impl Visitor for Loops<'_> {
 /// Sweeps the construct `id`, which `marker` stands for, if it is a plain `simd` and gains from that.
 fn sweep_simd(cx: &mut Context, id: ConstructId, marker: &mut Expr, scope: &Scope, slotted: &[Slotted]) {
     let Some(mut construct) = cx.take(id) else { return };
-    if let Some(unordered) = simd::sums_faster_without(cx, &mut construct, scope) {
+    if let Some(unordered) = unlaned::sums(cx, &mut construct, scope) {
         sweep_for(cx, &mut construct.body, |survey| Shape::of(survey, scope, slotted, &unordered));
         return crate::expand::replace_marker(marker, construct.body);
     }
@@ -151,6 +153,9 @@ fn rewrite(
     let gathers = gathers::checks(cx, &survey, (&runs, &of_runs), (&position, &variable), span);
     (*inner.pat, *inner.expr) = (parse_quote!((#position, #variable)), parse_quote!(#sweep));
     let fallback = guarded.map(|runs| Fallback::split_off(cx, inner, &runs, (&sweep, &first, &position), &variable));
+    if fallback.is_none() {
+        load_before_stores(cx, inner, &runs);
+    }
     Some(Entry {
         condition: quote!(let ::core::option::Option::Some(#first) = #sweep.first()),
         checks: quote! {
@@ -194,6 +199,24 @@ fn borrow_rows(cx: &mut Context, inner: &mut ExprForLoop, rows: &[Row]) -> (Vec<
         quote_spanned!(shown_at(place.span())=> #runtime::sharing::Hoist(&#mutability #place).indexed())
     };
     (names, rows.iter().map(borrow).collect())
+}
+
+/// Reads first what follows a store, as `u[j]` does in `next[j] = u[j - 1] + ..; change += next[j] - u[j]`. LLVM would keep
+/// it for the next iteration, and then vectorise no loop whose store may overlap it.
+fn load_before_stores(cx: &mut Context, inner: &mut ExprForLoop, runs: &[Run]) {
+    let has_neighbour = |run: &Run| runs.iter().any(|other| other.array == run.array && other.key != run.key);
+    let is_late = |run: &&Run| run.follows_store && run.is_only_read && run.is_as_written && !run.is_viewed;
+    let late = runs.iter().filter(is_late).filter(|run| has_neighbour(run));
+    let (late, runtime) = (Vec::from_iter(late.map(|run| (run, cx.fresh("element")))), cx.runtime());
+    let mut loads = Vec::<Stmt>::new();
+    each_use(cx, inner, |number, found| {
+        let is_whole_element = |run: &Run| run.number == number && found.place.steps.len() == run.array.steps.len() + 1;
+        if let Some((_, name)) = late.iter().find(|(run, _)| is_whole_element(run)) {
+            let element = std::mem::replace(found.expr, parse_quote!((*#name)));
+            loads.push(parse_quote!(let #name = #runtime::sharing::Hoist(&#element).value();));
+        }
+    });
+    inner.body.stmts.splice(..0, loads);
 }
 
 /// The variables that hold some runs. Equal runs share one.

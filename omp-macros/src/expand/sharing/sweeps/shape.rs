@@ -33,7 +33,8 @@ impl Shape {
         // The copies are bound before the directive's own loops, and anything within those only shares a name.
         let is_copy = |name| scope.lookup(name).is_some_and(|binding| binding.depth == 0) && survey.uses_variable(name);
         let slotted = slotted.iter().filter(|it| is_copy(&it.copy) && survey.may_vectorise());
-        match (Vec::from_iter(slotted.cloned()), survey.costly_sums(scope)) {
+        let sums = if unordered.is_empty() { survey.costly_sums(scope) } else { survey.sums(scope) };
+        match (Vec::from_iter(slotted.cloned()), sums) {
             _ if survey.is_short_and_indirect() => Self::Groups,
             (slotted, sums) if slotted.is_empty() && sums.is_empty() => Self::Plain,
             (slotted, sums) => Self::Blocks { slotted, sums, unordered: unordered.to_vec() },

@@ -3,12 +3,11 @@
 use quote::quote;
 use syn::{Expr, ExprForLoop, Ident, parse_quote};
 
+use super::Entry;
 use super::shape::Shape;
-use super::{Entry, guarded, sweep_over};
 use crate::analysis::sweeps::Survey;
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Construct, Kind, Operator, Place, Reducer, Root};
-use crate::walk::Scope;
+use crate::syntax::{ClauseKind, Construct, Kind, Root};
 
 /// Marks a swept loop that takes elements such as `x[column[k]]`.
 pub struct Indirect {
@@ -19,7 +18,7 @@ pub struct Indirect {
 }
 
 /// The loop of a plain `simd`, and the variables that it has copies of.
-fn parts(construct: &mut Construct) -> Option<(&mut ExprForLoop, Vec<Root>)> {
+pub(super) fn parts(construct: &mut Construct) -> Option<(&mut ExprForLoop, Vec<Root>)> {
     use ClauseKind::{Aligned, Nontemporal, Private, Reduction, Safelen, Simdlen};
     let mut copied = Vec::new();
     for clause in &construct.directive.written {
@@ -65,19 +64,4 @@ pub(super) fn rewrite(cx: &mut Context, construct: &mut Construct) -> Option<Ent
 pub(super) fn has_gathers(cx: &mut Context, construct: &mut Construct) -> bool {
     let survey = parts(construct).and_then(|(inner, copied)| Survey::of(cx, &inner.pat, &mut inner.body, &copied));
     survey.is_some_and(|it| !it.gathers(&it.runs(), &parse_quote!(())).is_empty())
-}
-
-/// The sums of a loop that does no more than sum costly terms under an `if`. LLVM masks no lanes, which it has unrolled,
-/// but it does mask the blocks of the plain loop.
-pub(super) fn sums_faster_without(cx: &mut Context, construct: &mut Construct, scope: &Scope) -> Option<Vec<Place>> {
-    let only_reduces = construct.directive.written.iter().all(|clause| clause.kind == ClauseKind::Reduction);
-    let (inner, _) = parts(construct).filter(|it| only_reduces && sweep_over(cx, &it.0.expr).is_some())?;
-    let sums = guarded::survey(cx, inner, &[]).filter(|it| guarded::runs(cx, it).is_some())?.costly_sums(scope);
-    let reductions = construct.clauses().reductions(ClauseKind::Reduction);
-    reductions
-        .map(|it| {
-            let is_sum = matches!(it.reducer, Reducer::Builtin(Operator::Add)) && !it.inscan;
-            (is_sum && sums.contains(it.place)).then(|| it.place.clone())
-        })
-        .collect()
 }
