@@ -115,6 +115,70 @@ fn a_gather_may_write_and_a_panic_names_its_first_bad_subscript() {
     });
 }
 
+/// Makes a test of a smoothing sweep and its change, with the rows of `$next` and `$u` spelt in one way.
+macro_rules! residuals {
+    ($($name:ident |$next:ident, $u:ident, $n:ident, $sum:ident, $most:ident| $sweep:block)*) => {$(
+        #[test]
+        #[omp::enable]
+        fn $name() {
+            for $n in [2, 3, 9, 23, 131] {
+                let $u = table($n, |i| table($n, |j| ((i * 7 + j * j) % 11) as f64));
+                let is_inside = |k: usize| 0 < k && k < $n - 1;
+                let smoothed = |i: usize, j: usize| $u[i - 1][j] + $u[i][j - 1] + $u[i][j + 1];
+                let expected =
+                    table($n, |i| table($n, |j| if is_inside(i) && is_inside(j) { smoothed(i, j) } else { $u[i][j] }));
+                let changes = || expected.iter().flatten().zip($u.iter().flatten()).map(|(new, old)| new - old);
+                on_each_team(|| {
+                    let (mut $next, mut $sum, mut $most) = ($u.clone(), 0.0, 0f64);
+                    $sweep
+                    assert_eq!((&$next, $sum, $most), (&expected, changes().sum(), changes().fold(0.0, f64::max)));
+                });
+            }
+        }
+    )*};
+}
+
+residuals! {
+    in_the_slots_of_the_outer_loop |next, u, n, sum, most| {
+        #[omp::parallel_for(reduction(+: sum), reduction(max: most))]
+        for i in 1..n - 1 {
+            #[omp::simd(reduction(+: sum), reduction(max: most))]
+            for j in 1..n - 1 {
+                next[i][j] = u[i - 1][j] + u[i][j - 1] + u[i][j + 1];
+                let change = next[i][j] - u[i][j];
+                sum += change;
+                if change > most {
+                    most = change;
+                }
+            }
+        }
+    }
+    in_an_array_of_each_row |next, u, n, sum, most| {
+        #[omp::parallel_for(reduction(+: sum), reduction(max: most))]
+        for (i, row) in next.iter_mut().enumerate().take(n - 1).skip(1) {
+            let mut sums = [0.0; 2];
+            #[omp::simd(reduction(+: sums))]
+            for j in 1..n - 1 {
+                row[j] = u[i - 1][j] + u[i][j - 1] + u[i][j + 1];
+                sums[0] += row[j];
+                sums[1] -= u[i][j];
+            }
+            sum += sums[0] + sums[1];
+            most = (1..n - 1).map(|j| row[j] - u[i][j]).fold(most, f64::max);
+        }
+    }
+    with_no_loop_directive_around |next, u, n, sum, most| {
+        for i in 1..n - 1 {
+            #[omp::simd(reduction(+: sum), reduction(max: most))]
+            for j in 1..n - 1 {
+                next[i][j] = u[i - 1][j] + u[i][j - 1] + u[i][j + 1];
+                sum += next[i][j] - u[i][j];
+                most = most.max(next[i][j] - u[i][j]);
+            }
+        }
+    }
+}
+
 #[test]
 #[omp::enable]
 fn keys_may_come_from_an_iterator() {

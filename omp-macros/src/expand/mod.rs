@@ -41,7 +41,7 @@ pub fn function(cx: &mut Context, signature: &mut Signature, body: &mut Block) {
     if sharing::parameters::bind(cx, signature, body) {
         sharing::parameters::grant(cx, signature, body);
     } else {
-        sharing::sweeps::sweep_lone_gathers(cx, &mut body.stmts);
+        sharing::sweeps::sweep_lone_simd(cx, &mut body.stmts);
     }
 
     Walker::new(cx, &mut Driver).within(Scope::of_parameters(signature)).statements(&mut body.stmts);

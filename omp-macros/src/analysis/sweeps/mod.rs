@@ -119,7 +119,7 @@ impl Visitor for Survey {
     }
 
     fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
-        self.has_stored = self.uses.iter().any(Found::stores);
+        self.has_stored = self.stores();
         self.is_irregular |= matches!(statement, Stmt::Item(_) | Stmt::Macro(_));
         Flow::Descend
     }

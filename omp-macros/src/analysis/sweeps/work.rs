@@ -74,6 +74,11 @@ impl Survey {
         matches!(first, Some(Step::Index(key)) if Reader::new(self, usage).subscript(key).is_none())
     }
 
+    /// Whether it writes an element.
+    pub fn stores(&self) -> bool {
+        self.uses.iter().any(Found::stores)
+    }
+
     /// Whether it writes a row, or another array that `is_local`, which LLVM cannot tell from those that it reads.
     pub fn stores_behind_pointers(&self, is_local: impl Fn(&Ident) -> bool) -> bool {
         let subscripts = |place: &Place| place.steps.iter().filter(|step| matches!(step, Step::Index(_))).count();

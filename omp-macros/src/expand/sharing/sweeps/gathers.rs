@@ -1,4 +1,4 @@
-//! Subscripts that are loaded, as in `x[column[k]]`. A device checks those of a few iterations at once.
+//! Subscripts that are loaded, as in `x[column[k]]`. Those of a few iterations are checked before any of them runs.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};

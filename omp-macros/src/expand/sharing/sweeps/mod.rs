@@ -22,7 +22,7 @@ use crate::syntax::{ConstructId, Place, Root};
 use crate::walk::{Flow, Scope, Use, Visitor, Walker};
 use guarded::Fallback;
 use shape::Shape;
-pub use simd::Indirect;
+pub use simd::Swept;
 pub use unlaned::leave_to_slots;
 
 /// A loop of at most so many iterations is unrolled, and gains nothing.
@@ -33,19 +33,17 @@ pub fn sweep(cx: &mut Context, body: &mut Expr, slotted: &[Slotted]) {
     Walker::new(cx, &mut Loops(slotted)).expr(body);
 }
 
-/// Makes sweeps of the `simd` loops that gather, among `statements` that no construct holds and that use no handle.
-pub fn sweep_lone_gathers(cx: &mut Context, statements: &mut Vec<Stmt>) {
+/// Makes sweeps of the `simd` loops that need it, among `statements` that no construct holds and that use no handle.
+pub fn sweep_lone_simd(cx: &mut Context, statements: &mut Vec<Stmt>) {
     struct Lone;
 
     impl Visitor for Lone {
-        fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
+        fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
             let Some(id) = ConstructId::of(expr) else { return Flow::Descend };
             let Some(mut construct) = cx.take(id) else { return Flow::Skip };
-            let has_gathers = simd::has_gathers(cx, &mut construct);
+            let entry = simd::checks_in_lanes(cx, &mut construct).then(|| simd::rewrite(cx, &mut construct));
             cx.put_back(id, construct);
-            if has_gathers {
-                sweep_simd(cx, id, expr, scope, &[]);
-            }
+            entry.flatten().into_iter().for_each(|entry| entry.put_before(cx, expr));
             Flow::Skip
         }
     }

@@ -9,12 +9,14 @@ use crate::analysis::sweeps::Survey;
 use crate::context::Context;
 use crate::syntax::{ClauseKind, Construct, Kind, Root};
 
-/// Marks a swept loop that takes elements such as `x[column[k]]`.
-pub struct Indirect {
+/// Marks a swept loop, whose body no survey can read any more.
+pub struct Swept {
     /// The name by which its body knows the `Iteration`.
     pub iteration: Ident,
-    /// Whether it pays to gather them into whole vectors.
-    pub vectorises: bool,
+    /// See [`Survey::is_indirect`].
+    pub is_indirect: bool,
+    /// Whether it pays to gather such elements into whole vectors.
+    pub gathers_vectors: bool,
 }
 
 /// The loop of a plain `simd`, and the variables that it has copies of.
@@ -41,17 +43,15 @@ pub(super) fn rewrite(cx: &mut Context, construct: &mut Construct) -> Option<Ent
         (is_indirect, is_costly) = (survey.is_indirect(), survey.is_costly());
         Shape::Plain
     })?;
-    if is_indirect {
-        let (Entry { sweep, position, gathers, .. }, iteration) = (&entry, cx.fresh("iteration"));
-        if !gathers.is_empty() {
-            let group = cx.fresh("group");
-            let checks = gathers.iter().map(|gather| gather.for_group(&group));
-            let opened = quote!(unsafe { #sweep.lanes_opened_by(#iteration, #position) });
-            let first = parse_quote!(if let ::core::option::Option::Some(#group) = #opened { #(#checks;)* });
-            inner.body.stmts.insert(0, first);
-        }
-        construct.set_mark(Indirect { iteration, vectorises: is_costly && !gathers.is_empty() });
+    let (Entry { sweep, position, gathers, .. }, iteration) = (&entry, cx.fresh("iteration"));
+    if !gathers.is_empty() {
+        let group = cx.fresh("group");
+        let checks = gathers.iter().map(|gather| gather.for_group(&group));
+        let opened = quote!(unsafe { #sweep.lanes_opened_by(#iteration, #position) });
+        let first = parse_quote!(if let ::core::option::Option::Some(#group) = #opened { #(#checks;)* });
+        inner.body.stmts.insert(0, first);
     }
+    construct.set_mark(Swept { iteration, is_indirect, gathers_vectors: is_costly && !gathers.is_empty() });
     if let Some(fallback) = &mut entry.fallback {
         let mut copy = construct.clone();
         copy.body = fallback.checked.clone();
@@ -60,8 +60,10 @@ pub(super) fn rewrite(cx: &mut Context, construct: &mut Construct) -> Option<Ent
     Some(entry)
 }
 
-/// Whether the loop has subscripts that a sweep would check a few at a time.
-pub(super) fn has_gathers(cx: &mut Context, construct: &mut Construct) -> bool {
-    let survey = parts(construct).and_then(|(inner, copied)| Survey::of(cx, &inner.pat, &mut inner.body, &copied));
-    survey.is_some_and(|it| !it.gathers(&it.runs(), &parse_quote!(())).is_empty())
+/// Whether the loop reduces, and would have checks between its lanes: those of what it writes, or gathers.
+pub(super) fn checks_in_lanes(cx: &mut Context, construct: &mut Construct) -> bool {
+    let reduces = construct.directive.written.iter().any(|clause| clause.kind == ClauseKind::Reduction);
+    let parts = parts(construct).filter(|_| reduces);
+    let survey = parts.and_then(|(inner, copied)| Survey::of(cx, &inner.pat, &mut inner.body, &copied));
+    survey.is_some_and(|it| it.stores() || it.is_indirect())
 }

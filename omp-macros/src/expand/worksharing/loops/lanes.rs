@@ -6,7 +6,7 @@ use super::Loop;
 use crate::analysis::sweeps::Survey;
 use crate::context::Context;
 use crate::expand::data::Lanes;
-use crate::expand::sharing::sweeps::Indirect;
+use crate::expand::sharing::sweeps::Swept;
 use crate::expand::worksharing::Runner;
 use crate::syntax::{ClauseKind, Root};
 
@@ -24,8 +24,8 @@ pub(super) struct Abreast {
 impl Loop<'_> {
     /// The choice for an innermost loop, which `computes` more than it moves data, or does not.
     pub(super) fn abreast(&self, cx: &mut Context, computes: bool) -> Abreast {
-        let (clauses, swept, survey) = (self.construct.clauses(), self.construct.mark::<Indirect>(), self.survey(cx));
-        let is_indirect = swept.is_some() || survey.as_ref().is_some_and(Survey::is_indirect);
+        let (clauses, swept, survey) = (self.construct.clauses(), self.construct.mark::<Swept>(), self.survey(cx));
+        let is_indirect = swept.is_some_and(|it| it.is_indirect) || survey.as_ref().is_some_and(Survey::is_indirect);
         let stated = clauses.value(ClauseKind::Simdlen).and_then(|value| match value {
             Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(count), .. }) => count.base10_parse::<usize>().ok(),
             _ => None,
@@ -38,11 +38,12 @@ impl Loop<'_> {
             None if clauses.reductions(ClauseKind::Reduction).count() > 2 || self.nest.body.stmts.len() > 2 => 8,
             None => 16,
         };
-        let vectorises = !is_indirect || swept.is_some_and(|it| it.vectorises);
+        let vectorises = !is_indirect || swept.is_some_and(|it| it.gathers_vectors);
         let short = match () {
             () if !matches!(self.runner, Runner::Simd) => 0,
-            () if !vectorises => u64::MAX,
-            () if computes || swept.is_some() || survey.as_ref().is_some_and(Survey::is_costly) => 32,
+            // A copy that is called knows nothing of what a sweep has checked.
+            () if !vectorises || swept.is_some() => u64::MAX,
+            () if computes || survey.as_ref().is_some_and(Survey::is_costly) => 32,
             () => 128,
         };
         // The checks of `disjoint` make any body long.

@@ -15,7 +15,7 @@ use crate::analysis::search;
 use crate::context::Context;
 use crate::expand::data::Ending;
 use crate::expand::sealed::seal;
-use crate::expand::sharing::sweeps::Indirect;
+use crate::expand::sharing::sweeps::Swept;
 use crate::expand::sharing::{Granted, handles};
 use crate::syntax::{ClauseKind, Construct, Kind};
 use body::Body;
@@ -62,7 +62,7 @@ pub fn expand(cx: &mut Context, mut construct: Construct, runner: &Runner) -> Re
     let SiteConstant { name: site, declaration } = site_of(cx, &construct);
     let [member, team, source, axes, iteration, state, wavefront, posting] =
         ["member", "team", "source", "axes", "iteration", "state", "wavefront", "posting"].map(|name| cx.fresh(name));
-    let iteration = construct.mark::<Indirect>().map_or(iteration, |mark| mark.iteration.clone());
+    let iteration = construct.mark::<Swept>().map_or(iteration, |mark| mark.iteration.clone());
     let (point, items) = (0..depth).map(|_| (cx.fresh("point"), cx.fresh("item"))).unzip();
     let names = Names { site, member, team, source, axes, iteration, state, wavefront, posting, point, items };
     let is_doacross = clauses.ordered_depth().is_some();
