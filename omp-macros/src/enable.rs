@@ -1,8 +1,9 @@
 //! Finds the functions in an enabled item, and takes each through the stages.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
+use syn::parse::Parse;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Error, Expr, Ident, ImplItemFn, Item, ItemFn, Signature, Stmt, TraitItemFn, parse_quote};
 
@@ -18,7 +19,7 @@ pub fn item(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
         functions.errors.push(Error::new_spanned(arguments, "`#[omp::enable]` takes no arguments"));
     }
     // What does not parse goes back as it came, since rustc explains a syntax error better.
-    let Ok(mut item) = syn::parse2::<Item>(tokens.clone()) else { return tokens };
+    let Ok(mut item) = parse::<Item>(&tokens) else { return tokens };
     if let Some(both) = conditional::split(&item, &functions.crate_name) {
         return both;
     }
@@ -40,11 +41,35 @@ pub fn item(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
     quote!(#item #(#errors)*)
 }
 
+/// syn wants a `;` after a statement that `macro_rules!` has passed as a `block`, and rustc does not.
+fn parse<T: Parse>(tokens: &TokenStream) -> syn::Result<T> {
+    fn with_bare_blocks(tokens: TokenStream) -> TokenStream {
+        let bare = |token| {
+            let TokenTree::Group(group) = token else { return token };
+            let inner = with_bare_blocks(group.stream());
+            match &Vec::from_iter(inner.clone())[..] {
+                [block @ TokenTree::Group(it)]
+                    if (group.delimiter(), it.delimiter()) == (Delimiter::None, Delimiter::Brace) =>
+                {
+                    block.clone()
+                }
+                _ => {
+                    let mut rebuilt = Group::new(group.delimiter(), inner);
+                    rebuilt.set_span(group.span());
+                    rebuilt.into()
+                }
+            }
+        };
+        tokens.into_iter().map(bare).collect()
+    }
+    syn::parse2(tokens.clone()).or_else(|_| syn::parse2(with_bare_blocks(tokens.clone())))
+}
+
 /// Expands a directive that rustc found on an item: a loop directive moves to the function's only loop.
 pub fn directive_on_item(name: &str, arguments: TokenStream, tokens: TokenStream) -> TokenStream {
     let name = syn::parse_str(name).unwrap_or_else(|_| Ident::new_raw(name, Span::call_site()));
     let moved = Directive::parse(&name, arguments.clone()).and_then(|directive| {
-        let mut function = syn::parse2::<ItemFn>(tokens.clone()).map_err(|_| not_enabled(&directive.name))?;
+        let mut function = parse::<ItemFn>(&tokens).map_err(|_| not_enabled(&directive.name))?;
         let mut loops = function.block.stmts.iter_mut().filter_map(|statement| match statement {
             Stmt::Expr(Expr::ForLoop(it), _) => Some(it),
             _ => None,
