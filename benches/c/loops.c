@@ -82,6 +82,34 @@ void jacobi(void) {
     report(SWEEPS, weighted_sum(u, n * n));
 }
 
+static double largest_change(size_t n, const double *restrict u, double *restrict next) {
+    double change = 0;
+#pragma omp parallel for reduction(max : change)
+    for (size_t i = 1; i < n - 1; i++) {
+#pragma omp simd reduction(max : change)
+        for (size_t j = 1; j < n - 1; j++) {
+            double mean = 0.25 * (u[(i - 1) * n + j] + u[(i + 1) * n + j] + u[i * n + j - 1] + u[i * n + j + 1]);
+            double here = fabs(mean - u[i * n + j]);
+            next[i * n + j] = mean;
+            change = here > change ? here : change;
+        }
+    }
+    return change;
+}
+
+void residual(void) {
+    enum { SWEEPS = 100 };
+    size_t n = opaque(128);
+    const double *u = pattern(n * n, 1);
+    double *next = pattern(n * n, 2), change = 0;
+    while (more_samples()) {
+        start();
+        for (int sweep = 0; sweep < SWEEPS; sweep++) change = largest_change(n, u, next);
+        stop();
+    }
+    report(SWEEPS, change + weighted_sum(next, n * n));
+}
+
 void nbody(void) {
     enum { REPEATS = 50 };
     size_t n = opaque(128);

@@ -116,9 +116,15 @@ fn loop_rows() -> Vec<Row> {
         row("sparse", "Sparse product, a million entries", || time_sparse(sparse_product))
             .c("loops", "sparse_product", 1.05)
             .rayon(|| time_sparse(rayon_sparse_product)),
+        row("sparse-simd", "Sparse product under `simd`", || time_sparse(simd_sparse_product)).c(
+            "loops",
+            "sparse_product",
+            1.05,
+        ),
         row("jacobi", "Jacobi sweep of 128 by 128", || time_jacobi(jacobi))
             .c("loops", "jacobi", 1.0)
             .rayon(|| time_jacobi(rayon_jacobi)),
+        row("residual", "Jacobi sweep with its largest change", time_residual).c("loops", "residual", 1.0),
         row("nbody", "Forces between 128 bodies", || time_nbody(nbody))
             .c("loops", "nbody", 1.0)
             .rayon(|| time_nbody(rayon_nbody)),

@@ -1,5 +1,8 @@
 //! Formulas, subscripts under an `if` and gathers, on what is not a plain slice.
 
+use std::collections::VecDeque;
+use std::sync::Arc;
+
 use ndarray::{Array1, Array2};
 use omp_tests::on_each_team;
 
@@ -69,6 +72,70 @@ fn on_threadprivate_statics() {
         sum += ROW[keys[k] + SHIFT];
     }
     assert_eq!(sum, (N + keys.iter().sum::<usize>()) as f64);
+}
+
+#[omp::threadprivate]
+static ROWS: Vec<Vec<f64>> = vec![vec![0.0; N]; 2];
+
+#[test]
+#[omp::enable]
+fn on_the_rows_and_the_offset_of_a_thread() {
+    on_each_team(|| {
+        let (x, mut sums, mut shifted) = (table(2 * N, |i| i as f64), [0.0; 2], 0.0);
+        #[omp::parallel_for]
+        for i in 0..2 {
+            for j in 0..N {
+                ROWS[i][j] = x[j];
+                sums[i] += ROWS[i][j];
+            }
+        }
+        #[omp::parallel]
+        {
+            SHIFT = N;
+            #[omp::for_loop(reduction(+: shifted))]
+            for j in 0..N {
+                shifted += x[j + SHIFT];
+            }
+        }
+        assert_eq!((sums, shifted), ([x[..N].iter().sum(); 2], x[N..].iter().sum()));
+    });
+}
+
+#[test]
+#[omp::enable]
+fn a_lone_simd_takes_any_container() {
+    let (shared, queue) = (Arc::<[f64]>::from([2.0; N]), VecDeque::from([3.0; N]));
+    let (mut rows, mut array, mut sum) = ([[0.0; N]; 2], Array1::zeros(N), 0.0);
+    for i in 0..2 {
+        #[omp::simd(reduction(+: sum))]
+        for j in 0..N {
+            (rows[i][j], ROWS[i][j]) = (shared[j], queue[j]);
+            array[j] = rows[i][j] * ROWS[i][j];
+            sum += array[j];
+        }
+    }
+    assert_eq!((rows, sum), ([[2.0; N]; 2], 12.0 * N as f64));
+}
+
+#[test]
+#[omp::enable]
+fn types_are_inferred_as_without_the_directive() {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    struct Cell(u8);
+
+    let (keys, base, x) = (table(N, |k| k as u32), 1u8, table(N + 1, |k| k as f64));
+    let (mut old, mut new, mut kept, mut sum) = (Vec::new(), vec![Cell(1); N], vec![Cell(0); N], 0.0);
+    for _ in 0..2 {
+        #[omp::simd(reduction(+: sum))]
+        for j in 1..old.len() {
+            let (key, offset): (usize, usize) = (keys[j] as _, base as _);
+            new[j] = old[j - 1];
+            kept[j] = old[j];
+            sum += x[offset + j] - x[key];
+        }
+        old = new.clone();
+    }
+    assert_eq!((&kept[1..], sum), (&[Cell(1); N - 1][..], (N - 1) as f64));
 }
 
 #[omp::enable]

@@ -73,6 +73,18 @@ pub fn sparse_product(a: &Matrix, x: &[f64], y: &mut [f64]) {
     }
 }
 
+#[omp::parallel_for]
+pub fn simd_sparse_product(a: &Matrix, x: &[f64], y: &mut [f64]) {
+    for i in 0..y.len() {
+        let mut sum = 0.0;
+        #[omp::simd(reduction(+: sum))]
+        for k in a.row_starts[i]..a.row_starts[i + 1] {
+            sum += a.values[k] * x[a.columns[k] as usize];
+        }
+        y[i] = sum;
+    }
+}
+
 pub fn rayon_sparse_product(a: &Matrix, x: &[f64], y: &mut [f64]) {
     y.par_iter_mut().enumerate().for_each(|(i, y)| *y = a.row_times(i, x));
 }
@@ -108,6 +120,26 @@ pub fn jacobi(n: usize, u: &mut [f64], next: &mut [f64]) {
             }
         }
     }
+}
+
+pub fn time_residual() -> Measurement {
+    let n = black_box(128);
+    let (u, mut next, mut change) = (pattern(n * n, 1), pattern(n * n, 2), 0.0);
+    let seconds = time_each(SWEEPS, || change = residual(n, &u, &mut next));
+    Measurement { seconds, checksum: change + weighted_sum(&next) }
+}
+
+#[omp::enable]
+fn residual(n: usize, u: &[f64], next: &mut [f64]) -> f64 {
+    let mut change = 0f64;
+    #[omp::parallel_for(collapse(2), reduction(max: change))]
+    for i in 1..n - 1 {
+        for j in 1..n - 1 {
+            next[i * n + j] = 0.25 * (u[(i - 1) * n + j] + u[(i + 1) * n + j] + u[i * n + j - 1] + u[i * n + j + 1]);
+            change = change.max((next[i * n + j] - u[i * n + j]).abs());
+        }
+    }
+    change
 }
 
 pub fn rayon_jacobi(n: usize, u: &mut [f64], next: &mut [f64]) {

@@ -33,11 +33,13 @@ pub fn is_literal(value: &Expr) -> bool {
     }
 }
 
+/// The primitive numbers, and `bool`.
+pub const NUMBERS: [&str; 13] =
+    ["usize", "f64", "f32", "isize", "bool", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"];
+
 /// Whether the declaration shows a number or a `bool`.
 pub fn is_number(binding: &Binding) -> bool {
-    const TYPES: [&str; 13] =
-        ["usize", "f64", "f32", "isize", "bool", "u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"];
-    let is_type = |ty: &Type| matches!(ty, Type::Path(it) if TYPES.iter().any(|name| it.path.is_ident(name)));
+    let is_type = |ty: &Type| matches!(ty, Type::Path(it) if NUMBERS.iter().any(|name| it.path.is_ident(name)));
     let is_evident = |value: &Expr| match value {
         Expr::Lit(it) => matches!(it.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_)),
         Expr::Cast(it) => is_type(&it.ty),

@@ -12,7 +12,7 @@ const PREFIX: &str = "__omp_sealed_";
 struct Sealed(Vec<TokenStream>);
 
 /// A name that stands for the expression `code` until the driver passes it. No rewrite ever sees `code`, so it must
-/// hold no variable of the user's, no construct and no other sealed code.
+/// hold no local variable of the user's, no construct and no other sealed code.
 pub fn seal(cx: &mut Context, code: TokenStream) -> Ident {
     let Sealed(all) = cx.state();
     all.push(code);

@@ -47,7 +47,7 @@ keywords! {
         If = "if",
         InReduction = "in_reduction",
         Inclusive = "inclusive",
-        Swept = "indirect",
+        Indirect = "indirect",
         IsDevicePtr = "is_device_ptr",
         Lastprivate = "lastprivate",
         Linear = "linear",
@@ -148,7 +148,7 @@ impl ClauseKind {
             C::DeviceType => (&[], Word(DeviceType::NAMES), "nohost"),
             C::DistSchedule => (&[], Schedule(&["static"]), "static, 64"),
             C::Doacross => (&[], Doacross, "sink: i - 1"),
-            C::Final | C::Swept => (&[], Value, "n < 20"),
+            C::Final | C::Indirect => (&[], Value, "n < 20"),
             C::From | C::To => (&[&["present"], &["mapper"], &["iterator"]], List, "a"),
             C::Grainsize | C::NumTasks => (&[&["strict"]], Value, "64"),
             C::If => (&[], Condition, "n > 1000"),
@@ -183,7 +183,7 @@ impl ClauseKind {
             C::DynamicAllocators | C::ReverseOffload | C::UnifiedAddress | C::UnifiedSharedMemory => (&[], Nothing, ""),
         };
         let optional = matches!(operand, Nothing)
-            || matches!(self, C::Destroy | C::Enter | C::Swept | C::Link | C::Ordered | C::Update);
+            || matches!(self, C::Destroy | C::Enter | C::Indirect | C::Link | C::Ordered | C::Update);
         Grammar { modifiers, operand, optional, example }
     }
 

@@ -169,7 +169,7 @@ impl Kind {
             Kind::Cancel => &[If],
             Kind::CancellationPoint => &[],
             Kind::Critical => &[Hint],
-            Kind::DeclareTarget => &[DeviceType, Enter, Swept, Link],
+            Kind::DeclareTarget => &[DeviceType, Enter, Indirect, Link],
             Kind::Depobj => &[Depend, Destroy, Update],
             Kind::Distribute => &[
                 Allocate, Collapse, Disjoint, DistSchedule, Firstprivate, Lastprivate, Order, Private,

@@ -15,7 +15,7 @@ fn exactly<T: Copy, V>(value: &V) -> Option<T> {
     if typeid::of::<V>() == typeid::of::<T>() { Some(unsafe { std::mem::transmute_copy(value) }) } else { None }
 }
 
-/// A factor of the loop's variable in a subscript.
+/// A factor in a subscript, or zero if it is no integer.
 #[inline(always)]
 pub fn slope<V>(factor: &V) -> i64 {
     macro_rules! any_of {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use quote::ToTokens;
-use syn::{BinOp, Expr, UnOp, parse_quote};
+use syn::{BinOp, Expr, ExprCast, Type, UnOp, parse_quote};
 
 use super::{Found, Survey};
 use crate::analysis::expressions::{bare_key_mut, unwrapped};
@@ -69,6 +69,7 @@ impl<'a> Reader<'a> {
     pub(super) fn element(&mut self, expr: &mut Expr, hole: &Expr, within: Within<'a>) -> Option<(Place, Expr)> {
         *expr = unwrapped(expr).clone();
         match expr {
+            Expr::Cast(it) if is_inferred(it) => None,
             Expr::Cast(it) => self.element(&mut it.expr, hole, within),
             Expr::Binary(it) if matches!(it.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_)) => {
                 if let Some(right) = self.fixed(&it.right, within) {
@@ -110,13 +111,14 @@ impl<'a> Reader<'a> {
                 (*it.left, *it.right) = (left.expr, right.expr);
                 slope
             }
+            Expr::Cast(it) if is_inferred(it) => return None,
             Expr::Cast(it) if WIDE.iter().any(|name| it.ty.to_token_stream().to_string() == *name) => {
                 let Linear { expr, slope } = self.read(&it.expr, within)?;
                 self.is_cast |= !slope.is_empty();
                 *it.expr = expr;
                 slope
             }
-            Expr::Cast(syn::ExprCast { expr, .. }) | Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
+            Expr::Cast(ExprCast { expr, .. }) | Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
                 **expr = self.fixed(expr, within)?;
                 Vec::new()
             }
@@ -177,6 +179,11 @@ impl<'a> Reader<'a> {
         }
         Some(place)
     }
+}
+
+/// Whether it is `as _`, whose type a copy elsewhere would not get.
+fn is_inferred(cast: &ExprCast) -> bool {
+    matches!(*cast.ty, Type::Infer(_))
 }
 
 fn depth(place: &Place) -> usize {

@@ -34,6 +34,8 @@ pub struct Run {
     pub is_as_written: bool,
     /// Whether an earlier statement writes an element.
     pub follows_store: bool,
+    /// Whether the loop does arithmetic on the element, which shows that it is `Copy`.
+    pub is_operand: bool,
 }
 
 /// A subscript that is an element of a [`Run`], as in `x[column[k] as usize - 1]`.
@@ -184,7 +186,8 @@ impl Survey {
                 // No access confirms its row, so that must be the user's own tokens.
                 Some((_, slope)) if slope.is_empty() && reader.steps > 0 => return None,
                 Some((fixed, slope)) if slope.is_empty() => row.steps.push(Step::Index(fixed.into())),
-                _ => return (row != row.before_subscripts() && !self.varies(&row)).then_some(row),
+                // A `threadprivate` static is reached through a guard, which a borrow of its row would outlive.
+                _ => return (row != row.before_subscripts() && !self.varies(&row) && !is_item(&row)).then_some(row),
             }
         }
         None
@@ -234,7 +237,7 @@ impl Survey {
         let is_checked = is_viewed || self.keeps_length(&array) && !matches!(key, Expr::Lit(_) | Expr::Tuple(_));
         let is_only_read = self.uses_of(&array).all(|it| it.access == Access::Read);
         let (is_cast, is_as_written) = (reader.is_cast, reader.steps == 0);
-        let follows_store = usage.follows_store;
+        let (follows_store, is_operand) = (usage.follows_store, self.operations.operands.contains(&usage.place));
         is_checked.then_some(Run {
             number,
             array,
@@ -245,13 +248,15 @@ impl Survey {
             is_only_read,
             is_as_written,
             follows_store,
+            is_operand,
         })
     }
 
     /// Whether the root of `place` may differ from one iteration to the next, with no use that shows it.
     fn varies(&self, place: &Place) -> bool {
-        let is_item = place.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase));
-        place.root == self.variable.root || self.private.contains(&place.root) || is_item && self.may_change_statics
+        place.root == self.variable.root
+            || self.private.contains(&place.root)
+            || is_item(place) && self.may_change_statics
     }
 
     /// Whether the loop uses only the elements and the length of `array`.
@@ -275,6 +280,10 @@ impl Survey {
         let place = fields(place);
         self.uses.iter().filter(move |other| fields(&other.place).nests_with(&place))
     }
+}
+
+fn is_item(place: &Place) -> bool {
+    place.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase))
 }
 
 /// Whether rustc may yet remove a part of `code`.

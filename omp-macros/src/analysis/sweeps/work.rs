@@ -14,6 +14,8 @@ use crate::walk::{Definition, Frame, FrameKind, Scope};
 #[derive(Default)]
 pub(super) struct Operations {
     updates: Vec<Update>,
+    /// The places that it adds, subtracts, multiplies or divides.
+    pub operands: Vec<Place>,
     /// Whether it takes a quotient or a root, which vectors speed up most.
     divides: bool,
     /// Whether it calls something that may have no vector form.
@@ -26,7 +28,10 @@ impl Operations {
     pub(super) fn note(&mut self, expr: &Expr, scope: &Scope) {
         self.updates.extend(Update::of(expr, scope));
         match expr {
-            Expr::Binary(it) => self.divides |= matches!(it.op, BinOp::Div(_)),
+            Expr::Binary(it) if matches!(it.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)) => {
+                self.divides |= matches!(it.op, BinOp::Div(_));
+                self.operands.extend([&it.left, &it.right].into_iter().filter_map(|operand| Place::from_expr(operand)));
+            }
             Expr::MethodCall(call) if !is_internal(&call.receiver) => {
                 self.divides |= call.method == "sqrt" || call.method == "recip";
                 self.calls |= !methods::vectorises(&call.method);

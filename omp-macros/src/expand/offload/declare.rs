@@ -26,7 +26,7 @@ pub fn declare_target(arguments: TokenStream, item: TokenStream) -> Result<Token
             format!("`declare_target` applies to `{name}` alone; put it on `{other}` too"),
         ));
     }
-    let (link, indirect) = (clauses.get(ClauseKind::Link), clauses.get(ClauseKind::Swept));
+    let (link, indirect) = (clauses.get(ClauseKind::Link), clauses.get(ClauseKind::Indirect));
     let device_type = clauses.word(ClauseKind::DeviceType).unwrap_or(DeviceType::Any);
     match (item, link, indirect) {
         (_, _, Some(indirect)) => {

@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Ident};
 
 use super::at;
+use crate::analysis::bindings::NUMBERS;
 use crate::analysis::rights::Grant;
 use crate::analysis::rights::refusals;
 use crate::analysis::uses::{Level, Role, Usage};
@@ -37,7 +38,7 @@ fn with_bound(place: &Place, message: &str, bound: &TokenStream) -> TokenStream 
 
 /// Whether the declaration shows nothing but numbers, arrays and references, which spares the build a check.
 pub(super) fn is_plain_data(cx: &Context, place: &Place) -> bool {
-    const PLAIN: &str = "mut Vec vec bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64 len";
+    let is_plain = |word: &str| NUMBERS.contains(&word) || ["mut", "Vec", "vec", "len"].contains(&word);
     let Some(binding) = place.name().and_then(|name| cx.local(name)) else { return true };
     let text = match (&binding.ty, &binding.definition) {
         (Some(ty), _) => ty.to_token_stream().to_string(),
@@ -51,7 +52,7 @@ pub(super) fn is_plain_data(cx: &Context, place: &Place) -> bool {
         _ => return false,
     };
     let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    !text.contains('*') && words.all(|word| word.starts_with(char::is_numeric) || PLAIN.split(' ').any(|it| it == word))
+    !text.contains('*') && words.all(|word| word.starts_with(char::is_numeric) || is_plain(word))
 }
 
 /// Checks that what `uses` read is `Sync`.

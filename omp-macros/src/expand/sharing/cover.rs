@@ -71,10 +71,11 @@ pub fn cover(
         }
         let print = |symbol| match symbol {
             Symbol::Parallel(level) => point[level].to_token_stream(),
-            Symbol::Invariant(number) => {
-                let invariant = &symbols.invariants[number];
-                quote!(#runtime::sharing::factor(&#invariant))
-            }
+            Symbol::Invariant(number) => match unwrapped(&symbols.invariants[number]) {
+                // What looks like a constant may be a `threadprivate` static, which then counts as zero.
+                constant @ Expr::Path(_) => quote!(#runtime::sharing::slope(&#constant)),
+                copy => quote!(#runtime::sharing::factor(&#copy)),
+            },
             _ => unreachable!("the subscript follows the loops"),
         };
         let (written, bound) = (index.to_tokens_as_written(&print), quote!(#runtime::sharing::Hoist(#array).bound()));

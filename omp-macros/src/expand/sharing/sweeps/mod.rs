@@ -43,7 +43,11 @@ pub fn sweep_lone_simd(cx: &mut Context, statements: &mut Vec<Stmt>) {
             let Some(mut construct) = cx.take(id) else { return Flow::Skip };
             let entry = simd::checks_in_lanes(cx, &mut construct).then(|| simd::rewrite(cx, &mut construct));
             cx.put_back(id, construct);
-            entry.flatten().into_iter().for_each(|entry| entry.put_before(cx, expr));
+            if let Some(entry) = entry.flatten() {
+                entry.put_before(cx, expr);
+                let runtime = cx.runtime();
+                *expr = parse_quote!({ #[allow(unused_imports)] use #runtime::sharing::Unhoisted as _; #expr });
+            }
             Flow::Skip
         }
     }
@@ -203,15 +207,16 @@ fn borrow_rows(cx: &mut Context, inner: &mut ExprForLoop, rows: &[Row]) -> (Vec<
 /// it for the next iteration, and then vectorise no loop whose store may overlap it.
 fn load_before_stores(cx: &mut Context, inner: &mut ExprForLoop, runs: &[Run]) {
     let has_neighbour = |run: &Run| runs.iter().any(|other| other.array == run.array && other.key != run.key);
-    let is_late = |run: &&Run| run.follows_store && run.is_only_read && run.is_as_written && !run.is_viewed;
+    let is_late =
+        |run: &&Run| run.follows_store && run.is_operand && run.is_only_read && run.is_as_written && !run.is_viewed;
     let late = runs.iter().filter(is_late).filter(|run| has_neighbour(run));
-    let (late, runtime) = (Vec::from_iter(late.map(|run| (run, cx.fresh("element")))), cx.runtime());
+    let late = Vec::from_iter(late.map(|run| (run, cx.fresh("element"))));
     let mut loads = Vec::<Stmt>::new();
     each_use(cx, inner, |number, found| {
         let is_whole_element = |run: &Run| run.number == number && found.place.steps.len() == run.array.steps.len() + 1;
         if let Some((_, name)) = late.iter().find(|(run, _)| is_whole_element(run)) {
-            let element = std::mem::replace(found.expr, parse_quote!((*#name)));
-            loads.push(parse_quote!(let #name = #runtime::sharing::Hoist(&#element).value();));
+            let element = std::mem::replace(found.expr, parse_quote!(#name));
+            loads.push(parse_quote!(let #name = #element;));
         }
     });
     inner.body.stmts.splice(..0, loads);

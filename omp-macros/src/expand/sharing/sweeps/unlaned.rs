@@ -55,7 +55,7 @@ pub fn leave_to_slots(cx: &mut Context, body: &mut Expr, outer: &Construct) {
 
     impl Visitor for Inner<'_> {
         fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
-            let Some(id) = ConstructId::of(expr) else { return Flow::Descend };
+            let Some(id) = ConstructId::of(expr).filter(|_| !scope.in_closure()) else { return Flow::Descend };
             let Some(mut construct) = cx.take(id) else { return Flow::Skip };
             let survey = only_reducing(cx, &mut construct).and_then(|it| Survey::of(cx, &it.pat, &mut it.body, &[]));
             let is_local = |name: &Ident| scope.lookup(name).is_some() || cx.local(name).is_none();
