@@ -197,6 +197,39 @@ as_serial! {
         }
         (pull, narrow, force)
     }
+    loops_over_components |i, n, x| {
+        let (points, mut force) = (table(n + ROWS, |k| [x[k], 2.0 * x[k], 1.0]), [0.0; 3]);
+        for j in 0..n {
+            if j == i {
+                continue;
+            }
+            let (mut apart, mut square) = ([0.0; 3], 0.1f64);
+            for k in 0..3 {
+                apart[k] = points[j][k] - points[i][k];
+                square += apart[k] * apart[k];
+            }
+            if square > 1.0 {
+                for k in 1..3 {
+                    force[k] += apart[k] / square.sqrt();
+                }
+            }
+        }
+        force
+    }
+    components_that_are_more_than_subscripts |i, n, x| {
+        let mut force = [0.0; 3];
+        for j in 0..n {
+            for k in 0..2 {
+                force[k] += x[j] / (x[i] + k as f64 + 0.5);
+            }
+            for k in 0..2 {
+                force[k] += 1.0;
+                let k = 2;
+                force[k] -= x[j] / 3.0;
+            }
+        }
+        force
+    }
     sums_that_skip_a_term |i, n, x| {
         let (bodies, mut pull) = (table(n + ROWS, |k| (x[k], k as f32)), 0.0);
         for j in 0..n {

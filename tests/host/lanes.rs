@@ -153,6 +153,16 @@ residuals! {
             }
         }
     }
+    in_the_slots_of_a_nest |next, u, n, sum, most| {
+        #[omp::parallel_for(collapse(2), schedule(dynamic, 150), reduction(+: sum), reduction(max: most))]
+        for i in 1..n - 1 {
+            for j in 1..n - 1 {
+                next[i][j] = u[i - 1][j] + u[i][j - 1] + u[i][j + 1];
+                sum += next[i][j] - u[i][j];
+                most = most.max(next[i][j] - u[i][j]);
+            }
+        }
+    }
     in_an_array_of_each_row |next, u, n, sum, most| {
         #[omp::parallel_for(reduction(+: sum), reduction(max: most))]
         for (i, row) in next.iter_mut().enumerate().take(n - 1).skip(1) {

@@ -105,6 +105,15 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
     search.0
 }
 
+/// Whether `body` has an element of a row, or a call that may give a subscript. No cover removes the checks of those.
+pub fn may_keep_checks(cx: &mut Context, body: &mut Expr) -> bool {
+    has_expr(cx, body, |expr, _| match expr {
+        Expr::Index(element) => matches!(*element.expr, Expr::Index(_)) || matches!(*element.index, Expr::Array(_)),
+        Expr::Call(call) => !matches!(&*call.func, Expr::Path(it) if it.path.segments.len() > 1),
+        _ => matches!(expr, Expr::Macro(_)),
+    })
+}
+
 /// Whether `body` takes a root or calls a function by its path, which suggests that it computes more than it moves data,
 /// or stores under a mask, which only AVX-512 does fast. Subscripts do not count.
 pub fn gains_from_wide_vectors(cx: &mut Context, body: &mut Expr) -> bool {

@@ -2,7 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::{Indexed, Space};
+use super::{BLOCK, Indexed, Space};
 
 /// The lane of an iteration that is in none.
 pub const NO_LANE: usize = usize::MAX;
@@ -54,6 +54,18 @@ unsafe impl<I: Indexed> Space for I {
                     leave_loop_as_it_is();
                 }
             }};
+        }
+        if const { C::COUNT == BLOCK } {
+            // These lanes are slots in memory, so LLVM vectorises the loop itself, with any checks that are left in it.
+            while next < chunk.end {
+                let (len, mut slot) = ((chunk.end - next).min(BLOCK as u64), 0);
+                while slot < len {
+                    visit!(next + slot, slot as usize);
+                    slot += 1;
+                }
+                next += len;
+            }
+            return ControlFlow::Continue(());
         }
         if const { C::COUNT == FEW_LANES } {
             let (start, grouped, mut done) = (opaque(next), (chunk.end - next) & !(FEW_LANES as u64 - 1), 0);

@@ -1,5 +1,6 @@
 //! What kind of work an innermost loop does, which decides the form that it runs fastest in.
 
+use quote::ToTokens;
 use syn::{BinOp, Expr, ExprLit, Ident, Lit};
 
 use super::linear::Reader;
@@ -18,6 +19,8 @@ pub(super) struct Operations {
     pub operands: Vec<Place>,
     /// Whether it takes a quotient or a root, which vectors speed up most.
     divides: bool,
+    /// Whether it takes a power other than the square, which LLVM vectorises only in a loop.
+    has_powers: bool,
     /// Whether it calls something that may have no vector form.
     calls: bool,
     /// Whether it makes a value of a type that a copy of the body would not share.
@@ -34,6 +37,7 @@ impl Operations {
             }
             Expr::MethodCall(call) if !is_internal(&call.receiver) => {
                 self.divides |= call.method == "sqrt" || call.method == "recip";
+                self.has_powers |= call.method == "powi" && call.args.to_token_stream().to_string() != "2";
                 self.calls |= !methods::vectorises(&call.method);
             }
             Expr::Call(call) => {
@@ -62,6 +66,11 @@ impl Survey {
     /// Whether it takes a quotient or a root, and calls nothing that lacks a vector form.
     pub fn is_costly(&self) -> bool {
         self.operations.divides && !self.operations.calls
+    }
+
+    /// Whether it takes a power that would keep unrolled lanes scalar.
+    pub fn has_powers(&self) -> bool {
+        self.operations.has_powers
     }
 
     /// Whether two copies of the body would agree on all their types.

@@ -4,10 +4,10 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Ident;
 
-use super::Manner;
 use super::reduction::{Reduction, Shape};
 use super::results::Target;
 use super::variables::{Last, Start, Variable};
+use super::{Lanes, Manner};
 use crate::analysis::uses::{self, normalised, without_section};
 use crate::context::Context;
 use crate::expand::sharing::{self, at};
@@ -99,7 +99,8 @@ impl<'a> Listed<'a> {
             let reducer = reduction.reducer(cx, borrowed, original);
             let spread = |how| quote!(({ #[allow(unused_imports)] use #module::Unlaned as _; #reducer.#how }));
             match self.manner.lanes {
-                Some(super::Lanes { count, vectorises }) if self.may_be_spread() => {
+                Some(Lanes::Slots) if self.may_be_spread() => spread(quote!(in_slots())),
+                Some(Lanes::Unrolled { count, vectorises }) if self.may_be_spread() => {
                     spread(quote!(in_lanes::<#count, #vectorises>()))
                 }
                 _ if self.has_slots() => spread(quote!(with_slots())),

@@ -36,10 +36,11 @@ pub struct Manner {
 
 /// The vector lanes that float reductions go in.
 #[derive(Clone, Copy)]
-pub struct Lanes {
-    pub count: usize,
-    /// Whether LLVM is expected to make whole vectors of them.
-    pub vectorises: bool,
+pub enum Lanes {
+    /// So many variables, which LLVM is expected to make whole vectors of if the body `vectorises`.
+    Unrolled { count: usize, vectorises: bool },
+    /// Elements of an array, which cost a load and a store each.
+    Slots,
 }
 
 /// A `reduction` variable that has slots, if it is a float.

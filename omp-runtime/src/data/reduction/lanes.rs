@@ -37,6 +37,13 @@ pub trait Unlaned: Sized {
         self
     }
 
+    /// Leaves it as it is.
+    #[inline(always)]
+    #[must_use]
+    fn in_slots(self) -> Self {
+        self
+    }
+
     /// Gives it no slots.
     #[inline(always)]
     fn with_slots(self) -> Unslotted<Self> {

@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use super::lanes::{Float, fold};
 use super::{Operator, Reducer, Total, Whole};
-use crate::data::{Clause, Plain};
-use crate::space::BLOCK;
+use crate::data::{Clause, Plain, Private};
+use crate::space::{BLOCK, Iteration};
 
 /// What stands beside a thread's copy of a variable.
 ///
@@ -78,6 +78,12 @@ impl<T: Float, Op> Reducer<'_, T, Op, Whole, T> {
     pub fn with_slots(self) -> Slotted<T, Op> {
         Slotted(*self.original, PhantomData)
     }
+
+    /// Gives the iterations of the directive's own loop slots. For any other type, [`super::Unlaned::in_slots`] applies.
+    #[inline(always)]
+    pub fn in_slots(self) -> OwnSlots<T, Op> {
+        OwnSlots(self.with_slots())
+    }
 }
 
 impl<T: Float, Op: Operator<T>> Clause for Slotted<T, Op> {
@@ -101,6 +107,41 @@ impl<T: Float, Op: Operator<T>> Clause for Slotted<T, Op> {
     #[inline(always)]
     fn merge(into: &mut Self::Partial, other: Self::Partial) {
         Op::combine(&mut into.0, other.0);
+    }
+}
+
+/// The clause for a float whose slots are the lanes of the directive's own loop.
+pub struct OwnSlots<T, Op>(Slotted<T, Op>);
+
+impl<T> Private for (Plain<T>, Aligned<T>) {
+    type Value = T;
+
+    #[inline(always)]
+    fn get(&mut self, iteration: Iteration<'_>) -> &mut T {
+        &mut self.1.0[iteration.lane % BLOCK]
+    }
+}
+
+impl<T: Float, Op: Operator<T>> Clause for OwnSlots<T, Op> {
+    type State = (Plain<T>, Aligned<T>);
+    type Partial = Total<T, Op, Whole>;
+
+    const LANES: usize = BLOCK;
+    const WIDEST: bool = true;
+
+    #[inline(always)]
+    fn start(&self) -> Self::State {
+        self.0.start()
+    }
+
+    #[inline(always)]
+    fn finish(&self, state: Self::State, ran_last_iteration: bool) -> Self::Partial {
+        self.0.finish(state, ran_last_iteration)
+    }
+
+    #[inline(always)]
+    fn merge(into: &mut Self::Partial, other: Self::Partial) {
+        Slotted::<T, Op>::merge(into, other);
     }
 }
 

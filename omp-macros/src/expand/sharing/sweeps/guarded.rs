@@ -7,14 +7,20 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{BinOp, Block, Expr, ExprForLoop, ExprLit, Ident, Lit, Pat, Stmt, parse_quote, parse_quote_spanned};
 
-use super::{Checked, check_runs, course, each_use};
+use super::{Checked, check_runs, components, course, each_use};
 use crate::analysis::expressions::{bare_key_mut, unwrapped};
 use crate::analysis::sweeps::{Run, Survey};
 use crate::context::{Context, shown_at};
 use crate::syntax::{Place, Root, Step};
 
-/// The survey of `inner`, whose `continue`s become `else`s if nothing else stands in the way.
+/// The survey of `inner`, whose `continue`s become `else`s if nothing else stands in the way. So are its loops over
+/// components written out, if vectors would then speed up its quotients.
 pub(super) fn survey(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]) -> Option<Survey> {
+    if let Some(body) = components::written_out(cx, &inner.body) {
+        let mut body = without_continues(&body).unwrap_or(body);
+        let survey = Survey::of(cx, &inner.pat, &mut body, private).filter(|it| it.is_costly() && it.may_vectorise());
+        return survey.inspect(|_| inner.body = body);
+    }
     match without_continues(&inner.body) {
         Some(mut body) => Survey::of(cx, &inner.pat, &mut body, private).inspect(|_| inner.body = body),
         None => Survey::of(cx, &inner.pat, &mut inner.body, private),

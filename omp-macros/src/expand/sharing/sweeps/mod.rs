@@ -1,5 +1,6 @@
 //! Moves the checks of an innermost loop's subscripts in front of it.
 
+mod components;
 mod gathers;
 mod guarded;
 mod shape;

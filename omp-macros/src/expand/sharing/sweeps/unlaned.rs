@@ -1,6 +1,6 @@
 //! The `simd` loops that are faster as plain ones.
 //!
-//! LLVM makes vectors of unrolled lanes only if no lane has a branch, each has a variable of its own, and it knows that
+//! LLVM makes vectors of unrolled lanes only if no lane has a branch or a `powi`, each has a variable of its own, and it knows that
 //! the stores of one are apart from the loads of the next. A plain loop gets masks, and a test for overlap.
 
 use syn::{Expr, ExprForLoop, Ident};
@@ -33,13 +33,11 @@ pub(super) fn sums(cx: &mut Context, construct: &mut Construct, scope: &Scope) -
         }
         listed.extend(parts);
     }
-    let is_masked = !survey.costly_sums(scope).is_empty() && guarded::runs(cx, &survey).is_some();
+    let is_masked = guarded::runs(cx, &survey).is_some();
     let has_array = listed.iter().any(|sum| !sum.steps.is_empty());
-    (is_masked || has_array || stores_behind_pointers(&survey, scope) && !listed.is_empty()).then_some(listed)
-}
-
-fn stores_behind_pointers(survey: &Survey, scope: &Scope) -> bool {
-    survey.stores_behind_pointers(|name: &Ident| scope.lookup(name).is_some())
+    let is_behind_pointers = survey.stores_behind_pointers(|name| scope.lookup(name).is_some());
+    let stays_scalar = is_masked || has_array || is_behind_pointers || survey.has_powers();
+    (stays_scalar && !listed.is_empty()).then_some(listed)
 }
 
 /// Takes the directive off such loops in `body` that reduce only what `outer` does. Its slots then serve them.

@@ -78,7 +78,8 @@ impl Loop<'_> {
         let is_simd = |it: &Construct| it.directive.has(Kind::Simd);
         let computes = search::gains_from_wide_vectors(cx, &mut body);
         let is_vectorised = is_simd(construct) || computes || search::has_construct(cx, &mut body, is_simd, |_| false);
-        let Abreast { lanes, in_pairs, short } = if in_lanes { self.abreast(cx, computes) } else { Abreast::default() };
+        let Abreast { lanes, in_pairs, short } =
+            if in_lanes { self.abreast(cx, &mut body, computes) } else { Abreast::default() };
         sharing::sweeps::leave_to_slots(cx, &mut body, construct);
         sharing::expose_subscripts(cx, &mut body);
 

@@ -3,6 +3,7 @@
 use syn::{Expr, Pat, parse_quote};
 
 use super::Loop;
+use crate::analysis::search;
 use crate::analysis::sweeps::Survey;
 use crate::context::Context;
 use crate::expand::data::Lanes;
@@ -23,7 +24,11 @@ pub(super) struct Abreast {
 
 impl Loop<'_> {
     /// The choice for an innermost loop, which `computes` more than it moves data, or does not.
-    pub(super) fn abreast(&self, cx: &mut Context, computes: bool) -> Abreast {
+    pub(super) fn abreast(&self, cx: &mut Context, body: &mut Expr, computes: bool) -> Abreast {
+        let is_nest = self.nest.levels.len() > 1 && !matches!(self.runner, Runner::Simd);
+        if is_nest && search::may_keep_checks(cx, body) {
+            return Abreast { lanes: Some(Lanes::Slots), ..Abreast::default() };
+        }
         let (clauses, swept, survey) = (self.construct.clauses(), self.construct.mark::<Swept>(), self.survey(cx));
         let is_indirect = swept.is_some_and(|it| it.is_indirect) || survey.as_ref().is_some_and(Survey::is_indirect);
         let stated = clauses.value(ClauseKind::Simdlen).and_then(|value| match value {
@@ -48,7 +53,7 @@ impl Loop<'_> {
         };
         // The checks of `disjoint` make any body long.
         let in_pairs = survey.is_some_and(|it| it.is_short_and_indirect()) && clauses.disjoints().next().is_none();
-        Abreast { lanes: Some(Lanes { count, vectorises }), in_pairs, short }
+        Abreast { lanes: Some(Lanes::Unrolled { count, vectorises }), in_pairs, short }
     }
 
     /// The survey of a loop that is no nest.
