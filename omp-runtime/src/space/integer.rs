@@ -9,6 +9,9 @@ pub trait Integer: Copy + Ord + std::hash::Hash + Send + Sync + sealed::Sealed +
     /// The low 64 bits, with the sign extended.
     fn wrapped(self) -> i64;
 
+    /// The low bits of `value`.
+    fn from_wrapped(value: i64) -> Self;
+
     /// The value as a count. A negative one is zero.
     fn as_count(self) -> u64;
 
@@ -36,6 +39,11 @@ macro_rules! integers {
             #[inline(always)]
             fn wrapped(self) -> i64 {
                 self as i64
+            }
+
+            #[inline(always)]
+            fn from_wrapped(value: i64) -> Self {
+                value as Self
             }
 
             #[inline(always)]

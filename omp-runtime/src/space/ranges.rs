@@ -42,6 +42,14 @@ unsafe impl<T: Integer> Indexed for Consecutive<T> {
     #[inline(always)]
     unsafe fn get_with_value(&self, position: u64) -> (i64, T) {
         let item = self.first.forward(position);
+        if const { size_of::<T>() < size_of::<i64>() && !cfg!(omp_device) } {
+            // LLVM would take `i as usize` for a number that may wrap, and so for no run of elements.
+            let value = self.first.wrapped().wrapping_add(position as i64);
+            let item = T::from_wrapped(value);
+            // SAFETY: every item of the range is a `T`.
+            unsafe { std::hint::assert_unchecked(item.wrapped() == value) };
+            return (value, item);
+        }
         (item.wrapped(), item)
     }
 }
