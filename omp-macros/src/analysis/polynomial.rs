@@ -180,11 +180,8 @@ impl Add for Polynomial {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self::from_iter(self.products.clone().into_iter().chain(other.products.clone())).spelt(
-            "wrapping_add",
-            self,
-            other,
-        )
+        let sum = Self::from_iter(self.products.clone().into_iter().chain(other.products.clone()));
+        sum.spelt("wrapping_add", self, other)
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 use super::width::Width;
 use super::{Captures, Flow, Iteration, Job, Manner, Outcome, Worker};
 use crate::data::Clause;
-use crate::space::{FEW_LANES, NO_LANE, Space};
+use crate::space::{BLOCK, FEW_LANES, NO_LANE, Space};
 use crate::team::Progress;
 
 /// A copy of the loop for windows that are proven apart. [`Captures`] says why the arrays are parameters. rustc gives each
@@ -182,7 +182,7 @@ unsafe fn run_chunks<const STOPS: bool, C: Clause, S: Space, E: Copy, X>(
                 chunk,
                 #[inline(always)]
                 |index, lane, item| {
-                    let opens_lanes = const { C::LANES >= FEW_LANES } && lane % FEW_LANES == 0;
+                    let opens_lanes = const { FEW_LANES <= C::LANES && C::LANES < BLOCK } && lane % FEW_LANES == 0;
                     let iteration = Iteration { index, lane, opens_lanes, ..first };
                     // With a constant, rustc gives LLVM none of the rest.
                     if const { !STOPS } {

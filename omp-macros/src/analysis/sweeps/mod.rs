@@ -91,7 +91,8 @@ pub struct Survey {
     is_irregular: bool,
     /// Whether it may change a `threadprivate` static where no use shows it.
     may_change_statics: bool,
-    /// Whether a statement so far writes an element.
+    /// Whether a use so far writes an element, and whether one did before the current statement.
+    stores: bool,
     has_stored: bool,
     operations: Operations,
 }
@@ -99,7 +100,9 @@ pub struct Survey {
 impl Visitor for Survey {
     fn outer_use(&mut self, _: &mut Context, found: Use<'_>, scope: &Scope) {
         let Use { place, access, .. } = found;
-        self.uses.push(Found { place, access, scope: scope.clone(), follows_store: self.has_stored });
+        let found = Found { place, access, scope: scope.clone(), follows_store: self.has_stored };
+        self.stores |= found.stores();
+        self.uses.push(found);
     }
 
     fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
@@ -121,7 +124,7 @@ impl Visitor for Survey {
     }
 
     fn enter_statement(&mut self, _: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
-        self.has_stored = self.stores();
+        self.has_stored = self.stores;
         self.is_irregular |= matches!(statement, Stmt::Item(_) | Stmt::Macro(_));
         Flow::Descend
     }
@@ -139,6 +142,7 @@ impl Survey {
             private: private.to_vec(),
             is_irregular: has_cfg_attribute(body.to_token_stream()),
             may_change_statics: false,
+            stores: false,
             has_stored: false,
             operations: Operations::default(),
         };

@@ -90,7 +90,7 @@ impl Survey {
 
     /// Whether it writes an element.
     pub fn stores(&self) -> bool {
-        self.uses.iter().any(Found::stores)
+        self.stores
     }
 
     /// Whether it writes a row, or another array that `is_local`, which LLVM cannot tell from those that it reads.

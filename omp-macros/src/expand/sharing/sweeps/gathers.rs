@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Ident, Pat, parse_quote};
 
-use super::confirmed;
+use super::elements::confirmed;
 use crate::analysis::sweeps::{Gather, Run, Survey};
 use crate::context::Context;
 

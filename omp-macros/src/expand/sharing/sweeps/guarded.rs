@@ -7,7 +7,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{BinOp, Block, Expr, ExprForLoop, ExprLit, Ident, Lit, Pat, Stmt, parse_quote, parse_quote_spanned};
 
-use super::{Checked, check_runs, components, course, each_use};
+use super::components;
+use super::elements::{Checked, check_runs, course, each_use};
 use crate::analysis::expressions::{bare_key_mut, unwrapped};
 use crate::analysis::sweeps::{Run, Survey};
 use crate::context::{Context, shown_at};

@@ -1,26 +1,25 @@
 //! Moves the checks of an innermost loop's subscripts in front of it.
 
 mod components;
+mod elements;
 mod gathers;
 mod guarded;
 mod shape;
 mod simd;
 mod unlaned;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{
-    Expr, ExprForLoop, ExprGroup, ExprLit, ExprParen, Ident, Lit, Pat, RangeLimits, Stmt, parse_quote,
-    parse_quote_spanned,
-};
+use syn::{Expr, ExprForLoop, ExprLit, Ident, Lit, RangeLimits, Stmt, parse_quote, parse_quote_spanned};
 
 use crate::analysis::expressions::unwrapped;
-use crate::analysis::sweeps::{Product, Row, Run, Survey};
+use crate::analysis::sweeps::Survey;
 use crate::context::{Context, shown_at};
 use crate::expand::data::Slotted;
-use crate::syntax::{ConstructId, Place, Root};
-use crate::walk::{Flow, Scope, Use, Visitor, Walker};
+use crate::syntax::{ConstructId, Root};
+use crate::walk::{Flow, Scope, Visitor, Walker};
+use elements::{Checked, borrow_rows, check, check_runs, load_before_stores};
 use guarded::Fallback;
 use shape::Shape;
 pub use simd::Swept;
@@ -173,129 +172,4 @@ fn rewrite(
         gathers,
         fallback,
     })
-}
-
-/// Shows `each` the outer uses in the body of `inner`, with their positions.
-fn each_use(cx: &mut Context, inner: &mut ExprForLoop, each: impl FnMut(usize, Use<'_>)) {
-    struct Numbered<F>(F, usize);
-
-    impl<F: FnMut(usize, Use<'_>)> Visitor for Numbered<F> {
-        fn outer_use(&mut self, _: &mut Context, found: Use<'_>, _: &Scope) {
-            (self.0)(self.1, found);
-            self.1 += 1;
-        }
-    }
-
-    Walker::new(cx, &mut Numbered(each, 0)).statements(&mut inner.body.stmts);
-}
-
-/// Gives each row a name, and returns the names and their values. LLVM would load a `Vec`'s header after each store.
-fn borrow_rows(cx: &mut Context, inner: &mut ExprForLoop, rows: &[Row]) -> (Vec<Ident>, Vec<TokenStream>) {
-    let (runtime, names): (_, Vec<_>) = (cx.runtime(), rows.iter().map(|row| cx.alias(&row.place)).collect());
-    each_use(cx, inner, |number, mut found| {
-        if let Some((row, name)) = rows.iter().zip(&names).find(|(row, _)| row.numbers.contains(&number)) {
-            found.replace_prefix(row.place.steps.len(), parse_quote!(*#name));
-        }
-    });
-    let borrow = |Row { place, is_written, .. }: &Row| {
-        let mutability = is_written.then(|| quote!(mut));
-        quote_spanned!(shown_at(place.span())=> #runtime::sharing::Hoist(&#mutability #place).indexed())
-    };
-    (names, rows.iter().map(borrow).collect())
-}
-
-/// Reads first what follows a store, as `u[j]` does in `next[j] = u[j - 1] + ..; change += next[j] - u[j]`. LLVM would keep
-/// it for the next iteration, and then vectorise no loop whose store may overlap it.
-fn load_before_stores(cx: &mut Context, inner: &mut ExprForLoop, runs: &[Run]) {
-    let has_neighbour = |run: &Run| runs.iter().any(|other| other.array == run.array && other.key != run.key);
-    let is_late =
-        |run: &&Run| run.follows_store && run.is_operand && run.is_only_read && run.is_as_written && !run.is_viewed;
-    let late = runs.iter().filter(is_late).filter(|run| has_neighbour(run));
-    let late = Vec::from_iter(late.map(|run| (run, cx.fresh("element"))));
-    let mut loads = Vec::<Stmt>::new();
-    each_use(cx, inner, |number, found| {
-        let is_whole_element = |run: &Run| run.number == number && found.place.steps.len() == run.array.steps.len() + 1;
-        if let Some((_, name)) = late.iter().find(|(run, _)| is_whole_element(run)) {
-            let element = std::mem::replace(found.expr, parse_quote!(#name));
-            loads.push(parse_quote!(let #name = #element;));
-        }
-    });
-    inner.body.stmts.splice(..0, loads);
-}
-
-/// The variables that hold some runs. Equal runs share one.
-#[derive(Default)]
-struct Checked {
-    names: Vec<Ident>,
-    /// The value of each variable.
-    checks: Vec<TokenStream>,
-    /// The variable of each run.
-    of_runs: Vec<Ident>,
-}
-
-/// Sends each subscript of a run through it.
-fn check_runs(
-    cx: &mut Context,
-    inner: &mut ExprForLoop,
-    runs: &[Run],
-    position: &Ident,
-    check: impl Fn(&Context, &Run) -> TokenStream,
-) -> Checked {
-    let Checked { mut names, mut checks, mut of_runs } = Checked::default();
-    for run in runs {
-        let check = check(cx, run);
-        let known = checks.iter().position(|known| known.to_string() == check.to_string()).unwrap_or_else(|| {
-            names.push(cx.fresh("run"));
-            checks.push(check);
-            checks.len() - 1
-        });
-        of_runs.push(names[known].clone());
-    }
-    each_use(cx, inner, |number, found| {
-        let Some((run, name)) = runs.iter().zip(&of_runs).find(|(run, _)| run.number == number) else { return };
-        let later_steps = run.array.steps.len() + 1..found.place.steps.len();
-        let mut element = later_steps.fold(found.expr, |expr, _| Place::base_of(expr).expect("each step has a base"));
-        while let Expr::Paren(ExprParen { expr, .. }) | Expr::Group(ExprGroup { expr, .. }) = element {
-            element = expr;
-        }
-        let Expr::Index(element) = element else { unreachable!("the step is a subscript") };
-        *element.index = confirmed(&element.index, run, name, position);
-    });
-    Checked { names, checks, of_runs }
-}
-
-/// `key`, as the subscript that `run`, in the variable `name`, has at `position`.
-fn confirmed(key: &Expr, run: &Run, name: &Ident, position: &Ident) -> Expr {
-    let is_cast = run.is_cast;
-    parse_quote_spanned!(shown_at(key.span())=> unsafe { #name.at::<#is_cast>(#position) }.confirm(#key))
-}
-
-/// The expression that checks `run`, where the `variable` of the loop at `span` has its first value.
-fn check(cx: &Context, run: &Run, sweep: &Ident, variable: &Pat, span: Span) -> TokenStream {
-    let (runtime, Run { array, key, .. }) = (cx.runtime(), run);
-    let course = course(cx, run, sweep, variable, |factor| quote!((#factor)));
-    if run.is_viewed {
-        quote_spanned!(shown_at(array.span())=> #array.run(#key, #course))
-    } else {
-        // A panic has the line of its call only if the call looks like the user's.
-        let span = span.located_at(array.span());
-        let is_variable = matches!(variable, Pat::Ident(it) if Place::from_expr(key) == Some(it.ident.clone().into()));
-        let callee = quote!(#runtime::sharing::Run::new::<#is_variable, _>).into_iter().map(|mut token| {
-            token.set_span(span);
-            token
-        });
-        let arguments = quote!(#runtime::sharing::Hoist(&#array).bound(), &(#key), #course);
-        quote_spanned!(span=> #(#callee)*(#arguments))
-    }
-}
-
-fn course(cx: &Context, run: &Run, sweep: &Ident, pattern: &Pat, print: impl Fn(&Expr) -> TokenStream) -> TokenStream {
-    let runtime = cx.runtime();
-    let product = |Product { is_negative, factors, variable }: &Product| {
-        let (sign, factors) = (is_negative.then(|| quote!(.wrapping_neg())), factors.iter().map(&print));
-        let unit = quote!(#runtime::sharing::if_same(&#variable, &#pattern) #sign);
-        quote!(#unit #(.wrapping_mul(#runtime::sharing::slope(&#factors)))*)
-    };
-    let products = run.slope.iter().map(product);
-    quote!(#sweep.course(0i64 #(.wrapping_add(#products))*))
 }
