@@ -1,6 +1,6 @@
 //! Questions about what some code contains.
 
-use syn::{Expr, ExprIf, Macro, Stmt};
+use syn::{BinOp, Expr, ExprBinary, ExprIf, Macro, Stmt};
 
 use super::expressions::as_call;
 use super::methods;
@@ -139,6 +139,30 @@ pub fn gains_from_wide_vectors(cx: &mut Context, body: &mut Expr) -> bool {
     let mut search = Search(false);
     Walker::new(cx, &mut search).expr(body);
     search.0
+}
+
+/// Whether `body` is no more than a scaled sum, as in `y[i] += a * x[i]`. Subscripts do not count.
+pub fn is_slight(cx: &mut Context, body: &mut Expr) -> bool {
+    const SLIGHT: usize = 2;
+    struct Count(usize);
+
+    impl Visitor for Count {
+        fn enter_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+            self.0 += match expr {
+                Expr::Index(_) => return Flow::Skip,
+                Expr::ForLoop(_) | Expr::Binary(ExprBinary { op: BinOp::Div(_) | BinOp::DivAssign(_), .. }) => {
+                    SLIGHT + 1
+                }
+                Expr::Binary(_) | Expr::MethodCall(_) => 1,
+                _ => 0,
+            };
+            Flow::Descend
+        }
+    }
+
+    let mut count = Count(0);
+    Walker::new(cx, &mut count).expr(body);
+    count.0 <= SLIGHT
 }
 
 /// Whether `branch` is a lone `if` that ends by assigning an element.

@@ -3,3 +3,4 @@
 mod every_clause;
 mod manual;
 mod soup;
+mod widths;

@@ -24,6 +24,8 @@ pub trait Clause {
     const SHORT: u64 = 0;
     /// Whether the loop asks for the widest vectors.
     const WIDEST: bool = false;
+    /// Whether it asks for them only on a CPU that also moves them faster.
+    const STREAMS: bool = false;
     /// Whether each thread must run its chunks in increasing order.
     const MONOTONIC: bool = false;
 
@@ -112,12 +114,12 @@ impl<A: Clause, B: Clause> Clause for (A, B) {
     }
 }
 
-/// The clauses of a loop that computes enough for the `WIDEST` vectors to pay, that gains from running `IN_PAIRS`, or
-/// that may be [`SHORT`](Clause::SHORT).
-pub struct Tuned<C, const WIDEST: bool, const IN_PAIRS: bool, const SHORT: u64>(pub C);
+/// The clauses of a loop that computes enough for the `WIDEST` vectors to pay, that [`STREAMS`](Clause::STREAMS), that
+/// gains from running `IN_PAIRS`, or that may be [`SHORT`](Clause::SHORT).
+pub struct Tuned<C, const WIDEST: bool, const STREAMS: bool, const IN_PAIRS: bool, const SHORT: u64>(pub C);
 
-impl<C: Clause, const WIDEST: bool, const IN_PAIRS: bool, const SHORT: u64> Clause
-    for Tuned<C, WIDEST, IN_PAIRS, SHORT>
+impl<C: Clause, const WIDEST: bool, const STREAMS: bool, const IN_PAIRS: bool, const SHORT: u64> Clause
+    for Tuned<C, WIDEST, STREAMS, IN_PAIRS, SHORT>
 {
     type State = C::State;
     type Partial = C::Partial;
@@ -125,6 +127,7 @@ impl<C: Clause, const WIDEST: bool, const IN_PAIRS: bool, const SHORT: u64> Clau
     const LANES: usize = if C::LANES == 0 && IN_PAIRS && !cfg!(omp_device) { 2 } else { C::LANES };
     const SHORT: u64 = SHORT;
     const WIDEST: bool = WIDEST || C::WIDEST;
+    const STREAMS: bool = STREAMS;
     const MONOTONIC: bool = C::MONOTONIC;
 
     #[inline(always)]

@@ -70,9 +70,13 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
             return unsafe { self.run_called(space, worker, progress, chunks, body) };
         }
         let copy = usual::run;
-        // Arrays are seldom aligned to 64 bytes, so a loop that mostly copies data is faster with AVX2.
+        // Arrays are seldom aligned to 64 bytes, so on most CPUs a loop that only streams through them is faster with AVX2.
         #[cfg(all(target_arch = "x86_64", not(omp_device)))]
-        let copy = if const { C::WIDEST } && matches!(width, Width::Wide) { wide::run } else { copy };
+        let copy = match width {
+            Width::Wide if const { C::WIDEST } => wide::run,
+            Width::Full if const { C::WIDEST || C::STREAMS } => wide::run,
+            _ => copy,
+        };
         // SAFETY: the caller's promise, and the CPU has the features of its copy.
         unsafe { copy(self, space, worker, progress, chunks, body, a, b, c, d, e, f, g, h) }
     }

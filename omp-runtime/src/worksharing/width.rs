@@ -7,8 +7,10 @@ pub(super) enum Width {
     Narrow,
     /// AVX2 on x86-64, and those of the build's target elsewhere.
     Usual,
-    /// AVX-512.
+    /// AVX-512, which may move a vector in two halves.
     Wide,
+    /// AVX-512 that loads and stores whole vectors, even across cache lines, faster than AVX2 moves the same data.
+    Full,
 }
 
 impl Width {
@@ -22,6 +24,8 @@ impl Width {
             let has_avx512 = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
             // VBMI2 came with Ice Lake and Zen 4. Before those, wide vectors lower the clock of the whole chip.
             match (has_avx2, has_avx512 && has!("avx512vbmi2")) {
+                // VP2INTERSECT marks Zen 5, and one older line of laptops. A virtual machine hides the CPUID bit for the width of the data path.
+                (true, true) if has!("avx512vp2intersect") => Width::Full,
                 (true, true) => Width::Wide,
                 (true, false) => Width::Usual,
                 (false, _) => Width::Narrow,

@@ -1,6 +1,7 @@
 //! The rows and subscripts that every iteration of an innermost loop evaluates, and that can be settled before it.
 
 mod linear;
+mod streams;
 mod work;
 
 use proc_macro2::{TokenStream, TokenTree};
@@ -14,6 +15,7 @@ use crate::syntax::{ConstructId, Place, Root, Step};
 use crate::walk::{Access, Flow, FrameKind, Scope, Use, Visitor, Walker, assigns};
 pub use linear::Product;
 use linear::Reader;
+pub use streams::streams;
 use work::Operations;
 
 /// A subscript that moves evenly with the loop's variable.

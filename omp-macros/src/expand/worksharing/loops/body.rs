@@ -80,6 +80,8 @@ impl Loop<'_> {
         let is_vectorised = is_simd(construct) || computes || search::has_construct(cx, &mut body, is_simd, |_| false);
         let Abreast { lanes, in_pairs, short } =
             if in_lanes { self.abreast(cx, &mut body, computes) } else { Abreast::default() };
+        // One more copy would add a third to the build time of a slight loop, which mostly waits for memory.
+        let streams = !is_vectorised && !stops && !search::is_slight(cx, &mut body) && self.streams(cx);
         sharing::sweeps::leave_to_slots(cx, &mut body, construct);
         sharing::expose_subscripts(cx, &mut body);
 
@@ -111,9 +113,10 @@ impl Loop<'_> {
             posting: Some(posting),
         };
         let granted = sharing::grant(cx, &stage, &mut [&mut copies.clauses, &mut whole])?;
-        if is_vectorised || in_pairs {
+        if is_vectorised || streams || in_pairs {
             let clauses = &copies.clauses;
-            copies.clauses = parse_quote!(#runtime::data::Tuned::<_, #is_vectorised, #in_pairs, #short>(#clauses));
+            copies.clauses =
+                parse_quote!(#runtime::data::Tuned::<_, #is_vectorised, #streams, #in_pairs, #short>(#clauses));
         }
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);

@@ -4,7 +4,7 @@ use syn::{Expr, Pat, parse_quote};
 
 use super::Loop;
 use crate::analysis::search;
-use crate::analysis::sweeps::Survey;
+use crate::analysis::sweeps::{self, Survey};
 use crate::context::Context;
 use crate::expand::data::Lanes;
 use crate::expand::sharing::sweeps::Swept;
@@ -54,6 +54,12 @@ impl Loop<'_> {
         // The checks of `disjoint` make any body long.
         let in_pairs = survey.is_some_and(|it| it.is_short_and_indirect()) && clauses.disjoints().next().is_none();
         Abreast { lanes: Some(Lanes::Unrolled { count, vectorises }), in_pairs, short }
+    }
+
+    /// See the runtime's `Clause::STREAMS`.
+    pub(super) fn streams(&self, cx: &mut Context) -> bool {
+        let innermost = self.nest.levels.last();
+        innermost.is_some_and(|it| sweeps::streams(cx, &it.pattern, &it.iterable, &mut self.nest.body.clone()))
     }
 
     /// The survey of a loop that is no nest.

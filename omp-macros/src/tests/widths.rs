@@ -1,0 +1,40 @@
+//! Which loops get a copy for a CPU that moves whole AVX-512 vectors. No result shows it.
+
+use proc_macro2::TokenStream;
+
+fn streams(nest: &str) -> bool {
+    let source = format!("fn test(n: usize, a: &mut [T], b: &[T], c: &[U]) {{ #[omp::parallel_for] {nest} }}");
+    let expansion = crate::enable::item(TokenStream::new(), source.parse().unwrap()).to_string();
+    assert!(!expansion.contains("compile_error"), "{nest}");
+    expansion.contains("Tuned :: < _ , false , true ,")
+}
+
+#[test]
+fn loops_along_their_arrays_stream() {
+    for nest in [
+        "for i in 1..n { a[i] = b[i] + 0.1 * (b[i - 1] + b[i + 1]); }",
+        "for i in 0..n { a[i] = 1.0 / b[i]; }",
+        "for i in 0..n { for j in 0..n { a[i * n + j] = b[i * n + j + 1] * c[i].weight; } }",
+        "for i in 0..n { for k in 0..n { for j in (0..n).rev() { a[i][j] += b[i][k] * c[k][j]; } } }",
+        "for (a, b) in a.iter_mut().zip(b) { *a = (*a + 1.0) * (b - 1.0); }",
+    ] {
+        assert!(streams(nest), "{nest}");
+    }
+}
+
+#[test]
+fn slight_short_and_strided_loops_do_not() {
+    for nest in [
+        "for i in 0..n { a[i] += 2.0 * b[i + 1 + n]; }",
+        "for i in 0..n { for k in 0..3 { a[i][k] = b[i][k]; } }",
+        "for i in 0..n { for j in 0..n { a[i * n + j] = b[j * n + i]; } }",
+        "for i in 0..n { for j in 0..n { a[i][j] = b[j][i]; } }",
+        "for i in 0..n { for j in (0..n).step_by(2) { a[i * n + j] = b[j]; } }",
+        "for i in 0..n { for j in 0..n { a[i][j] = b[j]; } for j in 0..n { a[i][j] += b[2 * j]; } }",
+        "for i in 0..n { a[i] = 1.0 / b[c[i]]; }",
+        "for i in 0..n { a[i] = 1.0 / c[i].weight; }",
+        "for body in a.iter_mut() { body.x = 1.0 / body.y; }",
+    ] {
+        assert!(!streams(nest), "{nest}");
+    }
+}
