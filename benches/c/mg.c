@@ -2,7 +2,7 @@
 #include "harness.h"
 #include "random.h"
 
-enum { DEPTH = 7, CYCLES = 4, CHARGES = 10, MAX_SIDE = 256, PARALLEL_SIDE = 16 };
+enum { DEPTH = 7, CYCLES = 4, CHARGES = 10, MAX_SIDE = 256, FIRST = 8, PARALLEL_SIDE = 16 };
 
 typedef struct {
     size_t n;
@@ -10,28 +10,29 @@ typedef struct {
 } Level;
 
 typedef struct {
-    double centre[MAX_SIDE + 2], sides[MAX_SIDE + 2], diagonals[MAX_SIDE + 2];
+    _Alignas(64) double centre[MAX_SIDE + 2 * FIRST], sides[MAX_SIDE + 2 * FIRST], diagonals[MAX_SIDE + 2 * FIRST];
 } Row;
 
 static inline void load(Row *restrict row, const double *restrict grid, size_t n, size_t j, size_t k) {
     size_t south = ((j + n - 1) & (n - 1)) * n, north = ((j + 1) & (n - 1)) * n, middle = j * n;
     const double *below = grid + ((k + n - 1) & (n - 1)) * n * n, *above = grid + ((k + 1) & (n - 1)) * n * n;
     const double *here = grid + k * n * n;
+    double *centre = row->centre + FIRST, *sides = row->sides + FIRST, *diagonals = row->diagonals + FIRST;
+    memcpy(centre, here + middle, n * sizeof *centre);
 #pragma omp simd
-    for (size_t i = 0; i < n; i++) {
-        row->centre[i + 1] = here[middle + i];
-        row->sides[i + 1] = here[south + i] + here[north + i] + below[middle + i] + above[middle + i];
-        row->diagonals[i + 1] = below[south + i] + below[north + i] + above[south + i] + above[north + i];
-    }
-    row->centre[0] = row->centre[n], row->centre[n + 1] = row->centre[1];
-    row->sides[0] = row->sides[n], row->sides[n + 1] = row->sides[1];
-    row->diagonals[0] = row->diagonals[n], row->diagonals[n + 1] = row->diagonals[1];
+    for (size_t i = 0; i < n; i++) sides[i] = here[south + i] + here[north + i] + below[middle + i] + above[middle + i];
+#pragma omp simd
+    for (size_t i = 0; i < n; i++) diagonals[i] = below[south + i] + below[north + i] + above[south + i] + above[north + i];
+    centre[-1] = centre[n - 1], centre[n] = centre[0];
+    sides[-1] = sides[n - 1], sides[n] = sides[0];
+    diagonals[-1] = diagonals[n - 1], diagonals[n] = diagonals[0];
 }
 
-static inline double centre(const Row *row, size_t i) { return row->centre[i + 1]; }
-static inline double faces(const Row *row, size_t i) { return row->centre[i] + row->centre[i + 2] + row->sides[i + 1]; }
-static inline double edges(const Row *row, size_t i) { return row->sides[i] + row->sides[i + 2] + row->diagonals[i + 1]; }
-static inline double corners(const Row *row, size_t i) { return row->diagonals[i] + row->diagonals[i + 2]; }
+static inline double ends(const double *padded, size_t i) { return padded[FIRST + i - 1] + padded[FIRST + i + 1]; }
+static inline double centre(const Row *row, size_t i) { return row->centre[FIRST + i]; }
+static inline double faces(const Row *row, size_t i) { return ends(row->centre, i) + row->sides[FIRST + i]; }
+static inline double edges(const Row *row, size_t i) { return ends(row->sides, i) + row->diagonals[FIRST + i]; }
+static inline double corners(const Row *row, size_t i) { return ends(row->diagonals, i); }
 
 static void clear(size_t n, double *u) {
 #pragma omp parallel for if (n >= PARALLEL_SIDE)

@@ -4,10 +4,14 @@ use super::stencil::{Shells, Slice, around, parents};
 
 const MAX_SIDE: usize = 256;
 
+/// Where a padded row has its first point, which then begins a cache line.
+const FIRST: usize = 8;
+
 /// A row with one more point at each end, from the other end.
-type Padded = [f64; MAX_SIDE + 2];
+type Padded = [f64; MAX_SIDE + 2 * FIRST];
 
 /// The [`Slice`]s along one row.
+#[repr(align(64))]
 struct Row {
     centre: Padded,
     sides: Padded,
@@ -25,20 +29,23 @@ impl Row {
         let centre = row(j, k);
         let sides = [row(south, k), row(north, k), row(j, below), row(j, above)];
         let diagonals = [row(south, below), row(north, below), row(south, above), row(north, above)];
+        // The prefetcher keeps up better with four rows at a time than with nine.
+        self.centre[FIRST..][..n].copy_from_slice(centre);
         for i in 0..n {
-            self.centre[i + 1] = centre[i];
-            self.sides[i + 1] = sides[0][i] + sides[1][i] + sides[2][i] + sides[3][i];
-            self.diagonals[i + 1] = diagonals[0][i] + diagonals[1][i] + diagonals[2][i] + diagonals[3][i];
+            self.sides[FIRST + i] = sides[0][i] + sides[1][i] + sides[2][i] + sides[3][i];
+        }
+        for i in 0..n {
+            self.diagonals[FIRST + i] = diagonals[0][i] + diagonals[1][i] + diagonals[2][i] + diagonals[3][i];
         }
         for padded in [&mut self.centre, &mut self.sides, &mut self.diagonals] {
-            (padded[0], padded[n + 1]) = (padded[n], padded[1]);
+            (padded[FIRST - 1], padded[FIRST + n]) = (padded[FIRST + n - 1], padded[FIRST]);
         }
     }
 
     #[inline(always)]
     fn shells(&self, i: usize) -> Shells {
         let slice = |i: usize| Slice { centre: self.centre[i], sides: self.sides[i], diagonals: self.diagonals[i] };
-        Shells::new(slice(i), slice(i + 1), slice(i + 2))
+        Shells::new(slice(FIRST + i - 1), slice(FIRST + i), slice(FIRST + i + 1))
     }
 }
 
