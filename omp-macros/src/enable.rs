@@ -9,6 +9,7 @@ use syn::{Attribute, Block, Error, Expr, Ident, ImplItemFn, Item, ItemFn, Signat
 
 use crate::context::{Context, facade, omp_item};
 use crate::lower::{lower, strip};
+use crate::namesakes::Namesakes;
 use crate::syntax::{Association, Directive, Kind};
 use crate::{check, conditional, expand};
 
@@ -130,7 +131,9 @@ impl Functions {
         let mut cx = Context::new(signature.clone(), self.crate_name.clone());
         self.visit_block_mut(body);
         let mut plain = (signature.clone(), body.clone());
+        let namesakes = Namesakes::of(signature, body);
         lower(&mut cx, body);
+        namesakes.rename(&mut cx, signature, body);
         check::lists::check(&mut cx, body);
         if cx.constructs().next().is_some() {
             // These would count the `let`s that stand for the variable of a `for`, or that shadow a shared one.

@@ -11,6 +11,7 @@ mod context;
 mod enable;
 mod expand;
 mod lower;
+mod namesakes;
 mod scope;
 mod syntax;
 #[cfg(test)]

@@ -16,6 +16,8 @@ pub struct Scope {
     pub frames: Vec<Frame>,
     /// The clause of the innermost construct, while the walk is in that clause and not in the body.
     pub clause: Option<Rc<Clause>>,
+    /// Whether an `unsafe` block or function encloses the point.
+    pub is_unsafe: bool,
     next_id: usize,
 }
 
@@ -95,7 +97,7 @@ pub enum Refutable {
 impl Scope {
     /// The scope at the start of a function.
     pub fn of_parameters(function: &Signature) -> Scope {
-        let mut scope = Scope::default();
+        let mut scope = Scope { is_unsafe: function.unsafety.is_some(), ..Scope::default() };
         for parameter in &function.inputs {
             match parameter {
                 FnArg::Receiver(it) => {

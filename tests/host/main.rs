@@ -2,11 +2,13 @@
 
 #![expect(clippy::needless_range_loop, reason = "these are loops as C and Fortran programs have them")]
 
+mod aliases;
 mod balance;
 mod blocks;
 mod bounds;
 mod cancel;
 mod collapse;
+mod components;
 mod critical;
 mod disjoint;
 mod exits;
@@ -16,6 +18,7 @@ mod formulas;
 mod idioms;
 mod iterators;
 mod lanes;
+mod namesakes;
 mod ordered;
 mod orphans;
 mod placement;

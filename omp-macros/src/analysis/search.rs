@@ -5,7 +5,7 @@ use syn::{BinOp, Expr, ExprBinary, ExprIf, Macro, Stmt};
 use super::expressions::as_call;
 use super::methods;
 use crate::context::Context;
-use crate::syntax::{Construct, ConstructId, Kind, Place};
+use crate::syntax::{Construct, ConstructId, Kind, Place, Step};
 use crate::walk::{Flow, FrameKind, Scope, Visitor, Walker, assigns};
 
 /// Whether `body` holds a construct that `is_wanted` picks, leaving out the insides of those that `is_opaque` picks.
@@ -103,6 +103,14 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
     let mut search = Search(false);
     Walker::new(cx, &mut search).expr(body);
     search.0
+}
+
+/// Whether `body`, if it is `unsafe`, may reach through a raw pointer what it also reaches under another name.
+pub fn may_follow_pointers(cx: &mut Context, body: &mut Expr) -> bool {
+    has_expr(cx, body, |expr, _| {
+        Place::from_any_expr(expr).steps.contains(&Step::Deref)
+            || as_call(expr).is_some_and(|(name, _)| name == "write")
+    })
 }
 
 /// Whether `body` has an element of a row, or a call that may give a subscript. No cover removes the checks of those.

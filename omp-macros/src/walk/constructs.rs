@@ -27,7 +27,7 @@ impl Walker<'_> {
             let outer = self.scope.clause.replace(Rc::new(clause.clone()));
             self.scoped(|walker| {
                 if clause.kind == ClauseKind::Disjoint {
-                    walker.bind_loop_variables(&construct.body);
+                    walker.bind_loop_variables(&mut construct.body);
                 }
                 walker.clause(clause);
             });
@@ -51,17 +51,19 @@ impl Walker<'_> {
     }
 
     /// A stated window, as in `disjoint(a[perm[i]])`, is written in terms of the loop's variables.
-    fn bind_loop_variables(&mut self, body: &Expr) {
+    fn bind_loop_variables(&mut self, body: &mut Expr) {
         match body {
             Expr::ForLoop(it) => {
                 let definition = Definition::For { iterable: Rc::new((*it.expr).clone()), position: Vec::new() };
+                self.visitor.pattern(&mut it.pat);
                 self.scope.bind(&it.pat, definition, Refutable::No);
-                if let [Stmt::Expr(inner, _)] = it.body.stmts.as_slice() {
+                if let [Stmt::Expr(inner, _)] = it.body.stmts.as_mut_slice() {
                     self.bind_loop_variables(inner);
                 }
             }
             Expr::Closure(it) => {
-                for parameter in &it.inputs {
+                for parameter in &mut it.inputs {
+                    self.visitor.pattern(parameter);
                     self.scope.bind(parameter, Definition::ClosureParameter, Refutable::No);
                 }
             }

@@ -26,6 +26,7 @@ impl Walker<'_> {
     }
 
     fn local(&mut self, local: &mut Local) {
+        self.visitor.pattern(&mut local.pat);
         let Some(init) = &mut local.init else {
             return self.scope.bind(&local.pat, Definition::Uninitialised, Refutable::No);
         };
@@ -139,11 +140,16 @@ impl Walker<'_> {
                 Some(label) => self.framed(FrameKind::LabelledBlock(label), |w| w.statements(&mut it.block.stmts)),
                 None => self.statements(&mut it.block.stmts),
             },
-            Expr::Unsafe(it) => self.statements(&mut it.block.stmts),
+            Expr::Unsafe(it) => {
+                let outer = std::mem::replace(&mut self.scope.is_unsafe, true);
+                self.statements(&mut it.block.stmts);
+                self.scope.is_unsafe = outer;
+            }
             Expr::Async(it) => self.framed(FrameKind::Async, |walker| walker.statements(&mut it.block.stmts)),
             Expr::Closure(it) => {
                 self.framed(if it.asyncness.is_some() { FrameKind::Async } else { FrameKind::Closure }, |walker| {
-                    for parameter in &it.inputs {
+                    for parameter in &mut it.inputs {
+                        walker.visitor.pattern(parameter);
                         walker.scope.bind(parameter, Definition::ClosureParameter, Refutable::No);
                     }
                     walker.expr(&mut it.body);
@@ -153,6 +159,7 @@ impl Walker<'_> {
                 self.operand(&mut it.expr, Access::Iterate);
                 let iterable = Rc::new((*it.expr).clone());
                 self.framed(FrameKind::Loop { label: name(&it.label) }, |walker| {
+                    walker.visitor.pattern(&mut it.pat);
                     walker.scope.bind(&it.pat, Definition::For { iterable, position: Vec::new() }, Refutable::No);
                     walker.statements(&mut it.body.stmts);
                 });
@@ -175,6 +182,7 @@ impl Walker<'_> {
             }
             Expr::Let(it) => {
                 self.operand(&mut it.expr, scrutinee_access([&*it.pat]));
+                self.visitor.pattern(&mut it.pat);
                 self.scope.bind_match(&it.pat, &it.expr);
             }
             Expr::Match(it) => {
@@ -182,6 +190,7 @@ impl Walker<'_> {
                 let is_certain = it.arms.len() == 1;
                 for arm in &mut it.arms {
                     let walk = |walker: &mut Self| {
+                        walker.visitor.pattern(&mut arm.pat);
                         walker.scope.bind_match(&arm.pat, &it.expr);
                         walker.each(arm.guard.iter_mut().map(|(_, guard)| &mut **guard), &Access::Read);
                         walker.expr(&mut arm.body);

@@ -47,12 +47,13 @@ impl Walker<'_> {
     fn matches_arguments(&mut self, input: ParseStream) -> syn::Result<TokenStream> {
         let mut scrutinee: Expr = input.parse()?;
         input.parse::<Token![,]>()?;
-        let pattern = Pat::parse_multi_with_leading_vert(input)?;
+        let mut pattern = Pat::parse_multi_with_leading_vert(input)?;
         let if_token: Option<Token![if]> = input.parse()?;
         let mut guard: Option<Expr> = if_token.map(|_| input.parse()).transpose()?;
         input.parse::<Option<Token![,]>>()?;
         self.operand(&mut scrutinee, Access::Borrow);
         self.scoped(|walker| {
+            walker.visitor.pattern(&mut pattern);
             walker.scope.bind(&pattern, Definition::Other, Refutable::Yes);
             guard.iter_mut().for_each(|guard| walker.expr(guard));
         });

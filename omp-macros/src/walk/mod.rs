@@ -14,7 +14,7 @@ mod tests;
 
 use std::rc::Rc;
 
-use syn::{Expr, ExprParen, ExprUnary, Ident, Lifetime, Stmt, UnOp, token};
+use syn::{Expr, ExprParen, ExprUnary, Ident, Lifetime, Pat, Stmt, UnOp, token};
 
 use crate::context::{Context, shown_at};
 pub use crate::scope::{Binding, Definition, Frame, FrameKind, Scope};
@@ -48,6 +48,9 @@ pub trait Visitor {
 
     /// An expression that was not skipped, after its parts. This is where to wrap a construct's marker.
     fn leave_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) {}
+
+    /// A pattern, before its variables come into scope.
+    fn pattern(&mut self, pattern: &mut Pat) {}
 
     /// A statement, before its parts.
     fn enter_statement(&mut self, cx: &mut Context, statement: &mut Stmt, scope: &Scope) -> Flow {

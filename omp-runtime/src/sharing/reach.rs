@@ -254,7 +254,10 @@ impl<const D: usize, const P: usize, const T: usize> Reach<D, P, T> {
 }
 
 /// An integer, or a reference to one.
-#[diagnostic::on_unimplemented(message = "a subscript of a written array must be built from integers, not `{Self}`")]
+#[diagnostic::on_unimplemented(
+    message = "a subscript of a written array must be built from integers, not `{Self}`",
+    label = "if this is a `threadprivate` or `declare_target` static, copy it to a variable before the loop"
+)]
 pub trait Factor {
     /// The low 64 bits.
     fn value(&self) -> i64;

@@ -34,7 +34,8 @@ pub struct Run {
     pub is_only_read: bool,
     /// Whether no `let` or formula had to be written out in the key.
     pub is_as_written: bool,
-    /// Whether an earlier statement writes an element.
+    /// Whether an earlier statement writes an element, and none writes one of the same variable, which a `Deref` could
+    /// make this one.
     pub follows_store: bool,
     /// Whether the loop does arithmetic on the element, which shows that it is `Copy`.
     pub is_operand: bool,
@@ -61,7 +62,7 @@ struct Found {
     place: Place,
     access: Access,
     scope: Scope,
-    /// See [`Run::follows_store`].
+    /// Whether an earlier statement writes an element.
     follows_store: bool,
 }
 
@@ -102,7 +103,12 @@ pub struct Survey {
 impl Visitor for Survey {
     fn outer_use(&mut self, _: &mut Context, found: Use<'_>, scope: &Scope) {
         let Use { place, access, .. } = found;
-        let found = Found { place, access, scope: scope.clone(), follows_store: self.has_stored };
+        let found = Found {
+            place: work::with_literal_subscripts(place, scope),
+            access,
+            scope: scope.clone(),
+            follows_store: self.has_stored,
+        };
         self.stores |= found.stores();
         self.uses.push(found);
     }
@@ -243,7 +249,9 @@ impl Survey {
         let is_checked = is_viewed || self.keeps_length(&array) && !matches!(key, Expr::Lit(_) | Expr::Tuple(_));
         let is_only_read = self.uses_of(&array).all(|it| it.access == Access::Read);
         let (is_cast, is_as_written) = (reader.is_cast, reader.steps == 0);
-        let (follows_store, is_operand) = (usage.follows_store, self.operations.operands.contains(&usage.place));
+        let follows_store =
+            usage.follows_store && !self.uses.iter().any(|it| it.stores() && it.place.root == array.root);
+        let is_operand = self.operations.operands.contains(&usage.place);
         is_checked.then_some(Run {
             number,
             array,

@@ -29,7 +29,8 @@ pub(super) struct Operations {
 
 impl Operations {
     pub(super) fn note(&mut self, expr: &Expr, scope: &Scope) {
-        self.updates.extend(Update::of(expr, scope));
+        self.updates
+            .extend(Update::of(expr, scope).map(|it| Update { place: with_literal_subscripts(it.place, scope), ..it }));
         match expr {
             Expr::Binary(it) if matches!(it.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)) => {
                 self.divides |= matches!(it.op, BinOp::Div(_));
@@ -88,6 +89,16 @@ impl Survey {
         matches!(first, Some(Step::Index(key)) if Reader::new(self, usage).subscript(key).is_none())
     }
 
+    /// Whether the loop's variable is a subscript of an array that `outside` declares, and so a `usize`.
+    pub fn indexes_array_of(&self, outside: &Scope) -> bool {
+        let subscript = [Step::Index(self.variable.to_expr().into())];
+        let uses = self.uses.iter().filter(|it| it.place.steps == subscript);
+        let uses = uses.filter(|it| self.variable.name().is_some_and(|name| it.scope.lookup(name).is_none()));
+        let mut arrays = uses.filter_map(|it| outside.lookup(it.place.name()?));
+        arrays
+            .any(|it| matches!(&it.definition, Definition::Let(it) if matches!(**it, Expr::Array(_) | Expr::Repeat(_))))
+    }
+
     /// Whether it writes an element.
     pub fn stores(&self) -> bool {
         self.stores
@@ -114,7 +125,12 @@ impl Survey {
             let binding = place.name().and_then(|name| outside.lookup(name)).filter(|it| !is_captured(it.depth));
             let definition = binding.map(|binding| &binding.definition);
             match (definition, literal_subscript(place)) {
-                (Some(Definition::Let(value)), Some(_)) => matches!(unwrapped(value), Expr::Array(_) | Expr::Repeat(_)),
+                // An element under an `if` may lie beyond its array.
+                (Some(Definition::Let(value)), Some(index)) => match unwrapped(value) {
+                    array if literal_length(array).is_some_and(|len| index < len) => true,
+                    Expr::Repeat(_) => self.uses.iter().any(|it| it.place == *place && it.scope.frames.is_empty()),
+                    _ => false,
+                },
                 _ => definition.is_some() && place.steps.is_empty(),
             }
         };
@@ -130,9 +146,39 @@ impl Survey {
     }
 }
 
+/// `force[k]` as `force[2]`, if `scope` has `let k = 2`. A row is borrowed by its literal, so that must also show its type.
+pub(super) fn with_literal_subscripts(mut place: Place, scope: &Scope) -> Place {
+    let is_element = place.steps.len() == 1;
+    for step in &mut place.steps {
+        if let Step::Index(key) = step
+            && let Expr::Path(name) = &**key
+            && let Some(binding) = name.path.get_ident().and_then(|name| scope.lookup(name))
+            && let (Definition::Let(value), false) = (&binding.definition, binding.mutable)
+            && let Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) = &**value
+            && (is_element || !number.suffix().is_empty())
+        {
+            **key = Expr::clone(value);
+        }
+    }
+    place
+}
+
+/// The length of an array that is written out, or repeats a value a literal number of times.
+fn literal_length(array: &Expr) -> Option<usize> {
+    match array {
+        Expr::Array(it) => Some(it.elems.len()),
+        Expr::Repeat(it) => literal(&it.len),
+        _ => None,
+    }
+}
+
+fn literal(expr: &Expr) -> Option<usize> {
+    let Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) = expr else { return None };
+    number.base10_parse().ok()
+}
+
 /// The `2` of `force[2]`.
 pub(super) fn literal_subscript(place: &Place) -> Option<usize> {
     let [Step::Index(key)] = &place.steps[..] else { return None };
-    let Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) = &**key else { return None };
-    number.base10_parse().ok()
+    literal(key)
 }

@@ -1,16 +1,13 @@
 //! Writes out loops over the components of a vector, such as `for k in 0..3 { d[k] = p[k] - q[k] }`, so that the loop
 //! around them is an innermost one.
 
-use std::rc::Rc;
-
 use proc_macro2::Literal;
-use syn::{Block, Expr, ExprForLoop, ExprLit, ExprRange, Lit, Pat, RangeLimits, Stmt, parse_quote_spanned};
+use syn::{Block, Expr, ExprForLoop, ExprLit, ExprRange, Lit, RangeLimits, Stmt, parse_quote_spanned};
 
-use crate::analysis::bindings::have_same_hygiene;
 use crate::analysis::sweeps::Survey;
 use crate::context::{Context, shown_at};
-use crate::syntax::{Construct, Place};
-use crate::walk::{Binding, Flow, Scope, Use, Visitor, Walker};
+use crate::syntax::Construct;
+use crate::walk::{Flow, Scope, Visitor, Walker};
 
 const MOST_COMPONENTS: usize = 4;
 
@@ -23,10 +20,13 @@ pub(super) fn written_out(cx: &mut Context, body: &Block) -> Option<Block> {
             Flow::Skip
         }
 
-        fn enter_statement(&mut self, cx: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
+        fn enter_statement(&mut self, cx: &mut Context, statement: &mut Stmt, scope: &Scope) -> Flow {
             let Stmt::Expr(Expr::ForLoop(inner), _) = statement else { return Flow::Descend };
-            if let Some(copies) = copies(cx, inner) {
-                *statement = parse_quote_spanned!(shown_at(inner.for_token.span)=> { #(let _: () = #copies;)* });
+            if let Some(copies) = copies(cx, inner, scope) {
+                *statement = parse_quote_spanned!(shown_at(inner.for_token.span)=> {
+                    // These would fire for a component that an `if` leaves out.
+                    #(#[allow(arithmetic_overflow, unconditional_panic)] let _: () = #copies;)*
+                });
                 self.0 = true;
             }
             Flow::Skip
@@ -38,8 +38,8 @@ pub(super) fn written_out(cx: &mut Context, body: &Block) -> Option<Block> {
     loops.0.then_some(body)
 }
 
-/// The body of each iteration, if there are few, and the variable is never more than a whole subscript.
-fn copies(cx: &mut Context, inner: &ExprForLoop) -> Option<Vec<Block>> {
+/// The body of each iteration, if there are few.
+fn copies(cx: &mut Context, inner: &ExprForLoop, scope: &Scope) -> Option<Vec<Block>> {
     let number = |bound: &Option<Box<Expr>>| match bound.as_deref()? {
         Expr::Lit(ExprLit { lit: Lit::Int(it), .. }) if it.suffix().is_empty() => it.base10_parse::<usize>().ok(),
         _ => None,
@@ -50,49 +50,12 @@ fn copies(cx: &mut Context, inner: &ExprForLoop) -> Option<Vec<Block>> {
         return None;
     }
     // A body that has a survey hides no use, and has no `break`.
-    Survey::of(cx, &inner.pat, &mut inner.body.clone(), &[])?;
-    let Pat::Ident(variable) = &*inner.pat else { return None };
-    components
-        .map(|value| {
-            let (mut body, mut component) = (inner.body.clone(), Component { variable, value, is_left: false });
-            Walker::new(cx, &mut component).statements(&mut body.stmts);
-            (!component.is_left).then_some(body)
-        })
-        .collect()
-}
-
-/// Puts `value` in the place of `variable`.
-struct Component<'a> {
-    variable: &'a syn::PatIdent,
-    value: usize,
-    /// Whether a use is left.
-    is_left: bool,
-}
-
-impl Visitor for Component<'_> {
-    fn enter_expr(&mut self, _: &mut Context, mut expr: &mut Expr, scope: &Scope) -> Flow {
-        let name = &self.variable.ident;
-        loop {
-            if let Expr::Index(element) = expr
-                && let Expr::Path(key) = &*element.index
-                && key.path.get_ident().is_some_and(|key| key == name && have_same_hygiene(key, name))
-                && scope.lookup(name).is_none()
-            {
-                let mut value = Literal::usize_unsuffixed(self.value);
-                value.set_span(shown_at(name.span()));
-                *element.index = Expr::Lit(ExprLit { attrs: Vec::new(), lit: Lit::new(value) });
-            }
-            let Some(base) = Place::base_of(expr) else { return Flow::Descend };
-            expr = base;
-        }
-    }
-
-    fn outer_use(&mut self, _: &mut Context, found: Use<'_>, _: &Scope) {
-        self.is_left |= found.name == self.variable.ident;
-    }
-
-    fn inner_use(&mut self, _: &mut Context, found: Use<'_>, _: &Rc<Binding>, _: &Scope) {
-        // In a macro's expansion, a `let` of the same name may not shadow it.
-        self.is_left |= found.name == self.variable.ident;
-    }
+    let is_usize = Survey::of(cx, &inner.pat, &mut inner.body.clone(), &[])?.indexes_array_of(scope);
+    // The variable stays, so that rustc infers one type for all its uses.
+    let (variable, body, span) = (&inner.pat, &inner.body, shown_at(inner.for_token.span));
+    let copy = |value| {
+        let value = if is_usize { Literal::usize_suffixed(value) } else { Literal::usize_unsuffixed(value) };
+        parse_quote_spanned!(span=> { let #variable = #value; #body })
+    };
+    Some(components.map(copy).collect())
 }

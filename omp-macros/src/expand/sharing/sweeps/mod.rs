@@ -14,6 +14,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, ExprLit, Ident, Lit, RangeLimits, Stmt, parse_quote, parse_quote_spanned};
 
 use crate::analysis::expressions::unwrapped;
+use crate::analysis::search;
 use crate::analysis::sweeps::Survey;
 use crate::context::{Context, shown_at};
 use crate::expand::data::Slotted;
@@ -38,8 +39,11 @@ pub fn sweep_lone_simd(cx: &mut Context, statements: &mut Vec<Stmt>) {
     struct Lone;
 
     impl Visitor for Lone {
-        fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+        fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
             let Some(id) = ConstructId::of(expr) else { return Flow::Descend };
+            if (scope.is_unsafe || cx.function.unsafety.is_some()) && search::may_follow_pointers(cx, expr) {
+                return Flow::Skip;
+            }
             let Some(mut construct) = cx.take(id) else { return Flow::Skip };
             let entry = simd::checks_in_lanes(cx, &mut construct).then(|| simd::rewrite(cx, &mut construct));
             cx.put_back(id, construct);
@@ -59,6 +63,9 @@ struct Loops<'a>(&'a [Slotted]);
 
 impl Visitor for Loops<'_> {
     fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
+        if matches!(expr, Expr::Unsafe(_)) && search::may_follow_pointers(cx, expr) {
+            return Flow::Skip;
+        }
         if let Some(id) = ConstructId::of(expr) {
             sweep_simd(cx, id, expr, scope, self.0);
             return Flow::Skip;

@@ -65,6 +65,7 @@ impl Loop<'_> {
         let Names { site, member, team, axes, iteration, state, posting, point, .. } = &self.names;
         let (runtime, construct) = (cx.runtime(), self.construct);
         let mut body = Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: self.nest.body.clone() });
+        let follows_pointers = cx.outside.is_unsafe && search::may_follow_pointers(cx, &mut body);
         let is_sections = construct.directive.has(Kind::Sections);
         let may_leave = matches!(self.runner, Runner::Parallel) && !is_sections;
         let exits = Exits::rewrite(cx, &mut body, self.nest.label.as_ref(), &construct.directive.name, may_leave)?;
@@ -121,7 +122,11 @@ impl Loop<'_> {
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
         }
-        let (hoisted, cover) = self.tune(cx, &mut whole, (&granted, &copies), &exits, stops);
+        // What is hoisted is a borrow, which the body must neither return nor write around.
+        let (hoisted, cover) = match exits.leaves.is_some() || follows_pointers {
+            true => Default::default(),
+            false => self.tune(cx, &mut whole, (&granted, &copies), &exits, stops),
+        };
 
         let Expr::Block(mut whole) = whole else { unreachable!("it was made a block") };
         let Some(Stmt::Expr(nest, _)) = whole.block.stmts.pop() else { unreachable!("it ends with the nest") };
@@ -132,7 +137,7 @@ impl Loop<'_> {
         Ok(Body { statements, exits, stops, copies, granted, hoisted, cover })
     }
 
-    /// Hoists what the body reads, unless it may return a borrow of that, and settles the checks of the innermost loops.
+    /// Hoists what the body reads, and settles the checks of the innermost loops.
     fn tune(
         &self,
         cx: &mut Context,
@@ -141,9 +146,6 @@ impl Loop<'_> {
         exits: &Exits,
         stops: bool,
     ) -> (Hoisted, Cover) {
-        if exits.leaves.is_some() {
-            return Default::default();
-        }
         let (outside, setup) = (cx.outside.clone(), &granted.setup);
         let views: Vec<_> = granted.views.iter().map(|view| view.0.clone()).collect();
         cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup }));

@@ -1,0 +1,67 @@
+//! Loops that write an array under one name and read it under another.
+
+use std::ops::Deref;
+
+const N: usize = 20;
+
+#[test]
+#[omp::enable]
+fn through_raw_pointers() {
+    let (mut array, mut sum) = ([1.0; 2 * N], 0.0);
+    let written = &raw mut array;
+    let read = written.cast_const();
+    // SAFETY: both point to `array`, which nothing borrows.
+    unsafe {
+        #[omp::simd(reduction(+: sum))]
+        for j in 0..N {
+            (*written)[j] = 3.0;
+            sum += (*read)[j] * (*read)[j + N];
+        }
+    }
+    assert_eq!(sum, 60.0);
+    #[omp::parallel_for(reduction(+: sum))]
+    for _ in 0..2 {
+        let mut array = [0.0; N + 1];
+        let written = &raw mut array;
+        let read = written.cast_const();
+        // SAFETY: as above.
+        unsafe {
+            for j in 0..N {
+                (*written)[j + 1] = j as f64;
+                sum += (*read)[j + 1] - (*read)[j];
+            }
+        }
+    }
+    assert_eq!(sum, 98.0);
+}
+
+struct Grid {
+    u: Vec<f64>,
+}
+
+struct Solver {
+    grid: Grid,
+}
+
+impl Deref for Solver {
+    type Target = Grid;
+
+    fn deref(&self) -> &Grid {
+        &self.grid
+    }
+}
+
+#[test]
+#[omp::enable]
+fn through_a_deref() {
+    let mut sum = 0.0;
+    #[omp::parallel_for(reduction(+: sum))]
+    for _ in 0..2 {
+        let mut solver = Solver { grid: Grid { u: vec![0.0; N + 1] } };
+        for j in 0..N {
+            solver.grid.u[j + 1] = j as f64;
+            sum += solver.u[j + 1] - solver.u[j];
+        }
+    }
+    assert_eq!(sum, 38.0);
+}
