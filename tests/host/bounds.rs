@@ -2,7 +2,7 @@
 
 use omp_tests::on_each_team;
 
-use crate::assert_panics;
+use crate::{assert_panics, table};
 
 #[omp::enable]
 fn visited_i32(start: i32, end: i32) -> Vec<i32> {
@@ -141,4 +141,39 @@ fn a_count_past_u64_is_a_clear_panic() {
         #[omp::parallel_for]
         for _ in 0..=u64::MAX {}
     });
+}
+
+#[omp::enable]
+fn narrow_differences(n: usize, u: &[f64], next: &mut [f64]) -> f64 {
+    let (m, mut sum) = (n as i32, 0.0);
+    #[omp::parallel_for(collapse(2), reduction(+: sum))]
+    for i in 1..m {
+        for j in 0..m {
+            let here = i * n as i32 + j;
+            next[here as usize] = u[(i * m + j) as usize] - u[(here - m) as usize];
+            sum += u[(j + 1) as usize];
+        }
+    }
+    sum
+}
+
+#[test]
+fn subscripts_in_32_bits_reach_the_same_elements() {
+    on_each_team(|| {
+        let (u, mut next) = (table(400, |i| i as f64), vec![0.0; 400]);
+        assert_eq!(narrow_differences(20, &u, &mut next), 19.0 * 210.0);
+        assert_eq!(next, table(400, |i| if i < 20 { 0.0 } else { 20.0 }));
+        assert_panics("the len is 399 but the index is 399", || narrow_differences(20, &u[..399], &mut next));
+    });
+}
+
+#[test]
+#[omp::enable]
+fn a_narrow_subscript_may_wrap_on_purpose() {
+    let (x, mut sum) = (table(1024, |i| i as f64), 0.0);
+    #[omp::parallel_for(reduction(+: sum))]
+    for i in 100..102u8 {
+        sum += x[(i.wrapping_add(200) + 1) as usize] + x[((i << 2) + 1) as usize];
+    }
+    assert_eq!(sum, f64::from(45 + 46 + 145 + 149));
 }

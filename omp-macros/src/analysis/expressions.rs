@@ -42,6 +42,19 @@ pub fn as_call(expr: &Expr) -> Option<(&Ident, Vec<&Expr>)> {
     }
 }
 
+/// The operands of `expr`, if it only reads a place or applies an operator.
+pub fn operands(expr: &Expr) -> Option<Vec<&Expr>> {
+    match unwrapped(expr) {
+        Expr::Lit(_) | Expr::Path(_) => Some(Vec::new()),
+        Expr::Binary(it) if !crate::walk::assigns(it.op) => Some(vec![&it.left, &it.right]),
+        Expr::Index(it) => Some(vec![&it.expr, &it.index]),
+        Expr::Cast(it) => Some(vec![&it.expr]),
+        Expr::Field(it) => Some(vec![&it.base]),
+        Expr::Unary(it) => Some(vec![&it.expr]),
+        _ => None,
+    }
+}
+
 /// The user's subscript, within the wrappers that outer constructs have put around it.
 pub fn bare_key(subscript: &Expr) -> &Expr {
     match as_call(subscript) {

@@ -4,24 +4,20 @@ use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, Ident, Local, Pat, PatIdent, Stmt, Type, UnOp, parse_quote};
 
-use super::expressions::{bare, unwrapped};
+use super::expressions::{bare, operands, unwrapped};
 
 /// The most characters of a formula, so that formulas of formulas stay small.
 pub const LONGEST: usize = 1000;
 
 /// Whether `expr` only reads places and combines them, with or without `casts`.
 pub fn is_arithmetic(expr: &Expr, casts: bool) -> bool {
+    use BinOp::{Add, Div, Mul, Rem, Sub};
     let is = |part: &Expr| is_arithmetic(part, casts);
     match unwrapped(expr) {
-        Expr::Lit(_) | Expr::Path(_) => true,
-        Expr::Binary(it) => {
-            use BinOp::{Add, Div, Mul, Rem, Sub};
-            matches!(it.op, Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_)) && is(&it.left) && is(&it.right)
-        }
-        Expr::Cast(it) => casts && is(&it.expr),
-        Expr::Field(it) => is(&it.base),
-        Expr::Index(it) => is(&it.expr) && is(&it.index),
-        Expr::Unary(it) => !matches!(it.op, UnOp::Not(_)) && is(&it.expr),
+        Expr::Binary(it) if !matches!(it.op, Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_)) => false,
+        Expr::Unary(it) if matches!(it.op, UnOp::Not(_)) => false,
+        Expr::Cast(_) if !casts => false,
+        other if let Some(all) = operands(other) => all.into_iter().all(is),
         block => Call::of(block).is_some_and(|call| call.arguments.iter().all(|it| is(it)) && is(call.value)),
     }
 }

@@ -89,6 +89,11 @@ impl Polynomial {
         self.products.keys().map(|product| product.len() + 1).sum()
     }
 
+    /// Whether an operator made it.
+    pub fn is_computed(&self) -> bool {
+        self.spelling.0.is_some()
+    }
+
     pub fn is_zero(&self) -> bool {
         self.products.is_empty()
     }

@@ -6,7 +6,7 @@ use super::intent::Intent;
 use super::unrolled::unrolled;
 use super::view::{At, Check, Route, View};
 use crate::fault::Blame;
-use crate::space::{Block, Course, GROUP, Integer};
+use crate::space::{Block, Course, GROUP, Integer, Iteration};
 
 /// `value`, if it is a `T`. No bound could say so without adding an error to those of a subscript of the wrong type.
 #[inline(always)]
@@ -163,6 +163,19 @@ impl<R> Guessed<R> {
 
 /// A subscript that LLVM knows to be in bounds.
 pub struct Foreseen<const IS_CAST: bool>(Option<usize>);
+
+impl Iteration<'_> {
+    /// [`Self::assume_below`], for a subscript that the body computes in 32 bits. A device is faster with those.
+    ///
+    /// # Safety
+    /// As for that method.
+    #[inline(always)]
+    pub unsafe fn foresee(self, index: i64, bound: Option<usize>) -> Foreseen<true> {
+        // SAFETY: the caller's promise.
+        unsafe { self.assume_below(index, bound) };
+        Foreseen(if self.covered && bound.is_some() && !cfg!(omp_device) { Some(index as usize) } else { None })
+    }
+}
 
 impl<const IS_CAST: bool> Foreseen<IS_CAST> {
     /// `key`, which must be the subscript that was foreseen.

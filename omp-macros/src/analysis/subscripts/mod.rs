@@ -74,6 +74,9 @@ pub struct Reader<'a> {
     /// Whether a method with no arguments is taken to give one value, which is safe only where accesses check that.
     has_getters: bool,
     steps: usize,
+    casts_arithmetic: bool,
+    /// Whether it has read anything that may rightly drop bits, or be the user's own conversion.
+    is_loose: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -85,7 +88,18 @@ impl<'a> Reader<'a> {
         usage: &'a Usage,
     ) -> Self {
         let is_eager = usage.level > Level::Read;
-        Self { cx, symbols, owners, all_uses, scope: &usage.scope, is_eager, has_getters: true, steps: 0 }
+        Self {
+            cx,
+            symbols,
+            owners,
+            all_uses,
+            scope: &usage.scope,
+            is_eager,
+            has_getters: true,
+            steps: 0,
+            casts_arithmetic: false,
+            is_loose: false,
+        }
     }
 
     pub fn without_getters(self) -> Self {
@@ -98,6 +112,11 @@ impl<'a> Reader<'a> {
 
     pub fn read(&mut self, expr: &Expr) -> Polynomial {
         self.read_at(expr, Point::Use)
+    }
+
+    /// Whether what was read is like `(i + 1) as usize`, and has the low 32 bits of its polynomial unless it overflows.
+    pub fn is_narrow(&self) -> bool {
+        self.casts_arithmetic && !self.is_loose
     }
 
     /// Whether `expr` has the same value in every iteration, and may be evaluated once before them.
@@ -156,7 +175,10 @@ impl<'a> Reader<'a> {
             Expr::Lit(ExprLit { lit: Lit::Int(value), .. }) => value.base10_parse::<i64>().ok().map(Polynomial::from),
             Expr::Unary(it) if matches!(it.op, UnOp::Neg(_)) => Some(-self.read_at(&it.expr, point)),
             Expr::Cast(it) if is_wide_integer(&it.ty) && !self.is_invariant_at(expr, point) => {
-                Some(self.read_at(&it.expr, point))
+                let operand = self.read_at(&it.expr, point);
+                self.casts_arithmetic |= operand.is_computed();
+                self.is_loose |= matches!(*it.ty, syn::Type::Infer(_));
+                Some(operand)
             }
             Expr::Binary(it) => self.binary(&it.left, it.op, &it.right, point),
             Expr::Path(it) => it.path.get_ident().and_then(|name| self.variable(expr, name, point)),
@@ -182,6 +204,7 @@ impl<'a> Reader<'a> {
         if !matches!(op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Shl(_)) {
             return None;
         }
+        self.is_loose |= matches!(op, BinOp::Shl(_));
         if matches!(op, BinOp::Shl(_)) && !matches!(right, Expr::Lit(_)) {
             let power = self.is_invariant_at(right, point).then(|| syn::parse_quote!(1i64 << (#right)))?;
             return Some(self.read_at(left, point) * self.invariant(&power));
@@ -204,6 +227,7 @@ impl<'a> Reader<'a> {
 
     fn call(&mut self, expr: &Expr, point: Point<'a>) -> Option<Polynomial> {
         let (name, arguments) = as_call(expr)?;
+        self.is_loose = true;
         match (name.to_string().as_str(), &arguments[..]) {
             (name, []) if matches!(self.owners, Owners::Numbered(routine, _) if name.ends_with(routine)) => {
                 Some(Symbol::Parallel(0).into())
@@ -219,6 +243,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn is_wide_integer(ty: &syn::Type) -> bool {
+/// Whether it is an integer of 32 bits or more, or may be.
+pub fn is_wide_integer(ty: &syn::Type) -> bool {
     ["usize", "isize", "u64", "i64", "u32", "i32", "_"].contains(&ty.to_token_stream().to_string().as_str())
 }

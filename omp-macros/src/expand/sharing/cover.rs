@@ -2,16 +2,17 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, Ident};
+use syn::spanned::Spanned;
+use syn::{Expr, Ident, Type, parse_quote_spanned};
 
 use super::hoist::Hoisted;
 use crate::analysis::conditions;
-use crate::analysis::expressions::{bare_key, unwrapped};
+use crate::analysis::expressions::{bare_key, bare_key_mut, unwrapped};
 use crate::analysis::polynomial::Symbol;
 use crate::analysis::reach;
-use crate::analysis::subscripts::{Owners, Reader, Symbols};
+use crate::analysis::subscripts::{Owners, Reader, Symbols, is_wide_integer};
 use crate::analysis::uses::{self, Usage};
-use crate::context::Context;
+use crate::context::{Context, shown_at};
 use crate::syntax::{Place, Step};
 use crate::walk::FrameKind;
 
@@ -37,7 +38,7 @@ pub fn cover(
     continues: bool,
 ) -> Cover {
     let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
-    let (mut cover, mut known) = (Cover::default(), Vec::new());
+    let (mut cover, mut known, mut narrow) = (Cover::default(), Vec::new(), Vec::new());
     let is_in_branch = |usage: &&Usage| {
         let mut around = usage.scope.frames.iter().skip(point.len());
         usage.scope.frames.len() >= point.len() && around.all(|frame| matches!(frame.kind, FrameKind::Branch))
@@ -52,17 +53,10 @@ pub fn cover(
         let subscripts = reach::subscripts(usage, 0);
         let (Some(array), Some(&[subscript])) = (array, subscripts.first().map(Vec::as_slice)) else { continue };
         let mut symbols = Symbols::default();
-        let index = Reader::new(cx, &mut symbols, owners, &all, usage).read(bare_key(subscript));
-        // Only copies and constants are sure to be the same before the loop and in it.
-        let is_steady = |invariant: &Expr| {
-            Place::from_expr(unwrapped(invariant)).is_some_and(|place| match (place.name(), &place.steps[..]) {
-                (Some(name), [Step::Deref]) => hoisted.values.contains(name),
-                (Some(name), []) => cx.local(name).is_none() && name.to_string().starts_with(char::is_uppercase),
-                _ => false,
-            })
-        };
+        let mut reader = Reader::new(cx, &mut symbols, owners, &all, usage);
+        let (index, is_narrow) = (reader.read(bare_key(subscript)), reader.is_narrow());
         let follows_the_loops = index.variables().iter().all(|it| matches!(it, Symbol::Parallel(_)));
-        if !follows_the_loops || !symbols.invariants.iter().all(is_steady) {
+        if !follows_the_loops || !symbols.invariants.iter().all(|it| is_steady(cx, hoisted, it)) {
             continue;
         }
         // A mask may be what keeps `a[i - 1]` in bounds.
@@ -74,11 +68,14 @@ pub fn cover(
             Symbol::Invariant(number) => match unwrapped(&symbols.invariants[number]) {
                 // What looks like a constant may be a `threadprivate` static, which then counts as zero.
                 constant @ Expr::Path(_) => quote!(#runtime::sharing::slope(&#constant)),
-                copy => quote!(#runtime::sharing::factor(&#copy)),
+                copy => quote!(#runtime::sharing::factor(&(#copy))),
             },
             _ => unreachable!("the subscript follows the loops"),
         };
         let (written, bound) = (index.to_tokens_as_written(&print), quote!(#runtime::sharing::Hoist(#array).bound()));
+        if is_narrow {
+            narrow.push((usage.number, quote!((#written, #bound))));
+        }
         if !known.contains(&(written.to_string(), bound.to_string())) {
             known.push((written.to_string(), bound.to_string()));
             let along = (0..point.len()).map(|level| index.factor_of(Symbol::Parallel(level)).to_tokens(&print));
@@ -92,5 +89,36 @@ pub fn cover(
             });
         }
     }
+    widen(cx, body, iteration, &narrow);
     cover
+}
+
+/// Whether `invariant` is sure to be the same before the loop and in it, as only copies and constants are.
+fn is_steady(cx: &Context, hoisted: &Hoisted, invariant: &Expr) -> bool {
+    let (value, is_cast) = match unwrapped(invariant) {
+        Expr::Cast(it) if is_wide_integer(&it.ty) && !matches!(*it.ty, Type::Infer(_)) => (&*it.expr, true),
+        value => (value, false),
+    };
+    Place::from_expr(value).is_some_and(|place| match (place.name(), &place.steps[..]) {
+        (Some(name), [Step::Deref]) => hoisted.values.contains(name),
+        (Some(name), []) => !is_cast && cx.local(name).is_none() && name.to_string().starts_with(char::is_uppercase),
+        _ => false,
+    })
+}
+
+/// Gives the uses of these numbers their subscripts as the cover computes them, each paired with its bound. LLVM cannot
+/// follow one that may wrap at 32 bits.
+fn widen(cx: &mut Context, body: &mut Expr, iteration: &Ident, narrow: &[(usize, TokenStream)]) {
+    if narrow.is_empty() {
+        return;
+    }
+    let (value, len) = (cx.fresh("index"), cx.fresh("bound"));
+    uses::rewrite(cx, &mut [body], |number, found| {
+        let Some((_, pair)) = narrow.iter().find(|it| it.0 == number) else { return };
+        let key = bare_key_mut(found.first_subscript());
+        *key = parse_quote_spanned!(shown_at(key.span())=> {
+            let (#value, #len) = #pair;
+            unsafe { #iteration.foresee(#value, #len) }
+        }.confirm(#key));
+    });
 }

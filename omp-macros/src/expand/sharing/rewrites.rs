@@ -4,7 +4,7 @@ use quote::ToTokens;
 use syn::{Expr, ExprIndex, ExprMethodCall, ExprRange, Ident, RangeLimits, parse_quote};
 
 use crate::analysis::bindings::mentions;
-use crate::analysis::expressions::{as_call, unwrapped};
+use crate::analysis::expressions::{as_call, operands};
 use crate::analysis::methods;
 use crate::context::Context;
 use crate::syntax::{Place, Step};
@@ -69,15 +69,7 @@ pub(super) fn settle_views(cx: &mut Context, body: &mut Expr, views: &[Ident]) {
 
 /// Whether evaluating `expr` twice does no more than evaluating it once.
 fn is_pure(expr: &Expr) -> bool {
-    match unwrapped(expr) {
-        Expr::Lit(_) | Expr::Path(_) => true,
-        Expr::Binary(it) => !assigns(it.op) && is_pure(&it.left) && is_pure(&it.right),
-        Expr::Index(it) => is_pure(&it.expr) && is_pure(&it.index),
-        Expr::Cast(it) => is_pure(&it.expr),
-        Expr::Field(it) => is_pure(&it.base),
-        Expr::Unary(it) => is_pure(&it.expr),
-        _ => false,
-    }
+    operands(expr).is_some_and(|all| all.into_iter().all(is_pure))
 }
 
 /// Whether `argument` is spelt like `Ordering::Relaxed`, as in the `swap` of an atomic.

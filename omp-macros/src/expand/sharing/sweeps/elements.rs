@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprForLoop, ExprGroup, ExprParen, Ident, Pat, Stmt, parse_quote, parse_quote_spanned};
+use syn::{Expr, ExprForLoop, Ident, Pat, Stmt, parse_quote, parse_quote_spanned};
 
 use crate::analysis::sweeps::{Product, Row, Run};
 use crate::context::{Context, shown_at};
@@ -86,15 +86,10 @@ pub(super) fn check_runs(
         });
         of_runs.push(names[known].clone());
     }
-    each_use(cx, inner, |number, found| {
+    each_use(cx, inner, |number, mut found| {
         let Some((run, name)) = runs.iter().zip(&of_runs).find(|(run, _)| run.number == number) else { return };
-        let later_steps = run.array.steps.len() + 1..found.place.steps.len();
-        let mut element = later_steps.fold(found.expr, |expr, _| Place::base_of(expr).expect("each step has a base"));
-        while let Expr::Paren(ExprParen { expr, .. }) | Expr::Group(ExprGroup { expr, .. }) = element {
-            element = expr;
-        }
-        let Expr::Index(element) = element else { unreachable!("the step is a subscript") };
-        *element.index = confirmed(&element.index, run, name, position);
+        let key = found.first_subscript();
+        *key = confirmed(key, run, name, position);
     });
     Checked { names, checks, of_runs }
 }
