@@ -42,28 +42,27 @@ pub fn item(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
     quote!(#item #(#errors)*)
 }
 
-/// syn wants a `;` after a statement that `macro_rules!` has passed as a `block`, and rustc does not.
+/// Of what `macro_rules!` has passed, syn wants a `;` after a `block` as a statement, and takes no `lifetime` as a label.
 fn parse<T: Parse>(tokens: &TokenStream) -> syn::Result<T> {
-    fn with_bare_blocks(tokens: TokenStream) -> TokenStream {
+    fn with_those_bare(tokens: TokenStream) -> TokenStream {
         let bare = |token| {
-            let TokenTree::Group(group) = token else { return token };
-            let inner = with_bare_blocks(group.stream());
-            match &Vec::from_iter(inner.clone())[..] {
-                [block @ TokenTree::Group(it)]
-                    if (group.delimiter(), it.delimiter()) == (Delimiter::None, Delimiter::Brace) =>
-                {
-                    block.clone()
-                }
-                _ => {
-                    let mut rebuilt = Group::new(group.delimiter(), inner);
-                    rebuilt.set_span(group.span());
-                    rebuilt.into()
-                }
+            let TokenTree::Group(group) = token else { return token.into() };
+            let inner = with_those_bare(group.stream());
+            let is_one_of_them = match &Vec::from_iter(inner.clone())[..] {
+                [TokenTree::Group(it)] => it.delimiter() == Delimiter::Brace,
+                [TokenTree::Punct(it), TokenTree::Ident(_)] => it.as_char() == '\'',
+                _ => false,
+            };
+            if is_one_of_them && group.delimiter() == Delimiter::None {
+                return inner;
             }
+            let mut rebuilt = Group::new(group.delimiter(), inner);
+            rebuilt.set_span(group.span());
+            rebuilt.into_token_stream()
         };
         tokens.into_iter().map(bare).collect()
     }
-    syn::parse2(tokens.clone()).or_else(|_| syn::parse2(with_bare_blocks(tokens.clone())))
+    syn::parse2(tokens.clone()).or_else(|_| syn::parse2(with_those_bare(tokens.clone())))
 }
 
 /// Expands a directive that rustc found on an item: a loop directive moves to the function's only loop.

@@ -8,31 +8,33 @@ use std::rc::Rc;
 use quote::{ToTokens, format_ident};
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, FieldPat, Ident, Pat, PatIdent, Signature};
+use syn::{Block, ExprPath, FieldPat, Ident, Pat, PatIdent, Signature};
 
 use crate::analysis::bindings::{any_ident, have_same_hygiene};
 use crate::context::Context;
 use crate::syntax::Place;
 use crate::walk::{Binding, Scope, Use, Visitor, Walker};
 
-/// Each variable that is spelt like an earlier one of another hygiene, and its new name.
+/// Each variable that is spelt like a name of another hygiene, and its new name.
 pub struct Namesakes(Vec<(Ident, String)>);
 
 impl Namesakes {
     /// Those of a function that still has its directives.
     pub fn of(signature: &Signature, body: &Block) -> Self {
-        let mut declared = Declared::default();
-        declared.visit_signature(signature);
-        declared.visit_block(body);
-        let (mut later, mut taken) = (Vec::new(), BTreeSet::new());
-        for (position, &name) in declared.0.iter().enumerate() {
-            let earlier = Vec::from_iter(declared.0[..position].iter().filter(|other| **other == name));
-            let is_new = !earlier.is_empty() && !earlier.iter().any(|other| have_same_hygiene(other, name));
-            if is_new && is_from_source(name) && earlier.iter().all(|other| is_from_source(other)) {
-                later.push(name);
+        let mut names = Names::default();
+        names.visit_signature(signature);
+        names.visit_block(body);
+        let (mut renamed, mut taken) = (Vec::<&Ident>::new(), BTreeSet::new());
+        for &name in names.declared.iter().rev() {
+            let is_renamed = |other: &Ident| renamed.iter().any(|it| *it == other && have_same_hygiene(it, other));
+            let spelt_alike = names.declared.iter().chain(&names.used).filter(|other| **other == name);
+            let others = Vec::from_iter(spelt_alike.filter(|it| !have_same_hygiene(it, name) && !is_renamed(it)));
+            let is_apart = !others.is_empty() && others.into_iter().chain([&name]).all(|it| is_from_source(it));
+            if is_apart && !is_renamed(name) {
+                renamed.push(name);
             }
         }
-        if !later.is_empty() {
+        if !renamed.is_empty() {
             let tokens = signature.to_token_stream().into_iter().chain(body.to_token_stream()).collect();
             any_ident(tokens, &mut |word| {
                 taken.insert(word.to_string());
@@ -43,7 +45,7 @@ impl Namesakes {
             let mut candidates = (2u32..).map(|number| format_ident!("{}_{number}", name).to_string());
             candidates.find(|it| taken.insert(it.clone())).expect("only so many names are taken")
         };
-        Self(later.into_iter().map(|name| (name.clone(), unused(name))).collect())
+        Self(renamed.into_iter().map(|name| (name.clone(), unused(name))).collect())
     }
 
     /// Renames them in the function, whose directives are now in `cx`.
@@ -67,15 +69,22 @@ fn is_from_source(name: &Ident) -> bool {
 }
 
 #[derive(Default)]
-struct Declared<'a>(Vec<&'a Ident>);
+struct Names<'a> {
+    declared: Vec<&'a Ident>,
+    used: Vec<&'a Ident>,
+}
 
-impl<'a> Visit<'a> for Declared<'a> {
+impl<'a> Visit<'a> for Names<'a> {
     fn visit_item(&mut self, _: &'a syn::Item) {}
+
+    fn visit_expr_path(&mut self, expr: &'a ExprPath) {
+        self.used.extend(expr.path.get_ident());
+    }
 
     fn visit_pat_ident(&mut self, pattern: &'a PatIdent) {
         // Anything else may be a constant or a variant.
         if !pattern.ident.to_string().starts_with(char::is_uppercase) {
-            self.0.push(&pattern.ident);
+            self.declared.push(&pattern.ident);
         }
         syn::visit::visit_pat_ident(self, pattern);
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use syn::ext::IdentExt;
-use syn::{Expr, FnArg, Ident, Lifetime, Pat, Signature, Type};
+use syn::{Expr, FnArg, Ident, Item, Lifetime, Pat, Signature, Stmt, Type, UseTree};
 
 use crate::syntax::{Clause, ConstructId, Directive};
 
@@ -35,6 +35,8 @@ pub struct Binding {
     pub origin: Option<Origin>,
     /// How many frames enclose the binding. A loop encloses its own pattern, and a closure its parameters.
     pub depth: usize,
+    /// Whether it is an item of a block, such as a `const`, which is no variable but hides those of its name.
+    pub is_item: bool,
     /// How many of the scope's bindings its definition can see.
     visible: usize,
 }
@@ -115,14 +117,46 @@ impl Scope {
         self.bind(pattern, Definition::Parameter, Refutable::No);
     }
 
-    /// The binding to which `name` refers here.
-    pub fn lookup(&self, name: &Ident) -> Option<&Rc<Binding>> {
-        find(&self.bindings, name)
+    /// Adds what the items among a block's `statements` declare for all of it.
+    pub fn bind_items(&mut self, statements: &[Stmt]) {
+        let mut declared = Vec::new();
+        for statement in statements {
+            match statement {
+                Stmt::Item(Item::Const(it)) => {
+                    declared.push((&it.ident, Definition::Let(Rc::new(Expr::clone(&it.expr)))))
+                }
+                Stmt::Item(Item::Static(it)) => declared.push((&it.ident, Definition::Other)),
+                Stmt::Item(Item::Fn(it)) => declared.push((&it.sig.ident, Definition::Other)),
+                // A name in lower case may be that of a module, which hides no variable.
+                Stmt::Item(Item::Use(it)) => {
+                    let names =
+                        imported(&it.tree).into_iter().filter(|name| name.to_string().starts_with(char::is_uppercase));
+                    declared.extend(names.map(|name| (name, Definition::Other)));
+                }
+                _ => {}
+            }
+        }
+        let visible = self.bindings.len() + declared.len();
+        for (name, definition) in declared {
+            self.push(name.clone(), false, None, definition, None, visible);
+            self.bindings.last_mut().into_iter().for_each(|item| Rc::make_mut(item).is_item = true);
+        }
     }
 
-    /// The binding to which `name` refers in the definition of `binding`, which must be in this scope.
+    /// The variable to which `name` refers here.
+    pub fn lookup(&self, name: &Ident) -> Option<&Rc<Binding>> {
+        self.resolve(name, None).filter(|binding| !binding.is_item)
+    }
+
+    /// The variable to which `name` refers in the definition of `binding`, which must be in this scope.
     pub fn lookup_from(&self, binding: &Binding, name: &Ident) -> Option<&Rc<Binding>> {
-        find(&self.bindings[..binding.visible], name)
+        self.resolve(name, Some(binding)).filter(|binding| !binding.is_item)
+    }
+
+    /// The variable or item to which `name` refers here, or in the definition of a binding.
+    pub fn resolve(&self, name: &Ident, within: Option<&Binding>) -> Option<&Rc<Binding>> {
+        let (visible, name) = (within.map_or(self.bindings.len(), |binding| binding.visible), name.unraw());
+        self.bindings[..visible].iter().rev().find(|binding| binding.name.unraw() == name)
     }
 
     /// Takes `mut` from the variables outside the innermost closure, for one that is known to be `Fn`.
@@ -231,13 +265,29 @@ impl Scope {
         // A type that came through `macro_rules!` is in an invisible group.
         let ty = ty.map(|ty| if let Type::Group(group) = ty { &*group.elem } else { ty });
         let (id, ty, depth) = (self.next_id, ty.cloned(), self.frames.len());
-        self.bindings.push(Rc::new(Binding { id, name, mutable, ty, definition, origin, depth, visible }));
+        self.bindings.push(Rc::new(Binding {
+            id,
+            name,
+            mutable,
+            ty,
+            definition,
+            origin,
+            depth,
+            is_item: false,
+            visible,
+        }));
     }
 }
 
-fn find<'a>(bindings: &'a [Rc<Binding>], name: &Ident) -> Option<&'a Rc<Binding>> {
-    let name = name.unraw();
-    bindings.iter().rev().find(|binding| binding.name.unraw() == name)
+/// The names that a `use` spells out.
+fn imported(tree: &UseTree) -> Vec<&Ident> {
+    match tree {
+        UseTree::Path(it) => imported(&it.tree),
+        UseTree::Name(it) => vec![&it.ident],
+        UseTree::Rename(it) => vec![&it.rename],
+        UseTree::Group(it) => it.items.iter().flat_map(imported).collect(),
+        UseTree::Glob(_) => Vec::new(),
+    }
 }
 
 impl Definition {

@@ -35,6 +35,21 @@ fn through_raw_pointers() {
     assert_eq!(sum, 98.0);
 }
 
+#[test]
+#[omp::enable]
+fn through_a_pointer_beside_the_name() {
+    let (mut values, mut sum) = (vec![0.0; N], 0.0);
+    let address = values.as_mut_ptr().expose_provenance();
+    #[omp::simd(reduction(+: sum))]
+    for j in 0..N {
+        let before = values[j];
+        // SAFETY: it is an element of `values`, which nothing borrows.
+        unsafe { std::ptr::with_exposed_provenance_mut::<f64>(address).add(j).write(7.0) };
+        sum += values[j] - before;
+    }
+    assert_eq!(sum, 140.0);
+}
+
 struct Grid {
     u: Vec<f64>,
 }

@@ -12,6 +12,10 @@ const VALUES: &str = "abs abs_diff acos asin atan atan2 cbrt ceil clamp clone cm
     saturating_add saturating_sub signum sin sin_cos sinh sqrt starts_with tan tanh to_bits to_owned to_string to_vec \
     total_cmp trunc wrapping_add wrapping_mul wrapping_sub";
 
+/// Those of them that compute an integer from integers. A generator of random numbers may have an `exp` of its own.
+const INTEGERS: &str = "abs abs_diff clamp div_ceil div_euclid max min next_multiple_of pow rem_euclid saturating_add \
+    saturating_sub wrapping_add wrapping_mul wrapping_sub";
+
 /// They adapt or consume an iterator.
 const ITERATES: &str = "enumerate fold map rev skip step_by sum take zip";
 
@@ -41,6 +45,10 @@ pub fn measures(method: &Ident) -> bool {
 
 pub fn gives_value(method: &Ident) -> bool {
     measures(method) || is_among(method, VALUES)
+}
+
+pub fn is_of_integers(method: &Ident) -> bool {
+    measures(method) || is_among(method, INTEGERS)
 }
 
 pub fn vectorises(method: &Ident) -> bool {

@@ -2,7 +2,7 @@
 
 use syn::{BinOp, Expr, ExprBinary, ExprIf, Macro, Stmt};
 
-use super::expressions::as_call;
+use super::expressions::{as_call, is_internal};
 use super::methods;
 use crate::context::Context;
 use crate::syntax::{Construct, ConstructId, Kind, Place, Step};
@@ -105,12 +105,39 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
     search.0
 }
 
-/// Whether `body`, if it is `unsafe`, may reach through a raw pointer what it also reaches under another name.
-pub fn may_follow_pointers(cx: &mut Context, body: &mut Expr) -> bool {
-    has_expr(cx, body, |expr, _| {
-        Place::from_any_expr(expr).steps.contains(&Step::Deref)
-            || as_call(expr).is_some_and(|(name, _)| name == "write")
-    })
+/// Whether `body`, which `is_unsafe` as a whole or not, may write through a raw pointer or to a `static mut`. That could
+/// change what it reads under any other name.
+pub fn may_write_unseen(cx: &mut Context, body: &mut Expr, is_unsafe: bool) -> bool {
+    fn may_write(expr: &Expr) -> bool {
+        match (written_by(expr), expr) {
+            (Some(place), _) => place.steps.contains(&Step::Deref) || is_static(&place),
+            (_, Expr::Call(_) | Expr::MethodCall(_)) if is_internal(expr) => false,
+            (_, Expr::Call(it)) if matches!(&*it.func, Expr::Path(it) if it.path.leading_colon.is_some()) => false,
+            (_, Expr::Call(_) | Expr::MethodCall(_)) => {
+                !as_call(expr).is_some_and(|(name, _)| methods::gives_value(name) || name == "get_unchecked")
+            }
+            _ => false,
+        }
+    }
+    match is_unsafe {
+        true => has_expr(cx, body, |expr, _| may_write(expr)),
+        false => has_expr(cx, body, |expr, scope| scope.is_unsafe && may_write(expr)),
+    }
+}
+
+/// What `expr` assigns or borrows mutably.
+fn written_by(expr: &Expr) -> Option<Place> {
+    match expr {
+        Expr::Assign(it) => Some(&it.left),
+        Expr::Binary(it) if assigns(it.op) => Some(&it.left),
+        Expr::Reference(it) if it.mutability.is_some() => Some(&it.expr),
+        _ => None,
+    }
+    .map(|place| Place::from_any_expr(place))
+}
+
+fn is_static(place: &Place) -> bool {
+    place.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase))
 }
 
 /// Whether `body` has an element of a row, or a call that may give a subscript. No cover removes the checks of those.
@@ -184,17 +211,9 @@ fn stores_under_mask(branch: &ExprIf) -> bool {
 
 /// Whether `body` may learn which thread runs it: by a call, in a construct, or from a static that it writes.
 pub fn may_tell_threads_apart(cx: &mut Context, body: &mut Expr) -> bool {
-    let is_telling = |expr: &Expr, _: &Scope| {
-        let is_static = |target: &Expr| {
-            Place::from_any_expr(target).name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase))
-        };
-        match expr {
-            Expr::Assign(it) => is_static(&it.left),
-            Expr::Binary(it) => assigns(it.op) && is_static(&it.left),
-            Expr::Reference(it) => it.mutability.is_some() && is_static(&it.expr),
-            Expr::Call(_) | Expr::MethodCall(_) => !as_call(expr).is_some_and(|(name, _)| methods::is_pure(name)),
-            _ => false,
-        }
+    let is_telling = |expr: &Expr, _: &Scope| match expr {
+        Expr::Call(_) | Expr::MethodCall(_) => !as_call(expr).is_some_and(|(name, _)| methods::is_pure(name)),
+        _ => written_by(expr).is_some_and(|place| is_static(&place)),
     };
     has_expr(cx, body, is_telling)
         || calls_unknown_macro(cx, body)

@@ -59,9 +59,11 @@ impl Walker<'_> {
     pub(super) fn report(&mut self, place: Place, expr: &mut Expr, access: Access) {
         let Some(name) = place.name().filter(|name| !name.to_string().starts_with(INTERNAL_PREFIX)) else { return };
         let found = Use { name: name.clone(), place, access, expr };
-        match self.scope.lookup(&found.name) {
-            Some(binding) => self.visitor.inner_use(self.cx, found, binding, &self.scope),
-            None => self.visitor.outer_use(self.cx, found, &self.scope),
+        match self.scope.resolve(&found.name, None) {
+            Some(binding) if !binding.is_item => self.visitor.inner_use(self.cx, found, binding, &self.scope),
+            // It would be taken for the variable that the item hides.
+            Some(_) if self.cx.local(&found.name).is_some() => {}
+            _ => self.visitor.outer_use(self.cx, found, &self.scope),
         }
     }
 

@@ -189,7 +189,10 @@ impl<'a> Walker<'a> {
     /// Walks the statements of a block.
     pub fn statements(&mut self, statements: &mut Vec<Stmt>) {
         self.visitor.enter_block(self.cx, statements, &self.scope);
-        self.scoped(|walker| statements.iter_mut().for_each(|statement| walker.statement(statement)));
+        self.scoped(|walker| {
+            walker.scope.bind_items(statements);
+            statements.iter_mut().for_each(|statement| walker.statement(statement));
+        });
         self.visitor.leave_block(self.cx, statements, &self.scope);
     }
 

@@ -18,17 +18,23 @@ fn exactly<T: Copy, V>(value: &V) -> Option<T> {
 /// A factor in a subscript, or zero if it is no integer.
 #[inline(always)]
 pub fn slope<V>(factor: &V) -> i64 {
+    integer(factor).unwrap_or(0)
+}
+
+/// The low 64 bits of `factor`, if it is an integer or a reference to one.
+#[inline(always)]
+pub fn integer<V>(factor: &V) -> Option<i64> {
     macro_rules! any_of {
         ($($type:ty)*) => {$(
             if let Some(value) = exactly::<$type, V>(factor) {
-                return value.wrapped();
+                return Some(value.wrapped());
             } else if let Some(value) = exactly::<&$type, V>(factor) {
-                return value.wrapped();
+                return Some(value.wrapped());
             }
         )*};
     }
     any_of!(usize i32 isize u32 i64 u64 u16 i16 u8 i8 u128 i128);
-    0
+    None
 }
 
 /// One if two names stand for the same variable, and otherwise zero.
@@ -162,6 +168,7 @@ impl<R> Guessed<R> {
 }
 
 /// A subscript that LLVM knows to be in bounds.
+#[derive(Clone, Copy)]
 pub struct Foreseen<const IS_CAST: bool>(Option<usize>);
 
 impl Iteration<'_> {

@@ -136,8 +136,8 @@ impl<'a> Reader<'a> {
 
     fn inside(&self, name: &Ident, point: Point<'a>) -> Option<&'a Rc<Binding>> {
         match point {
-            Point::Use => self.scope.lookup(name),
-            Point::Inside(binding) => self.scope.lookup_from(binding, name),
+            Point::Use => self.scope.resolve(name, None),
+            Point::Inside(binding) => self.scope.resolve(name, Some(binding)),
             Point::Outside(_) => None,
         }
     }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use quote::ToTokens;
-use syn::{BinOp, Expr, ExprCast, Type, UnOp, parse_quote};
+use syn::{BinOp, Expr, ExprCast, ExprMethodCall, Type, UnOp, parse_quote};
 
 use super::{Found, Survey};
 use crate::analysis::expressions::{bare_key_mut, unwrapped};
@@ -122,7 +122,7 @@ impl<'a> Reader<'a> {
                 **expr = self.fixed(expr, within)?;
                 Vec::new()
             }
-            Expr::MethodCall(call) if methods::gives_value(&call.method) && call.method != "load" => {
+            Expr::MethodCall(call) if is_steady(call) => {
                 *call.receiver = match Place::from_expr(&call.receiver).filter(|_| methods::measures(&call.method)) {
                     Some(array) => self.outer(array, within).filter(|it| self.survey.keeps_length(it))?.to_expr(),
                     None => self.fixed(&call.receiver, within)?,
@@ -179,6 +179,12 @@ impl<'a> Reader<'a> {
         }
         Some(place)
     }
+}
+
+/// Whether `call` gives the same for the same operands, and changes none.
+fn is_steady(call: &ExprMethodCall) -> bool {
+    let is_on_place = Place::from_expr(&call.receiver).is_some();
+    if is_on_place { methods::is_of_integers(&call.method) } else { methods::gives_value(&call.method) }
 }
 
 /// Whether it is `as _`, whose type a copy elsewhere would not get.

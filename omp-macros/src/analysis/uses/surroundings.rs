@@ -92,6 +92,10 @@ impl Surroundings {
             is_privatised,
             scope: scope.clone(),
         };
+        // A method whose value is dropped is the user's own, such as a `clamp` in place.
+        if usage.role == Role::Statement && matches!(usage.access, Access::Method(_)) {
+            usage.level = usage.level.max(Level::Maybe);
+        }
         if usage.passes_reference() {
             usage.level = Level::Maybe;
         } else if usage.level == Level::Maybe && !bindings::is_writable(binding) {

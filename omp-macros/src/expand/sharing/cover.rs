@@ -9,10 +9,11 @@ use super::hoist::Hoisted;
 use crate::analysis::conditions;
 use crate::analysis::expressions::{bare_key, bare_key_mut, unwrapped};
 use crate::analysis::polynomial::Symbol;
-use crate::analysis::reach;
 use crate::analysis::subscripts::{Owners, Reader, Symbols, is_wide_integer};
 use crate::analysis::uses::{self, Usage};
+use crate::analysis::{reach, search};
 use crate::context::{Context, shown_at};
+use crate::expand::sealed::seal;
 use crate::syntax::{Place, Step};
 use crate::walk::FrameKind;
 
@@ -23,6 +24,8 @@ pub struct Cover {
     pub conditions: Vec<TokenStream>,
     /// What each iteration then assumes.
     pub assumptions: TokenStream,
+    /// The statements that declare what [`widen`] uses. They too stand where no name of the body is in scope yet.
+    pub foresights: TokenStream,
 }
 
 /// Covers the subscripts that every iteration of `body` evaluates, on the hoisted arrays and on `views`. A loop whose
@@ -65,16 +68,27 @@ pub fn cover(
         }
         let print = |symbol| match symbol {
             Symbol::Parallel(level) => point[level].to_token_stream(),
-            Symbol::Invariant(number) => match unwrapped(&symbols.invariants[number]) {
-                // What looks like a constant may be a `threadprivate` static, which then counts as zero.
-                constant @ Expr::Path(_) => quote!(#runtime::sharing::slope(&#constant)),
-                copy => quote!(#runtime::sharing::factor(&(#copy))),
-            },
+            // What is no integer, such as a `threadprivate` static, counts as zero.
+            Symbol::Invariant(number) => {
+                let invariant = &symbols.invariants[number];
+                quote!(#runtime::sharing::slope(&(#invariant)))
+            }
             _ => unreachable!("the subscript follows the loops"),
         };
         let (written, bound) = (index.to_tokens_as_written(&print), quote!(#runtime::sharing::Hoist(#array).bound()));
-        if is_narrow {
-            narrow.push((usage.number, quote!((#written, #bound))));
+        // A macro may have declared any name in the subscript anew.
+        if is_narrow && !search::calls_unknown_macro(cx, body) {
+            let ([foreseen, value, len], invariants) =
+                (["foreseen", "index", "bound"].map(|it| cx.fresh(it)), &symbols.invariants);
+            let code = seal(
+                cx,
+                quote!({
+                    let (#value, #len) = (#written, if true #(&& #runtime::sharing::integer(&(#invariants)).is_some())* { #bound } else { ::core::option::Option::None });
+                    unsafe { #iteration.foresee(#value, #len) }
+                }),
+            );
+            cover.foresights.extend(quote!(let #foreseen = #code;));
+            narrow.push((usage.number, foreseen));
         }
         if !known.contains(&(written.to_string(), bound.to_string())) {
             known.push((written.to_string(), bound.to_string()));
@@ -89,7 +103,9 @@ pub fn cover(
             });
         }
     }
-    widen(cx, body, iteration, &narrow);
+    if !narrow.is_empty() {
+        widen(cx, body, &narrow);
+    }
     cover
 }
 
@@ -106,19 +122,12 @@ fn is_steady(cx: &Context, hoisted: &Hoisted, invariant: &Expr) -> bool {
     })
 }
 
-/// Gives the uses of these numbers their subscripts as the cover computes them, each paired with its bound. LLVM cannot
+/// Sends the subscripts of the uses with these numbers through the runtime's `Foreseen` in these variables. LLVM cannot
 /// follow one that may wrap at 32 bits.
-fn widen(cx: &mut Context, body: &mut Expr, iteration: &Ident, narrow: &[(usize, TokenStream)]) {
-    if narrow.is_empty() {
-        return;
-    }
-    let (value, len) = (cx.fresh("index"), cx.fresh("bound"));
+fn widen(cx: &mut Context, body: &mut Expr, narrow: &[(usize, Ident)]) {
     uses::rewrite(cx, &mut [body], |number, found| {
-        let Some((_, pair)) = narrow.iter().find(|it| it.0 == number) else { return };
+        let Some((_, foreseen)) = narrow.iter().find(|it| it.0 == number) else { return };
         let key = bare_key_mut(found.first_subscript());
-        *key = parse_quote_spanned!(shown_at(key.span())=> {
-            let (#value, #len) = #pair;
-            unsafe { #iteration.foresee(#value, #len) }
-        }.confirm(#key));
+        *key = parse_quote_spanned!(shown_at(key.span())=> #foreseen.confirm(#key));
     });
 }

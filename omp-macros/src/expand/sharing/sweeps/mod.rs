@@ -41,7 +41,7 @@ pub fn sweep_lone_simd(cx: &mut Context, statements: &mut Vec<Stmt>) {
     impl Visitor for Lone {
         fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
             let Some(id) = ConstructId::of(expr) else { return Flow::Descend };
-            if (scope.is_unsafe || cx.function.unsafety.is_some()) && search::may_follow_pointers(cx, expr) {
+            if search::may_write_unseen(cx, expr, scope.is_unsafe || cx.function.unsafety.is_some()) {
                 return Flow::Skip;
             }
             let Some(mut construct) = cx.take(id) else { return Flow::Skip };
@@ -63,9 +63,6 @@ struct Loops<'a>(&'a [Slotted]);
 
 impl Visitor for Loops<'_> {
     fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
-        if matches!(expr, Expr::Unsafe(_)) && search::may_follow_pointers(cx, expr) {
-            return Flow::Skip;
-        }
         if let Some(id) = ConstructId::of(expr) {
             sweep_simd(cx, id, expr, scope, self.0);
             return Flow::Skip;

@@ -99,7 +99,9 @@ impl<'a> Search<'a> {
         };
         tokens.into_iter().all(|token| match token {
             TokenTree::Group(group) => self.is_stable(group.stream(), scope),
-            TokenTree::Ident(name) => !self.written.contains(&name) && scope.lookup(&name).is_none_or(|it| is_copy(it)),
+            TokenTree::Ident(name) => {
+                !self.written.contains(&name) && scope.resolve(&name, None).is_none_or(|it| is_copy(it))
+            }
             _ => true,
         })
     }

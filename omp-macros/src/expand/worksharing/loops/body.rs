@@ -65,7 +65,7 @@ impl Loop<'_> {
         let Names { site, member, team, axes, iteration, state, posting, point, .. } = &self.names;
         let (runtime, construct) = (cx.runtime(), self.construct);
         let mut body = Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: self.nest.body.clone() });
-        let follows_pointers = cx.outside.is_unsafe && search::may_follow_pointers(cx, &mut body);
+        let writes_unseen = search::may_write_unseen(cx, &mut body, cx.outside.is_unsafe);
         let is_sections = construct.directive.has(Kind::Sections);
         let may_leave = matches!(self.runner, Runner::Parallel) && !is_sections;
         let exits = Exits::rewrite(cx, &mut body, self.nest.label.as_ref(), &construct.directive.name, may_leave)?;
@@ -123,7 +123,7 @@ impl Loop<'_> {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
         }
         // What is hoisted is a borrow, which the body must neither return nor write around.
-        let (hoisted, cover) = match exits.leaves.is_some() || follows_pointers {
+        let (hoisted, cover) = match exits.leaves.is_some() || writes_unseen {
             true => Default::default(),
             false => self.tune(cx, &mut whole, (&granted, &copies), &exits, stops),
         };

@@ -119,13 +119,13 @@ impl Loop<'_> {
         let item = levels.reduce(|outer, inner| quote!((#outer, #inner)));
         let span = crate::context::shown_at(construct.span());
         let run = Ident::new(if self.runner.forks() { "run_shared" } else { "run_own" }, span);
-        let assumptions = &cover.assumptions;
+        let (assumptions, foresights) = (&cover.assumptions, &cover.foresights);
         let assumptions = (!assumptions.is_empty()).then(|| seal(cx, quote!({ #assumptions }))).into_iter();
         let unused = quote!(#[allow(unused_variables)]);
         let closure = super::users_closure(
             construct,
             &quote!(#unused #iteration, #unused #item, #unused #env, #state),
-            &quote!(#begin_posting #(#assumptions;)* #statements #[allow(unreachable_code)] #next),
+            &quote!(#begin_posting #(#assumptions;)* #foresights #statements #[allow(unreachable_code)] #next),
         );
         let job = quote_spanned! {span=>
             #runtime::worksharing::Job::<_, _, #stops> {
