@@ -119,6 +119,9 @@ pub(super) fn fold_vectors<T: Float, Op: Operator<T>, const LANES: usize, const 
 ) -> T {
     /// The lanes of the widest vector of `f64`.
     const STORED: usize = 8;
+    /// A store that lies across two cache lines is slow to reach the loads after it.
+    #[repr(align(64))]
+    struct InOneLine<A>(A);
     if !VECTORISES {
         return fold::<T, Op, LANES>(lanes);
     }
@@ -127,8 +130,8 @@ pub(super) fn fold_vectors<T: Float, Op: Operator<T>, const LANES: usize, const 
         Op::combine(&mut lanes[lane % STORED], other);
     }
     match lanes.first_chunk::<STORED>() {
-        Some(&stored) => fold::<T, Op, STORED>(black_box(stored)),
-        None => fold::<T, Op, LANES>(black_box(lanes)),
+        Some(&stored) => fold::<T, Op, STORED>(black_box(InOneLine(stored)).0),
+        None => fold::<T, Op, LANES>(black_box(InOneLine(lanes)).0),
     }
 }
 
