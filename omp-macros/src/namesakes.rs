@@ -2,7 +2,7 @@
 //!
 //! A function from `macro_rules!` may have a `k` of the macro's own beside the `k` that was passed as `$name`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use quote::{ToTokens, format_ident};
@@ -10,7 +10,7 @@ use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, ExprPath, FieldPat, Ident, Pat, PatIdent, Signature};
 
-use crate::analysis::bindings::{any_ident, have_same_hygiene};
+use crate::analysis::bindings::{any_ident, have_same_hygiene, hygiene};
 use crate::context::Context;
 use crate::syntax::Place;
 use crate::walk::{Binding, Scope, Use, Visitor, Walker};
@@ -24,15 +24,11 @@ impl Namesakes {
         let mut names = Names::default();
         names.visit_signature(signature);
         names.visit_block(body);
-        let (mut renamed, mut taken) = (Vec::<&Ident>::new(), BTreeSet::new());
-        for &name in names.declared.iter().rev() {
-            let is_renamed = |other: &Ident| renamed.iter().any(|it| *it == other && have_same_hygiene(it, other));
-            let spelt_alike = names.declared.iter().chain(&names.used).filter(|other| **other == name);
-            let others = Vec::from_iter(spelt_alike.filter(|it| !have_same_hygiene(it, name) && !is_renamed(it)));
-            let is_apart = !others.is_empty() && others.into_iter().chain([&name]).all(|it| is_from_source(it));
-            if is_apart && !is_renamed(name) {
-                renamed.push(name);
-            }
+        let (mut renamed, mut taken) = (Vec::new(), BTreeSet::new());
+        for namesakes in names.0.values().filter(|it| it.len() > 1 && it.iter().all(|it| is_from_source(it.name))) {
+            // One may keep the name, and any that is declared out of sight must.
+            let keeping = usize::from(namesakes.iter().all(|it| it.is_declared));
+            renamed.extend(namesakes.iter().filter(|it| it.is_declared).skip(keeping).map(|it| it.name));
         }
         if !renamed.is_empty() {
             let tokens = signature.to_token_stream().into_iter().chain(body.to_token_stream()).collect();
@@ -68,24 +64,38 @@ fn is_from_source(name: &Ident) -> bool {
     name.span().source_text().is_some_and(|text| *name == text)
 }
 
+/// The first mention of a name in one hygiene.
+struct Mention<'a> {
+    name: &'a Ident,
+    hygiene: Option<String>,
+    /// Whether any pattern has it.
+    is_declared: bool,
+}
+
+/// The mentions of each spelling.
 #[derive(Default)]
-struct Names<'a> {
-    declared: Vec<&'a Ident>,
-    used: Vec<&'a Ident>,
+struct Names<'a>(BTreeMap<String, Vec<Mention<'a>>>);
+
+impl<'a> Names<'a> {
+    fn note(&mut self, name: &'a Ident, is_declared: bool) {
+        let (mentions, hygiene) = (self.0.entry(name.to_string()).or_default(), hygiene(name));
+        match mentions.iter_mut().find(|it| it.hygiene == hygiene) {
+            Some(known) => known.is_declared |= is_declared,
+            None => mentions.push(Mention { name, hygiene, is_declared }),
+        }
+    }
 }
 
 impl<'a> Visit<'a> for Names<'a> {
     fn visit_item(&mut self, _: &'a syn::Item) {}
 
     fn visit_expr_path(&mut self, expr: &'a ExprPath) {
-        self.used.extend(expr.path.get_ident());
+        expr.path.get_ident().into_iter().for_each(|name| self.note(name, false));
     }
 
     fn visit_pat_ident(&mut self, pattern: &'a PatIdent) {
-        // Anything else may be a constant or a variant.
-        if !pattern.ident.to_string().starts_with(char::is_uppercase) {
-            self.declared.push(&pattern.ident);
-        }
+        // A name in upper case may be a constant or a variant.
+        self.note(&pattern.ident, !pattern.ident.to_string().starts_with(char::is_uppercase));
         syn::visit::visit_pat_ident(self, pattern);
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use syn::ext::IdentExt;
-use syn::{Expr, FnArg, Ident, Item, Lifetime, Pat, Signature, Stmt, Type, UseTree};
+use syn::{Expr, FnArg, Ident, Lifetime, Pat, Signature, Type};
 
 use crate::syntax::{Clause, ConstructId, Directive};
 
@@ -117,27 +117,10 @@ impl Scope {
         self.bind(pattern, Definition::Parameter, Refutable::No);
     }
 
-    /// Adds what the items among a block's `statements` declare for all of it.
-    pub fn bind_items(&mut self, statements: &[Stmt]) {
-        let mut declared = Vec::new();
-        for statement in statements {
-            match statement {
-                Stmt::Item(Item::Const(it)) => {
-                    declared.push((&it.ident, Definition::Let(Rc::new(Expr::clone(&it.expr)))))
-                }
-                Stmt::Item(Item::Static(it)) => declared.push((&it.ident, Definition::Other)),
-                Stmt::Item(Item::Fn(it)) => declared.push((&it.sig.ident, Definition::Other)),
-                // A name in lower case may be that of a module, which hides no variable.
-                Stmt::Item(Item::Use(it)) => {
-                    let names =
-                        imported(&it.tree).into_iter().filter(|name| name.to_string().starts_with(char::is_uppercase));
-                    declared.extend(names.map(|name| (name, Definition::Other)));
-                }
-                _ => {}
-            }
-        }
-        let visible = self.bindings.len() + declared.len();
-        for (name, definition) in declared {
+    /// Adds the items of a block, each of which sees the others.
+    pub fn bind_items(&mut self, items: Vec<(&Ident, Definition)>) {
+        let visible = self.bindings.len() + items.len();
+        for (name, definition) in items {
             self.push(name.clone(), false, None, definition, None, visible);
             self.bindings.last_mut().into_iter().for_each(|item| Rc::make_mut(item).is_item = true);
         }
@@ -276,17 +259,6 @@ impl Scope {
             is_item: false,
             visible,
         }));
-    }
-}
-
-/// The names that a `use` spells out.
-fn imported(tree: &UseTree) -> Vec<&Ident> {
-    match tree {
-        UseTree::Path(it) => imported(&it.tree),
-        UseTree::Name(it) => vec![&it.ident],
-        UseTree::Rename(it) => vec![&it.rename],
-        UseTree::Group(it) => it.items.iter().flat_map(imported).collect(),
-        UseTree::Glob(_) => Vec::new(),
     }
 }
 

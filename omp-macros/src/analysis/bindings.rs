@@ -160,10 +160,14 @@ pub fn mutable_in(pattern: &Pat) -> Option<&Ident> {
     search.0
 }
 
-/// Whether one `macro_rules!` wrote both names, or none did. Only the `Debug` of a span shows that, as `#0 bytes(..)`.
+/// What tells the expansion that wrote `name` from others. Only the `Debug` of a span shows it, as `#0 bytes(..)`.
+pub fn hygiene(name: &Ident) -> Option<String> {
+    Some(format!("{:?}", name.span()).strip_prefix('#')?.split_once(' ')?.0.to_owned())
+}
+
+/// Whether one `macro_rules!` wrote both names, or none did.
 pub fn have_same_hygiene(first: &Ident, second: &Ident) -> bool {
-    let context = |name: &Ident| Some(format!("{:?}", name.span()).strip_prefix('#')?.split_once(' ')?.0.to_owned());
-    context(first) == context(second)
+    hygiene(first) == hygiene(second)
 }
 
 pub fn mentions(tokens: &impl ToTokens, name: &Ident) -> bool {

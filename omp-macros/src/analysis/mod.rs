@@ -20,3 +20,4 @@ pub mod search;
 pub mod subscripts;
 pub mod sweeps;
 pub mod uses;
+pub mod width;

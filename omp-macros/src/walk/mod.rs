@@ -7,6 +7,7 @@
 mod constructs;
 mod expressions;
 mod format_string;
+mod items;
 pub mod macro_arguments;
 mod macros;
 #[cfg(test)]
@@ -190,7 +191,7 @@ impl<'a> Walker<'a> {
     pub fn statements(&mut self, statements: &mut Vec<Stmt>) {
         self.visitor.enter_block(self.cx, statements, &self.scope);
         self.scoped(|walker| {
-            walker.scope.bind_items(statements);
+            walker.scope.bind_items(items::declared_by(statements));
             statements.iter_mut().for_each(|statement| walker.statement(statement));
         });
         self.visitor.leave_block(self.cx, statements, &self.scope);

@@ -2,18 +2,17 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::spanned::Spanned;
-use syn::{Expr, Ident, Type, parse_quote_spanned};
+use syn::{Expr, Ident, Type};
 
 use super::hoist::Hoisted;
+use super::narrow::{Narrow, widen};
 use crate::analysis::conditions;
-use crate::analysis::expressions::{bare_key, bare_key_mut, unwrapped};
+use crate::analysis::expressions::{bare_key, unwrapped};
 use crate::analysis::polynomial::Symbol;
+use crate::analysis::reach;
 use crate::analysis::subscripts::{Owners, Reader, Symbols, is_wide_integer};
 use crate::analysis::uses::{self, Usage};
-use crate::analysis::{reach, search};
-use crate::context::{Context, shown_at};
-use crate::expand::sealed::seal;
+use crate::context::Context;
 use crate::syntax::{Place, Step};
 use crate::walk::FrameKind;
 
@@ -24,7 +23,7 @@ pub struct Cover {
     pub conditions: Vec<TokenStream>,
     /// What each iteration then assumes.
     pub assumptions: TokenStream,
-    /// The statements that declare what [`widen`] uses. They too stand where no name of the body is in scope yet.
+    /// What [`widen`] gives.
     pub foresights: TokenStream,
 }
 
@@ -76,19 +75,13 @@ pub fn cover(
             _ => unreachable!("the subscript follows the loops"),
         };
         let (written, bound) = (index.to_tokens_as_written(&print), quote!(#runtime::sharing::Hoist(#array).bound()));
-        // A macro may have declared any name in the subscript anew.
-        if is_narrow && !search::calls_unknown_macro(cx, body) {
-            let ([foreseen, value, len], invariants) =
-                (["foreseen", "index", "bound"].map(|it| cx.fresh(it)), &symbols.invariants);
-            let code = seal(
-                cx,
-                quote!({
-                    let (#value, #len) = (#written, if true #(&& #runtime::sharing::integer(&(#invariants)).is_some())* { #bound } else { ::core::option::Option::None });
-                    unsafe { #iteration.foresee(#value, #len) }
-                }),
-            );
-            cover.foresights.extend(quote!(let #foreseen = #code;));
-            narrow.push((usage.number, foreseen));
+        if is_narrow {
+            narrow.push(Narrow {
+                number: usage.number,
+                index: written.clone(),
+                bound: bound.clone(),
+                invariants: symbols.invariants.clone(),
+            });
         }
         if !known.contains(&(written.to_string(), bound.to_string())) {
             known.push((written.to_string(), bound.to_string()));
@@ -103,10 +96,7 @@ pub fn cover(
             });
         }
     }
-    if !narrow.is_empty() {
-        widen(cx, body, &narrow);
-    }
-    cover
+    Cover { foresights: widen(cx, body, iteration, &narrow), ..cover }
 }
 
 /// Whether `invariant` is sure to be the same before the loop and in it, as only copies and constants are.
@@ -120,14 +110,4 @@ fn is_steady(cx: &Context, hoisted: &Hoisted, invariant: &Expr) -> bool {
         (Some(name), []) => !is_cast && cx.local(name).is_none() && name.to_string().starts_with(char::is_uppercase),
         _ => false,
     })
-}
-
-/// Sends the subscripts of the uses with these numbers through the runtime's `Foreseen` in these variables. LLVM cannot
-/// follow one that may wrap at 32 bits.
-fn widen(cx: &mut Context, body: &mut Expr, narrow: &[(usize, Ident)]) {
-    uses::rewrite(cx, &mut [body], |number, found| {
-        let Some((_, foreseen)) = narrow.iter().find(|it| it.0 == number) else { return };
-        let key = bare_key_mut(found.first_subscript());
-        *key = parse_quote_spanned!(shown_at(key.span())=> #foreseen.confirm(#key));
-    });
 }

@@ -4,6 +4,7 @@ pub mod checks;
 pub mod cover;
 pub mod handles;
 pub mod hoist;
+mod narrow;
 pub mod parameters;
 mod parts;
 pub mod plain;

@@ -6,7 +6,7 @@ use syn::{Expr, ExprForLoop, Result, Stmt, parse_quote};
 
 use super::lanes::Abreast;
 use super::{Loop, Names, Stops};
-use crate::analysis::search;
+use crate::analysis::{search, width};
 use crate::context::Context;
 use crate::expand::data::{self, Copies};
 use crate::expand::sharing::cover::{self, Cover};
@@ -77,12 +77,12 @@ impl Loop<'_> {
         let stops = cancels || exits.leaves.is_some() || construct.mark::<Stops>().is_some();
         let in_lanes = !stops && !self.is_doacross && search::is_innermost(cx, &mut body);
         let is_simd = |it: &Construct| it.directive.has(Kind::Simd);
-        let computes = search::gains_from_wide_vectors(cx, &mut body);
+        let computes = width::gains_from_wide_vectors(cx, &mut body);
         let is_vectorised = is_simd(construct) || computes || search::has_construct(cx, &mut body, is_simd, |_| false);
         let Abreast { lanes, in_pairs, short } =
             if in_lanes { self.abreast(cx, &mut body, computes) } else { Abreast::default() };
         // One more copy would add a third to the build time of a slight loop, which mostly waits for memory.
-        let streams = !is_vectorised && !stops && !search::is_slight(cx, &mut body) && self.streams(cx);
+        let streams = !is_vectorised && !stops && !width::is_slight(cx, &mut body) && self.streams(cx);
         sharing::sweeps::leave_to_slots(cx, &mut body, construct);
         sharing::expose_subscripts(cx, &mut body);
 

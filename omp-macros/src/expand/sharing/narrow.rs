@@ -1,0 +1,50 @@
+//! Covered subscripts such as `(i + 1) as usize`. LLVM cannot follow one that may wrap at 32 bits, so the cover's own value
+//! takes its place.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::{Expr, Ident, parse_quote_spanned};
+
+use crate::analysis::expressions::bare_key_mut;
+use crate::analysis::{search, uses};
+use crate::context::{Context, shown_at};
+use crate::expand::sealed::seal;
+
+/// One such subscript.
+pub(super) struct Narrow {
+    /// That of its use.
+    pub number: usize,
+    /// The cover's value, and the length that it stays below.
+    pub index: TokenStream,
+    pub bound: TokenStream,
+    /// What it is made of, apart from the loops' variables.
+    pub invariants: Vec<Expr>,
+}
+
+/// Rewrites `subscripts` in `body`, and returns the statements that they need. Those must come before the body, whose names
+/// could hide what the cover has tested.
+pub(super) fn widen(cx: &mut Context, body: &mut Expr, iteration: &Ident, subscripts: &[Narrow]) -> TokenStream {
+    // A macro may have declared any name in a subscript anew.
+    if subscripts.is_empty() || search::calls_unknown_macro(cx, body) {
+        return TokenStream::new();
+    }
+    let (runtime, mut statements, mut names) = (cx.runtime(), TokenStream::new(), Vec::new());
+    for Narrow { number, index, bound, invariants } in subscripts {
+        let [foreseen, value, len] = ["foreseen", "index", "bound"].map(|name| cx.fresh(name));
+        let is_exact = quote!(true #(&& #runtime::sharing::integer(&(#invariants)).is_some())*);
+        let code = quote!({
+            let (#value, #len) = (#index, if #is_exact { #bound } else { ::core::option::Option::None });
+            unsafe { #iteration.foresee(#value, #len) }
+        });
+        let code = seal(cx, code);
+        statements.extend(quote!(let #foreseen = #code;));
+        names.push((*number, foreseen));
+    }
+    uses::rewrite(cx, &mut [body], |number, found| {
+        let Some((_, foreseen)) = names.iter().find(|it| it.0 == number) else { return };
+        let key = bare_key_mut(found.first_subscript());
+        *key = parse_quote_spanned!(shown_at(key.span())=> #foreseen.confirm(#key));
+    });
+    statements
+}
