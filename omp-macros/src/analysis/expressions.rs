@@ -1,7 +1,10 @@
 //! Sees through the spelling of expressions.
 
 use quote::ToTokens;
-use syn::{Expr, Ident};
+use syn::{Expr, ExprCast, ExprLit, Ident, Lit, Type};
+
+use crate::syntax::Place;
+use crate::walk::{Use, assigns};
 
 /// `expr` without the parentheses around it.
 pub fn bare(expr: &Expr) -> &Expr {
@@ -46,13 +49,32 @@ pub fn as_call(expr: &Expr) -> Option<(&Ident, Vec<&Expr>)> {
 pub fn operands(expr: &Expr) -> Option<Vec<&Expr>> {
     match unwrapped(expr) {
         Expr::Lit(_) | Expr::Path(_) => Some(Vec::new()),
-        Expr::Binary(it) if !crate::walk::assigns(it.op) => Some(vec![&it.left, &it.right]),
+        Expr::Binary(it) if !assigns(it.op) => Some(vec![&it.left, &it.right]),
         Expr::Index(it) => Some(vec![&it.expr, &it.index]),
         Expr::Cast(it) => Some(vec![&it.expr]),
         Expr::Field(it) => Some(vec![&it.base]),
         Expr::Unary(it) => Some(vec![&it.expr]),
         _ => None,
     }
+}
+
+/// The value of an integer literal.
+pub fn literal(expr: &Expr) -> Option<usize> {
+    let Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) = expr else { return None };
+    number.base10_parse().ok()
+}
+
+/// Whether it is `as _`, whose type a copy elsewhere would not get.
+pub fn is_inferred(cast: &ExprCast) -> bool {
+    matches!(*cast.ty, Type::Infer(_))
+}
+
+/// The first subscript of a use that has one.
+pub fn first_subscript<'a>(found: &'a mut Use<'_>) -> &'a mut Expr {
+    let later_steps = found.place.before_subscripts().steps.len() + 1..found.place.steps.len();
+    let element = later_steps.fold(&mut *found.expr, |expr, _| Place::base_of(expr).expect("each step has a base"));
+    let Expr::Index(element) = bare_mut(element) else { unreachable!("the step is a subscript") };
+    &mut element.index
 }
 
 /// The user's subscript, within the wrappers that outer constructs have put around it.

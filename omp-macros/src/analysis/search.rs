@@ -110,7 +110,7 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
 pub fn may_write_unseen(cx: &mut Context, body: &mut Expr, is_unsafe: bool) -> bool {
     fn may_write(expr: &Expr) -> bool {
         match (written_by(expr), expr) {
-            (Some(place), _) => place.steps.contains(&Step::Deref) || is_static(&place),
+            (Some(place), _) => place.steps.contains(&Step::Deref) || place.is_item(),
             (_, Expr::Call(_) | Expr::MethodCall(_)) if is_internal(expr) => false,
             (_, Expr::Call(it)) if matches!(&*it.func, Expr::Path(it) if it.path.leading_colon.is_some()) => false,
             (_, Expr::Call(_) | Expr::MethodCall(_)) => {
@@ -136,10 +136,6 @@ fn written_by(expr: &Expr) -> Option<Place> {
     .map(|place| Place::from_any_expr(place))
 }
 
-fn is_static(place: &Place) -> bool {
-    place.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase))
-}
-
 /// Whether `body` has an element of a row, or a call that may give a subscript. No cover removes the checks of those.
 pub fn may_keep_checks(cx: &mut Context, body: &mut Expr) -> bool {
     has_expr(cx, body, |expr, _| match expr {
@@ -153,7 +149,7 @@ pub fn may_keep_checks(cx: &mut Context, body: &mut Expr) -> bool {
 pub fn may_tell_threads_apart(cx: &mut Context, body: &mut Expr) -> bool {
     let is_telling = |expr: &Expr, _: &Scope| match expr {
         Expr::Call(_) | Expr::MethodCall(_) => !as_call(expr).is_some_and(|(name, _)| methods::is_pure(name)),
-        _ => written_by(expr).is_some_and(|place| is_static(&place)),
+        _ => written_by(expr).is_some_and(|place| place.is_item()),
     };
     has_expr(cx, body, is_telling)
         || calls_unknown_macro(cx, body)

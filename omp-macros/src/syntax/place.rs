@@ -93,6 +93,11 @@ impl Place {
         }
     }
 
+    /// Whether its root is no variable, or is spelt like a constant or a static.
+    pub fn is_item(&self) -> bool {
+        self.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase))
+    }
+
     /// The identifier, if the place is a whole variable.
     pub fn as_variable(&self) -> Option<&Ident> {
         self.name().filter(|_| self.steps.is_empty())

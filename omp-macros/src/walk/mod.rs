@@ -15,7 +15,7 @@ mod tests;
 
 use std::rc::Rc;
 
-use syn::{Expr, ExprGroup, ExprParen, ExprUnary, Ident, Lifetime, Pat, Stmt, UnOp, token};
+use syn::{Expr, ExprParen, ExprUnary, Ident, Lifetime, Pat, Stmt, UnOp, token};
 
 use crate::context::{Context, shown_at};
 pub use crate::scope::{Binding, Definition, Frame, FrameKind, Scope};
@@ -87,18 +87,6 @@ pub struct Use<'a> {
 }
 
 impl Use<'_> {
-    /// The first subscript of a place that has one.
-    pub fn first_subscript(&mut self) -> &mut Expr {
-        let later_steps = self.place.before_subscripts().steps.len() + 1..self.place.steps.len();
-        let mut element =
-            later_steps.fold(&mut *self.expr, |expr, _| Place::base_of(expr).expect("each step has a base"));
-        while let Expr::Paren(ExprParen { expr, .. }) | Expr::Group(ExprGroup { expr, .. }) = element {
-            element = expr;
-        }
-        let Expr::Index(element) = element else { unreachable!("the step is a subscript") };
-        &mut element.index
-    }
-
     /// Replaces the root and the first `steps` steps. Parentheses are added where they are needed.
     pub fn replace_prefix(&mut self, steps: usize, mut replacement: Expr) {
         if let Expr::Unary(ExprUnary { op: UnOp::Deref(star), .. }) = &mut replacement {

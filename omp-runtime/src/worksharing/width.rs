@@ -24,7 +24,8 @@ impl Width {
             let has_avx512 = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
             // VBMI2 came with Ice Lake and Zen 4. Before those, wide vectors lower the clock of the whole chip.
             match (has_avx2, has_avx512 && has!("avx512vbmi2")) {
-                // VP2INTERSECT marks Zen 5, and one older line of laptops. A virtual machine hides the CPUID bit for the width of the data path.
+                // VP2INTERSECT marks Zen 5, and one older line of laptops. A virtual machine hides the CPUID bit for
+                // the width of the data path.
                 (true, true) if has!("avx512vp2intersect") => Width::Full,
                 (true, true) => Width::Wide,
                 (true, false) => Width::Usual,

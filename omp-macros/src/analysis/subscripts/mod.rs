@@ -8,7 +8,7 @@ use std::rc::Rc;
 use quote::ToTokens;
 use syn::{BinOp, Expr, ExprLit, ExprRange, Ident, Lit, UnOp};
 
-use super::expressions::{as_call, unwrapped};
+use super::expressions::{as_call, is_inferred, unwrapped};
 use super::formulas;
 use super::polynomial::{Polynomial, Symbol};
 use super::uses::{Level, Usage};
@@ -177,7 +177,7 @@ impl<'a> Reader<'a> {
             Expr::Cast(it) if is_wide_integer(&it.ty) && !self.is_invariant_at(expr, point) => {
                 let operand = self.read_at(&it.expr, point);
                 self.casts_arithmetic |= operand.is_computed();
-                self.is_loose |= matches!(*it.ty, syn::Type::Infer(_));
+                self.is_loose |= is_inferred(it);
                 Some(operand)
             }
             Expr::Binary(it) => self.binary(&it.left, it.op, &it.right, point),

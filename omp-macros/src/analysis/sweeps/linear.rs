@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use quote::ToTokens;
-use syn::{BinOp, Expr, ExprCast, ExprMethodCall, Type, UnOp, parse_quote};
+use syn::{BinOp, Expr, ExprCast, ExprMethodCall, UnOp, parse_quote};
 
 use super::{Found, Survey};
-use crate::analysis::expressions::{bare_key_mut, unwrapped};
+use crate::analysis::expressions::{bare_key_mut, is_inferred, unwrapped};
 use crate::analysis::{bindings, formulas, methods};
 use crate::syntax::{Place, Step};
 use crate::walk::{Access, Binding, Definition, Scope, assigns};
@@ -185,11 +185,6 @@ impl<'a> Reader<'a> {
 fn is_steady(call: &ExprMethodCall) -> bool {
     let is_on_place = Place::from_expr(&call.receiver).is_some();
     if is_on_place { methods::is_of_integers(&call.method) } else { methods::gives_value(&call.method) }
-}
-
-/// Whether it is `as _`, whose type a copy elsewhere would not get.
-fn is_inferred(cast: &ExprCast) -> bool {
-    matches!(*cast.ty, Type::Infer(_))
 }
 
 fn depth(place: &Place) -> usize {

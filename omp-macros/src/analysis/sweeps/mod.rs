@@ -199,7 +199,7 @@ impl Survey {
                 Some((_, slope)) if slope.is_empty() && reader.steps > 0 => return None,
                 Some((fixed, slope)) if slope.is_empty() => row.steps.push(Step::Index(fixed.into())),
                 // A `threadprivate` static is reached through a guard, which a borrow of its row would outlive.
-                _ => return (row != row.before_subscripts() && !self.varies(&row) && !is_item(&row)).then_some(row),
+                _ => return (row != row.before_subscripts() && !self.varies(&row) && !row.is_item()).then_some(row),
             }
         }
         None
@@ -270,7 +270,7 @@ impl Survey {
     fn varies(&self, place: &Place) -> bool {
         place.root == self.variable.root
             || self.private.contains(&place.root)
-            || is_item(place) && self.may_change_statics
+            || place.is_item() && self.may_change_statics
     }
 
     /// Whether the loop uses only the elements and the length of `array`.
@@ -294,10 +294,6 @@ impl Survey {
         let place = fields(place);
         self.uses.iter().filter(move |other| fields(&other.place).nests_with(&place))
     }
-}
-
-fn is_item(place: &Place) -> bool {
-    place.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase))
 }
 
 /// Whether rustc may yet remove a part of `code`.

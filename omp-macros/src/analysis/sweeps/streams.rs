@@ -1,11 +1,11 @@
 //! Whether a nest only walks along its arrays, which is what the widest vectors do best.
 
-use syn::{Block, Expr, ExprLit, Pat, parse_quote};
+use syn::{Block, Expr, Pat, parse_quote};
 
 use super::linear::Reader;
 use super::{Found, Survey};
 use crate::analysis::bindings::mentions;
-use crate::analysis::expressions::unwrapped;
+use crate::analysis::expressions::{literal, unwrapped};
 use crate::context::Context;
 use crate::syntax::Step;
 use crate::walk::{Flow, Scope, Visitor, Walker};
@@ -32,14 +32,9 @@ pub fn streams(cx: &mut Context, pattern: &Pat, iterable: &Expr, body: &mut Bloc
 }
 
 fn is_long_and_dense(iterable: &Expr) -> bool {
-    const SHORT: u64 = 32;
+    const SHORT: usize = 32;
     match unwrapped(iterable) {
-        Expr::Range(range) => match range.end.as_deref() {
-            Some(Expr::Lit(ExprLit { lit: syn::Lit::Int(end), .. })) => {
-                end.base10_parse().is_ok_and(|it: u64| it >= SHORT)
-            }
-            _ => true,
-        },
+        Expr::Range(range) => range.end.as_deref().and_then(literal).is_none_or(|end| end >= SHORT),
         Expr::MethodCall(call) => call.method != "step_by" && is_long_and_dense(&call.receiver),
         _ => true,
     }

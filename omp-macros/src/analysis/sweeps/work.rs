@@ -6,7 +6,7 @@ use syn::{BinOp, Expr, ExprLit, Ident, Lit};
 use super::linear::Reader;
 use super::{Found, Survey};
 use crate::analysis::accumulation::Update;
-use crate::analysis::expressions::{is_internal, unwrapped};
+use crate::analysis::expressions::{is_internal, literal, unwrapped};
 use crate::analysis::methods;
 use crate::syntax::{Place, Step};
 use crate::walk::{Definition, Frame, FrameKind, Scope};
@@ -170,11 +170,6 @@ fn literal_length(array: &Expr) -> Option<usize> {
         Expr::Repeat(it) => literal(&it.len),
         _ => None,
     }
-}
-
-fn literal(expr: &Expr) -> Option<usize> {
-    let Expr::Lit(ExprLit { lit: Lit::Int(number), .. }) = expr else { return None };
-    number.base10_parse().ok()
 }
 
 /// The `2` of `force[2]`.

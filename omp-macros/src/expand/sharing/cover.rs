@@ -2,12 +2,12 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{Expr, Ident, Type};
+use syn::{Expr, Ident};
 
 use super::hoist::Hoisted;
 use super::narrow::{Narrow, widen};
 use crate::analysis::conditions;
-use crate::analysis::expressions::{bare_key, unwrapped};
+use crate::analysis::expressions::{bare_key, is_inferred, unwrapped};
 use crate::analysis::polynomial::Symbol;
 use crate::analysis::reach;
 use crate::analysis::subscripts::{Owners, Reader, Symbols, is_wide_integer};
@@ -102,7 +102,7 @@ pub fn cover(
 /// Whether `invariant` is sure to be the same before the loop and in it, as only copies and constants are.
 fn is_steady(cx: &Context, hoisted: &Hoisted, invariant: &Expr) -> bool {
     let (value, is_cast) = match unwrapped(invariant) {
-        Expr::Cast(it) if is_wide_integer(&it.ty) && !matches!(*it.ty, Type::Infer(_)) => (&*it.expr, true),
+        Expr::Cast(it) if is_wide_integer(&it.ty) && !is_inferred(it) => (&*it.expr, true),
         value => (value, false),
     };
     Place::from_expr(value).is_some_and(|place| match (place.name(), &place.steps[..]) {

@@ -6,7 +6,7 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, parse_quote_spanned};
 
-use crate::analysis::expressions::bare_key_mut;
+use crate::analysis::expressions::{bare_key_mut, first_subscript};
 use crate::analysis::{search, uses};
 use crate::context::{Context, shown_at};
 use crate::expand::sealed::seal;
@@ -43,7 +43,7 @@ pub(super) fn widen(cx: &mut Context, body: &mut Expr, iteration: &Ident, subscr
     }
     uses::rewrite(cx, &mut [body], |number, found| {
         let Some((_, foreseen)) = names.iter().find(|it| it.0 == number) else { return };
-        let key = bare_key_mut(found.first_subscript());
+        let key = bare_key_mut(first_subscript(found));
         *key = parse_quote_spanned!(shown_at(key.span())=> #foreseen.confirm(#key));
     });
     statements

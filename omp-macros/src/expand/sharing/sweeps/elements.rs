@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, Ident, Pat, Stmt, parse_quote, parse_quote_spanned};
 
+use crate::analysis::expressions::first_subscript;
 use crate::analysis::sweeps::{Product, Row, Run};
 use crate::context::{Context, shown_at};
 use crate::syntax::Place;
@@ -88,7 +89,7 @@ pub(super) fn check_runs(
     }
     each_use(cx, inner, |number, mut found| {
         let Some((run, name)) = runs.iter().zip(&of_runs).find(|(run, _)| run.number == number) else { return };
-        let key = found.first_subscript();
+        let key = first_subscript(&mut found);
         *key = confirmed(key, run, name, position);
     });
     Checked { names, checks, of_runs }

@@ -18,7 +18,7 @@ use crate::analysis::search;
 use crate::analysis::sweeps::Survey;
 use crate::context::{Context, shown_at};
 use crate::expand::data::Slotted;
-use crate::syntax::{ConstructId, Root};
+use crate::syntax::{ConstructId, Kind, Root};
 use crate::walk::{Flow, Scope, Visitor, Walker};
 use elements::{Checked, borrow_rows, check, check_runs, load_before_stores};
 use guarded::Fallback;
@@ -41,7 +41,8 @@ pub fn sweep_lone_simd(cx: &mut Context, statements: &mut Vec<Stmt>) {
     impl Visitor for Lone {
         fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
             let Some(id) = ConstructId::of(expr) else { return Flow::Descend };
-            if search::may_write_unseen(cx, expr, scope.is_unsafe || cx.function.unsafety.is_some()) {
+            let is_simd = cx.construct(id).is_some_and(|it| it.directive.leaves == [Kind::Simd]);
+            if !is_simd || search::may_write_unseen(cx, expr, scope.is_unsafe) {
                 return Flow::Skip;
             }
             let Some(mut construct) = cx.take(id) else { return Flow::Skip };
@@ -56,7 +57,8 @@ pub fn sweep_lone_simd(cx: &mut Context, statements: &mut Vec<Stmt>) {
         }
     }
 
-    Walker::new(cx, &mut Lone).statements(statements);
+    let parameters = Scope::of_parameters(&cx.function);
+    Walker::new(cx, &mut Lone).within(parameters).statements(statements);
 }
 
 struct Loops<'a>(&'a [Slotted]);

@@ -3,6 +3,7 @@
 use syn::{Expr, Pat, parse_quote};
 
 use super::Loop;
+use crate::analysis::expressions::literal;
 use crate::analysis::search;
 use crate::analysis::sweeps::{self, Survey};
 use crate::context::Context;
@@ -31,10 +32,7 @@ impl Loop<'_> {
         }
         let (clauses, swept, survey) = (self.construct.clauses(), self.construct.mark::<Swept>(), self.survey(cx));
         let is_indirect = swept.is_some_and(|it| it.is_indirect) || survey.as_ref().is_some_and(Survey::is_indirect);
-        let stated = clauses.value(ClauseKind::Simdlen).and_then(|value| match value {
-            Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(count), .. }) => count.base10_parse::<usize>().ok(),
-            _ => None,
-        });
+        let stated = clauses.value(ClauseKind::Simdlen).and_then(literal);
         let count = match stated {
             Some(count) => count.clamp(1, 64).next_power_of_two(),
             // Each lane holds its subscript in a register.
