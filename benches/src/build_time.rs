@@ -15,8 +15,6 @@ use std::time::Instant;
 const LOOP_ALLOWANCE: f64 = 0.03;
 /// The seconds that the kernels of an example may add.
 const KERNELS_ALLOWANCE: f64 = 2.0;
-/// Each time is the median of so many builds, unless they are long.
-const BUILDS: usize = 3;
 
 pub struct Row {
     pub name: &'static str,
@@ -39,6 +37,12 @@ enum Kind {
     Device,
 }
 
+impl Kind {
+    fn package(self) -> String {
+        format!("build-time-{self:?}").to_lowercase()
+    }
+}
+
 pub const ROWS: [Row; 5] = [
     Row { name: "build-20-loops", title: "Rebuild with 20 host loops", subject: Subject::Loops(20, Kind::Host) },
     Row { name: "build-200-loops", title: "Rebuild with 200 host loops", subject: Subject::Loops(200, Kind::Host) },
@@ -51,8 +55,13 @@ impl Row {
     pub fn run(&self) -> Result<Outcome> {
         let (seconds, description, ratio, target) = match self.subject {
             Subject::Loops(loops, kind) => {
-                let time = |kind| time_rebuild(kind, &program(kind, loops)?, if loops > 20 { 1 } else { BUILDS });
-                let (serial, seconds) = (time(Kind::Serial)?, time(kind)?);
+                let rounds = match (kind, loops) {
+                    (Kind::Host, ..=20) => 9,
+                    (Kind::Host, _) | (_, ..=20) => 3,
+                    _ => 1,
+                };
+                let (serial, parallel) = (program(Kind::Serial, loops)?, program(kind, loops)?);
+                let [serial, seconds] = time_rebuilds([(Kind::Serial, &serial), (kind, &parallel)], rounds)?;
                 let each = (seconds - serial) / loops as f64;
                 let description = format!("no directive {}; each adds {}", duration(serial), duration(each));
                 match kind {
@@ -62,8 +71,7 @@ impl Row {
             }
             Subject::Example => {
                 let source = fs::read_to_string(Path::new(PACKAGE).join("../examples/stream.rs"))?;
-                let time = |kind| time_rebuild(kind, &source, BUILDS);
-                let (without, seconds) = (time(Kind::Host)?, time(Kind::Device)?);
+                let [without, seconds] = time_rebuilds([(Kind::Host, &source), (Kind::Device, &source)], 5)?;
                 let description = format!(
                     "no `build.rs` {}; its kernels add {} of 2 s",
                     duration(without),
@@ -77,35 +85,43 @@ impl Row {
     }
 }
 
-/// Brings the dependencies of a package up to date, and times its rebuild after an edit. The edit moves every line, so
-/// that no kernel is kept.
-fn time_rebuild(kind: Kind, source: &str, builds: usize) -> Result<f64> {
-    let name = format!("build-time-{kind:?}").to_lowercase();
-    let package = Path::new(SCRATCH).join(&name);
-    write_package(&package, &name, kind)?;
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["build", "--release", "--target-dir"]).arg(Path::new(SCRATCH).join("..")).current_dir(&package);
-    let mut build = |source: String| -> Result<f64> {
-        fs::write(package.join("src/main.rs"), source)?;
-        let start = Instant::now();
-        output_of(&mut cargo)?;
-        Ok(start.elapsed().as_secs_f64())
-    };
-    build(program(kind, 1)?)?;
-    Ok(median((0..builds).map(|edit| build("\n".repeat(edit) + source)).collect::<Result<_>>()?))
+/// Brings the dependencies of two packages up to date, and times their rebuilds in turn. The edit before each moves
+/// every line, so that no kernel is kept.
+fn time_rebuilds(sides: [(Kind, &str); 2], rounds: usize) -> Result<[f64; 2]> {
+    for (kind, _) in sides {
+        write_package(kind)?;
+        time_build(kind, &program(kind, 1)?)?;
+    }
+    let mut times = [Vec::new(), Vec::new()];
+    for round in 0..rounds {
+        for ((kind, source), times) in sides.into_iter().zip(&mut times) {
+            times.push(time_build(kind, &("\n".repeat(round) + source))?);
+        }
+    }
+    Ok(times.map(median))
 }
 
-fn write_package(package: &Path, name: &str, kind: Kind) -> Result<()> {
-    let root = Path::new(PACKAGE).join("..");
+fn time_build(kind: Kind, source: &str) -> Result<f64> {
+    let package = Path::new(SCRATCH).join(kind.package());
+    fs::write(package.join("src/main.rs"), source)?;
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "--target-dir"]).arg(Path::new(SCRATCH).join("..")).current_dir(package);
+    let start = Instant::now();
+    output_of(&mut cargo)?;
+    Ok(start.elapsed().as_secs_f64())
+}
+
+/// All have the same dependencies, since cargo takes time to look at those even if nothing uses them.
+fn write_package(kind: Kind) -> Result<()> {
+    let (root, name) = (Path::new(PACKAGE).join(".."), kind.package());
+    let package = Path::new(SCRATCH).join(&name);
     fs::create_dir_all(package.join("src"))?;
     fs::copy(root.join("Cargo.lock"), package.join("Cargo.lock"))?;
     let mut manifest = format!("[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n");
-    if kind != Kind::Serial {
-        writeln!(manifest, "[dependencies]\nomp = {{ path = {root:?} }}")?;
-        writeln!(manifest, "omp-examples = {{ path = {:?} }}", root.join("examples"))?;
-        let features = ["derive", "error-context", "help", "std", "suggestions", "usage"];
-        writeln!(manifest, "clap = {{ version = '4', default-features = false, features = {features:?} }}")?;
-    }
+    writeln!(manifest, "[dependencies]\nomp = {{ path = {root:?} }}")?;
+    writeln!(manifest, "omp-examples = {{ path = {:?} }}", root.join("examples"))?;
+    let features = ["derive", "error-context", "help", "std", "suggestions", "usage"];
+    writeln!(manifest, "clap = {{ version = '4', default-features = false, features = {features:?} }}")?;
     if kind == Kind::Device {
         writeln!(manifest, "[build-dependencies]\nomp-codegen = {{ path = {:?} }}", root.join("omp-codegen"))?;
         fs::write(package.join("build.rs"), "fn main() { omp_codegen::build() }")?;
