@@ -11,6 +11,7 @@ use crate::context::{Context, facade, omp_item};
 use crate::lower::{lower, strip};
 use crate::namesakes::Namesakes;
 use crate::syntax::{Association, Directive, Kind};
+use crate::walk::Qualifiers;
 use crate::{check, conditional, expand};
 
 /// Expands `#[omp::enable]`.
@@ -131,6 +132,7 @@ impl Functions {
         self.visit_block_mut(body);
         let mut plain = (signature.clone(), body.clone());
         let namesakes = Namesakes::of(signature, body);
+        *cx.state() = Qualifiers::of(body);
         lower(&mut cx, body);
         namesakes.rename(&mut cx, signature, body);
         check::lists::check(&mut cx, body);

@@ -12,7 +12,7 @@ use syn::{Block, ExprPath, FieldPat, Ident, Pat, PatIdent, Signature};
 
 use crate::analysis::bindings::{any_ident, have_same_hygiene, hygiene};
 use crate::context::Context;
-use crate::syntax::Place;
+use crate::syntax::{Place, is_capitalised};
 use crate::walk::{Binding, Scope, Use, Visitor, Walker};
 
 /// Each variable that is spelt like a name of another hygiene, and its new name.
@@ -95,7 +95,7 @@ impl<'a> Visit<'a> for Names<'a> {
 
     fn visit_pat_ident(&mut self, pattern: &'a PatIdent) {
         // A name in upper case may be a constant or a variant.
-        self.note(&pattern.ident, !pattern.ident.to_string().starts_with(char::is_uppercase));
+        self.note(&pattern.ident, !is_capitalised(&pattern.ident));
         syn::visit::visit_pat_ident(self, pattern);
     }
 }

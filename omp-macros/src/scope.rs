@@ -5,7 +5,7 @@ use std::rc::Rc;
 use syn::ext::IdentExt;
 use syn::{Expr, FnArg, Ident, Lifetime, Pat, Signature, Type};
 
-use crate::syntax::{Clause, ConstructId, Directive};
+use crate::syntax::{Clause, ConstructId, Directive, is_capitalised};
 
 /// The bindings and frames between the start of a walk and its current point.
 #[derive(Clone, Default)]
@@ -39,6 +39,8 @@ pub struct Binding {
     pub is_item: bool,
     /// How many of the scope's bindings its definition can see.
     visible: usize,
+    /// The name with no `r#`. To compare two `Ident`s is to print both.
+    spelling: String,
 }
 
 /// What a pattern is matched against, or a `for` loop runs over.
@@ -138,8 +140,8 @@ impl Scope {
 
     /// The variable or item to which `name` refers here, or in the definition of a binding.
     pub fn resolve(&self, name: &Ident, within: Option<&Binding>) -> Option<&Rc<Binding>> {
-        let (visible, name) = (within.map_or(self.bindings.len(), |binding| binding.visible), name.unraw());
-        self.bindings[..visible].iter().rev().find(|binding| binding.name.unraw() == name)
+        let (visible, name) = (within.map_or(self.bindings.len(), |binding| binding.visible), name.unraw().to_string());
+        self.bindings[..visible].iter().rev().find(|binding| binding.spelling == name)
     }
 
     /// Takes `mut` from the variables outside the innermost closure, for one that is known to be `Fn`.
@@ -204,8 +206,7 @@ impl Scope {
             let opaque = |pattern| (pattern, None, definition.of_unknown_part());
             match pattern {
                 Pat::Ident(it) => {
-                    let is_variant =
-                        refutable == Refutable::Yes && it.ident.to_string().starts_with(char::is_uppercase);
+                    let is_variant = refutable == Refutable::Yes && is_capitalised(&it.ident);
                     parts.extend(it.subpat.iter().map(|(_, pattern)| opaque(&**pattern)));
                     if it.by_ref.is_some() {
                         self.push(it.ident.clone(), false, None, Definition::Other, origin.clone(), visible);
@@ -250,6 +251,7 @@ impl Scope {
         let (id, ty, depth) = (self.next_id, ty.cloned(), self.frames.len());
         self.bindings.push(Rc::new(Binding {
             id,
+            spelling: name.unraw().to_string(),
             name,
             mutable,
             ty,

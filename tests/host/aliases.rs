@@ -50,6 +50,25 @@ fn through_a_pointer_beside_the_name() {
     assert_eq!(sum, 140.0);
 }
 
+#[test]
+#[omp::enable]
+fn through_a_function_with_an_absolute_path() {
+    let (mut values, mut sum) = ([1.0; N + 1], 0.0);
+    let (written, mut last) = (&raw mut values, [0.0; N]);
+    let (read, first) = (written.cast_const(), written.cast::<f64>());
+    let places = Vec::from_iter((0..N).map(|j| first.wrapping_add(j)));
+    // SAFETY: all point into `values`, which nothing borrows.
+    unsafe {
+        #[omp::simd(reduction(+: sum))]
+        for j in 0..N {
+            last[j] = (*read)[j + 1];
+            ::core::ptr::write(places[j], 3.0);
+            sum += (*read)[j] * last[j];
+        }
+    }
+    assert_eq!(sum, 60.0);
+}
+
 struct Grid {
     u: Vec<f64>,
 }

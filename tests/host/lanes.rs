@@ -200,3 +200,63 @@ fn keys_may_come_from_an_iterator() {
     }
     assert_eq!(sum, (0..23).map(|k| (k * keys[k]) as f64).sum());
 }
+
+#[test]
+#[omp::enable]
+fn powers_and_masked_terms_count_each_iteration_once() {
+    on_each_team(|| {
+        for n in [0, 1, 127, 128, 129, 700] {
+            let (x, is_wet) = (table(n, |i| (i % 5) as f64), table(n, |i| i % 3 == 0));
+            let (mut cubes, mut wet, mut count, mut squared) = (1.0, 2.0, 0, 0.0);
+            #[omp::parallel_for(reduction(+: cubes))]
+            for value in &x {
+                cubes += value.powi(3);
+            }
+            #[omp::parallel_for(schedule(dynamic, 50), reduction(+: wet, count))]
+            for i in 0..n {
+                if is_wet[i] {
+                    wet += x[i];
+                    count += 1;
+                }
+            }
+            #[omp::parallel_for(collapse(2), reduction(+: squared))]
+            for i in 0..3 {
+                for j in 0..n {
+                    squared += (x[j] + f64::from(i)).powi(4);
+                }
+            }
+            assert_eq!(cubes, 1.0 + x.iter().map(|it| it * it * it).sum::<f64>());
+            assert_eq!((wet, count), (2.0 + x.iter().step_by(3).sum::<f64>(), n.div_ceil(3)));
+            assert_eq!(squared, (0..3).flat_map(|i| x.iter().map(move |it| (it + f64::from(i)).powi(4))).sum());
+        }
+    });
+}
+
+#[test]
+#[omp::enable]
+fn a_masked_element_need_exist_only_where_it_is_read() {
+    let (x, is_wet, mut sum) = (table(200, |i| i as f64), table(300, |i| i < 200), 0.0);
+    #[omp::parallel_for(reduction(+: sum))]
+    for i in 0..300 {
+        if is_wet[i] {
+            sum += x[i];
+        }
+    }
+    assert_eq!(sum, 19900.0);
+}
+
+#[test]
+#[omp::enable]
+fn floats_of_two_widths_share_a_loop() {
+    for n in 0..150u8 {
+        let (mut narrow, mut wide, mut most) = (1f32, 2f64, -1f32);
+        #[omp::simd(reduction(+: narrow, wide), reduction(max: most))]
+        for i in 0..n {
+            narrow += f32::from(i);
+            wide += f64::from(i);
+            most = most.max(f32::from(i));
+        }
+        let sum = (0..n).map(f32::from).sum::<f32>();
+        assert_eq!((narrow, wide, most), (sum + 1.0, f64::from(sum) + 2.0, f32::from(n) - 1.0));
+    }
+}

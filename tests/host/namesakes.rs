@@ -151,6 +151,32 @@ fn a_constant_in_the_body_hides_the_one_outside() {
     });
 }
 
+mod physics {
+    #[expect(non_upper_case_globals)]
+    pub const g: usize = 10;
+}
+
+#[test]
+#[omp::enable]
+fn an_import_in_the_body_hides_a_variable_unless_it_is_a_module() {
+    let (g, mut min, physics, mut sum) = (1, 0, 100, 0);
+    #[omp::parallel_for(reduction(+: sum))]
+    for i in 0..4 {
+        use self::physics::{self, g};
+        use std::cmp::min;
+        sum += min(i, 2) * g + physics::g * physics;
+    }
+    min += g;
+    assert_eq!((sum, min), (4050, 1));
+    let mut cmp = 0;
+    #[omp::parallel_for(reduction(max: cmp))]
+    for i in 0..4 {
+        use std::cmp;
+        cmp = cmp::max(cmp, i);
+    }
+    assert_eq!(cmp, 3);
+}
+
 #[omp::threadprivate]
 static OFFSET: i32 = 2;
 
@@ -208,4 +234,18 @@ fn a_method_with_a_standard_name_may_write() {
         counters[i].clamp(i);
     }
     assert_eq!(counters, [Counter(0), Counter(1)]);
+}
+
+#[test]
+#[omp::enable]
+fn a_module_that_only_a_construct_names_hides_no_variable() {
+    let mut time = [0; 3];
+    {
+        use std::time;
+        #[omp::parallel_for]
+        for i in 0..3 {
+            time[i] = time::Duration::from_secs(i as u64).as_millis();
+        }
+    }
+    assert_eq!(time, [0, 1000, 2000]);
 }

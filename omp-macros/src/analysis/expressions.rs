@@ -87,10 +87,14 @@ pub fn bare_key(subscript: &Expr) -> &Expr {
     }
 }
 
+/// Whether an outer construct has put a wrapper around `subscript`.
+pub fn is_wrapped(subscript: &Expr) -> bool {
+    bare_key(subscript) != unwrapped(subscript)
+}
+
 /// [`bare_key`], to change it.
 pub fn bare_key_mut(subscript: &mut Expr) -> &mut Expr {
-    let is_wrapped = bare_key(subscript) != unwrapped(subscript);
-    match (is_wrapped, subscript) {
+    match (is_wrapped(subscript), subscript) {
         (true, Expr::Call(call)) => bare_key_mut(&mut call.args[2]),
         (_, key) => key,
     }

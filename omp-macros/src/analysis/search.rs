@@ -5,7 +5,7 @@ use syn::{Expr, Macro, Stmt};
 use super::expressions::{as_call, is_internal};
 use super::methods;
 use crate::context::Context;
-use crate::syntax::{Construct, ConstructId, Kind, Place, Step};
+use crate::syntax::{Construct, ConstructId, Kind, Place, Step, is_of_runtime};
 use crate::walk::{Flow, FrameKind, Scope, Visitor, Walker, assigns};
 
 /// Whether `body` holds a construct that `is_wanted` picks, leaving out the insides of those that `is_opaque` picks.
@@ -112,7 +112,7 @@ pub fn may_write_unseen(cx: &mut Context, body: &mut Expr, is_unsafe: bool) -> b
         match (written_by(expr), expr) {
             (Some(place), _) => place.steps.contains(&Step::Deref) || place.is_item(),
             (_, Expr::Call(_) | Expr::MethodCall(_)) if is_internal(expr) => false,
-            (_, Expr::Call(it)) if matches!(&*it.func, Expr::Path(it) if it.path.leading_colon.is_some()) => false,
+            (_, Expr::Call(it)) if is_of_runtime(&it.func) => false,
             (_, Expr::Call(_) | Expr::MethodCall(_)) => {
                 !as_call(expr).is_some_and(|(name, _)| methods::gives_value(name) || name == "get_unchecked")
             }

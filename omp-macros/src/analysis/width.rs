@@ -3,6 +3,7 @@
 use syn::{BinOp, Expr, ExprBinary, ExprIf, Stmt};
 
 use crate::context::Context;
+use crate::syntax::is_of_runtime;
 use crate::walk::{Flow, Scope, Visitor, Walker, assigns};
 
 /// Whether `body` takes a root or calls a function by its path, which suggests that it computes more than it moves data,
@@ -18,7 +19,7 @@ pub fn gains_from_wide_vectors(cx: &mut Context, body: &mut Expr) -> bool {
                 Expr::If(branch) => stores_under_mask(branch),
                 Expr::MethodCall(call) => call.method == "sqrt",
                 Expr::Call(call) if let Expr::Path(function) = &*call.func => {
-                    function.path.leading_colon.is_none()
+                    !is_of_runtime(&call.func)
                         && function.path.segments.last().is_some_and(|last| is_plain(last.ident.to_string()))
                 }
                 _ => false,

@@ -4,7 +4,7 @@ use syn::visit::Visit;
 use syn::{Block, Ident, PatIdent};
 
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Construct, Kind};
+use crate::syntax::{ClauseKind, Construct, Kind, is_capitalised};
 use crate::walk::{Access, Flow, Scope, Use, Visitor, Walker};
 
 /// Refuses an unknown name in a clause that has no effect. Drops from `private` what the body declares itself, as a
@@ -36,7 +36,7 @@ impl Visitor for Lists {
         let in_flush = scope.constructs().next_back().is_some_and(|(_, directive)| directive.kind() == Kind::Flush);
         if let Access::Listed(clause) = found.access
             && (clause.may_be_ignored() || in_flush)
-            && !found.name.to_string().starts_with(char::is_uppercase)
+            && !is_capitalised(&found.name)
         {
             cx.error(found.name.span(), format!("there is no variable `{}` here", found.name));
         }

@@ -152,6 +152,11 @@ impl Visitor for Driver {
         task::plan(cx, statements);
     }
 
+    fn enter_statement(&mut self, cx: &mut Context, statement: &mut Stmt, _: &Scope) -> Flow {
+        sealed::open_statements(cx, statement);
+        Flow::Descend
+    }
+
     fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, scope: &Scope) -> Flow {
         sealed::open(cx, expr);
         if let Some(pending) = ConstructId::of(expr).and_then(|id| cx.take(id)) {
@@ -165,5 +170,9 @@ impl Visitor for Driver {
             replace_marker(expr, if hints.is_empty() { expansion } else { parse_quote!({ #(#hints)* #expansion }) });
         }
         Flow::Descend
+    }
+
+    fn leave_expr(&mut self, _: &mut Context, expr: &mut Expr, _: &Scope) {
+        sharing::sweeps::disguise_copies(expr);
     }
 }

@@ -15,6 +15,7 @@ mod parse_clause;
 mod parse_directive;
 mod parse_place;
 mod place;
+mod spelling;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -30,3 +31,4 @@ pub use kind::{Association, Kind};
 #[cfg(test)]
 pub use kind::{COMBINED, REFUSED};
 pub use place::{Place, Root, Step};
+pub use spelling::{is_capitalised, is_constructor, is_of_runtime};

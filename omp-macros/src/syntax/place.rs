@@ -7,6 +7,8 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprField, ExprIndex, ExprPath, ExprUnary, Ident, Member, Path, Token, UnOp, token};
 
+use super::is_capitalised;
+
 /// A variable or a part of one, such as `x`, `self.u[i].x` or `a[lo..hi]`. Equality is by spelling.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
@@ -95,7 +97,7 @@ impl Place {
 
     /// Whether its root is no variable, or is spelt like a constant or a static.
     pub fn is_item(&self) -> bool {
-        self.name().is_none_or(|name| name.to_string().starts_with(char::is_uppercase))
+        self.name().is_none_or(is_capitalised)
     }
 
     /// The identifier, if the place is a whole variable.

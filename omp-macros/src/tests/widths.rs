@@ -6,7 +6,7 @@ fn streams(nest: &str) -> bool {
     let source = format!("fn test(n: usize, a: &mut [T], b: &[T], c: &[U]) {{ #[omp::parallel_for] {nest} }}");
     let expansion = crate::enable::item(TokenStream::new(), source.parse().unwrap()).to_string();
     assert!(!expansion.contains("compile_error"), "{nest}");
-    expansion.contains("Tuned :: < _ , false , true ,")
+    expansion.contains("Streaming")
 }
 
 #[test]

@@ -36,6 +36,10 @@ impl Walker<'_> {
             refutable = Refutable::Yes;
             self.framed(FrameKind::Branch, |walker| walker.expr(otherwise));
         }
+        // The body of a construct is the value of a `let _`, and is too large to copy for nothing.
+        if matches!(&local.pat, Pat::Type(it) if matches!(*it.pat, Pat::Wild(_))) {
+            return;
+        }
         self.scope.bind(&local.pat, Definition::Let(Rc::new((*init.expr).clone())), refutable);
     }
 

@@ -21,6 +21,7 @@ use crate::context::{Context, shown_at};
 pub use crate::scope::{Binding, Definition, Frame, FrameKind, Scope};
 use crate::syntax::{ClauseKind, Construct, Place, Step};
 pub use expressions::assigns;
+pub use items::Qualifiers;
 
 /// What a walk calls. Every method may rewrite what it is shown.
 #[allow(unused_variables)]
@@ -179,7 +180,7 @@ impl<'a> Walker<'a> {
     pub fn statements(&mut self, statements: &mut Vec<Stmt>) {
         self.visitor.enter_block(self.cx, statements, &self.scope);
         self.scoped(|walker| {
-            walker.scope.bind_items(items::declared_by(statements));
+            walker.scope.bind_items(items::declared_by(statements, walker.cx.state()));
             statements.iter_mut().for_each(|statement| walker.statement(statement));
         });
         self.visitor.leave_block(self.cx, statements, &self.scope);

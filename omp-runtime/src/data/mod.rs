@@ -22,10 +22,8 @@ pub trait Clause {
     const LANES: usize = 0;
     /// For an innermost `simd`, the length below which it loses more by a call than it gains from wider vectors.
     const SHORT: u64 = 0;
-    /// Whether the loop asks for the widest vectors.
+    /// Whether the copy fills the widest vectors.
     const WIDEST: bool = false;
-    /// Whether it asks for them only on a CPU that also moves them faster.
-    const STREAMS: bool = false;
     /// Whether each thread must run its chunks in increasing order.
     const MONOTONIC: bool = false;
 
@@ -114,20 +112,16 @@ impl<A: Clause, B: Clause> Clause for (A, B) {
     }
 }
 
-/// The clauses of a loop that computes enough for the `WIDEST` vectors to pay, that [`STREAMS`](Clause::STREAMS), that
-/// gains from running `IN_PAIRS`, or that may be [`SHORT`](Clause::SHORT).
-pub struct Tuned<C, const WIDEST: bool, const STREAMS: bool, const IN_PAIRS: bool, const SHORT: u64>(pub C);
+/// The clauses of a loop that gains from running `IN_PAIRS`, or that may be [`SHORT`](Clause::SHORT).
+pub struct Tuned<C, const IN_PAIRS: bool, const SHORT: u64>(pub C);
 
-impl<C: Clause, const WIDEST: bool, const STREAMS: bool, const IN_PAIRS: bool, const SHORT: u64> Clause
-    for Tuned<C, WIDEST, STREAMS, IN_PAIRS, SHORT>
-{
+impl<C: Clause, const IN_PAIRS: bool, const SHORT: u64> Clause for Tuned<C, IN_PAIRS, SHORT> {
     type State = C::State;
     type Partial = C::Partial;
 
     const LANES: usize = if C::LANES == 0 && IN_PAIRS && !cfg!(omp_device) { 2 } else { C::LANES };
     const SHORT: u64 = SHORT;
-    const WIDEST: bool = WIDEST || C::WIDEST;
-    const STREAMS: bool = STREAMS;
+    const WIDEST: bool = C::WIDEST;
     const MONOTONIC: bool = C::MONOTONIC;
 
     #[inline(always)]

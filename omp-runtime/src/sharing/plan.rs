@@ -68,8 +68,8 @@ impl<const D: usize, const P: usize, const T: usize, const N: usize> Plan<D, P, 
 
     /// The functions that a loop with this plan calls and never inlines.
     #[cfg(not(omp_device))]
-    pub(crate) fn cold_functions() -> [*const (); 3] {
-        [Self::settle::<dyn Fn() -> _> as _, Self::track as _, Self::claim_windows as _]
+    pub(crate) fn cold_functions() -> [*const (); 4] {
+        [Self::settle::<dyn Fn() -> _> as _, Self::track as _, Self::claim_windows as _, Self::check_stray_read as _]
     }
 
     /// Whether the elements must be checked one by one.

@@ -8,12 +8,14 @@ use super::{BLOCK, Indexed, Space};
 pub const NO_LANE: usize = usize::MAX;
 /// The lanes of a loop that gathers, and of the iterations that a short loop has left over from its own.
 pub(crate) const FEW_LANES: usize = 4;
+/// The number of the first lane for those left over.
+pub(crate) const FIRST_OF_FEW: usize = BLOCK;
 
 /// What is spread over the lanes of a vector.
 pub trait LaneCount {
     /// The number of lanes, or zero.
     const COUNT: usize;
-    /// Whether it pays to run what they leave over in a few more lanes, which are numbered after them.
+    /// Whether it pays to run what they leave over in a few more lanes.
     const MAY_BE_SHORT: bool;
 }
 
@@ -51,6 +53,11 @@ unsafe impl<I: Indexed> Space for I {
                         member += 1;
                     }
                     (next, groups) = (next + $lanes as u64, groups - 1);
+                    // LLVM would spend long on trying what it knows of each lane's subscripts on those of the others. A
+                    // short loop is worth that, for its simpler addresses.
+                    if const { !C::MAY_BE_SHORT } {
+                        next = opaque(next);
+                    }
                     leave_loop_as_it_is();
                 }
             }};
@@ -68,6 +75,7 @@ unsafe impl<I: Indexed> Space for I {
             return ControlFlow::Continue(());
         }
         if const { C::COUNT == FEW_LANES } {
+            // LLVM steps a counter that starts at zero once for each lane, in a chain.
             let (start, grouped, mut done) = (opaque(next), (chunk.end - next) & !(FEW_LANES as u64 - 1), 0);
             while done != grouped {
                 // LLVM would unroll a loop too late to see that the first has checked the subscripts of the others.
@@ -83,7 +91,7 @@ unsafe impl<I: Indexed> Space for I {
             in_groups!(C::COUNT.max(1), 0);
         }
         if const { C::MAY_BE_SHORT && C::COUNT > FEW_LANES } {
-            in_groups!(FEW_LANES, C::COUNT);
+            in_groups!(FEW_LANES, FIRST_OF_FEW);
         }
         while next < chunk.end {
             visit!(next, NO_LANE);
@@ -96,15 +104,15 @@ unsafe impl<I: Indexed> Space for I {
     }
 }
 
-/// `start`, as a number that LLVM knows nothing of. It steps a counter that starts at zero once for each lane, in a chain.
+/// `position`, as a number that LLVM knows nothing of.
 #[inline(always)]
-fn opaque(#[allow(unused_mut)] mut start: u64) -> u64 {
+fn opaque(#[allow(unused_mut)] mut position: u64) -> u64 {
     // SAFETY: there is no instruction.
     #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(any(miri, omp_device))))]
     unsafe {
-        std::arch::asm!("/* {} */", inout(reg) start, options(pure, nomem, nostack, preserves_flags));
+        std::arch::asm!("/* {} */", inout(reg) position, options(pure, nomem, nostack, preserves_flags));
     }
-    start
+    position
 }
 
 /// Keeps LLVM from vectorising or unrolling the loop around it, and emits nothing. Lanes are vectors already: LLVM

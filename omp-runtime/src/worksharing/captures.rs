@@ -1,6 +1,9 @@
 //! What a loop's body uses most. It is passed by value, so that LLVM sees that no store changes it.
 
-/// Some values, and eight arrays, of which the spare ones are `()`.
+use super::width::Appetite;
+
+/// Some values, eight arrays, of which the spare ones are `()`, and the body's `Appetite`. The copy of a loop that
+/// keeps every check does not depend on this type, and so is shared by loops that differ only here.
 ///
 /// A copy of the loop takes each array as a parameter of its own. Only there does rustc say that a reference has no
 /// alias, which is C's `restrict`. The pointer to an array that is written gets no such promise, but LLVM tells any
@@ -15,6 +18,7 @@ pub trait Captures: Copy {
     type F: Copy;
     type G: Copy;
     type H: Copy;
+    type Appetite: Appetite;
 
     fn arrays(self) -> Arrays<Self>;
 
@@ -33,8 +37,8 @@ type Arrays<T> = (
     <T as Captures>::H,
 );
 
-impl<V: Copy, A: Copy, B: Copy, C: Copy, D: Copy, E: Copy, F: Copy, G: Copy, H: Copy> Captures
-    for (V, (A, B, C, D, E, F, G, H))
+impl<V: Copy, A: Copy, B: Copy, C: Copy, D: Copy, E: Copy, F: Copy, G: Copy, H: Copy, W: Appetite> Captures
+    for (V, (A, B, C, D, E, F, G, H), W)
 {
     type A = A;
     type B = B;
@@ -44,6 +48,7 @@ impl<V: Copy, A: Copy, B: Copy, C: Copy, D: Copy, E: Copy, F: Copy, G: Copy, H: 
     type F = F;
     type G = G;
     type H = H;
+    type Appetite = W;
 
     #[inline(always)]
     fn arrays(self) -> Arrays<Self> {
@@ -52,6 +57,6 @@ impl<V: Copy, A: Copy, B: Copy, C: Copy, D: Copy, E: Copy, F: Copy, G: Copy, H: 
 
     #[inline(always)]
     fn with(self, arrays: Arrays<Self>) -> Self {
-        (self.0, arrays)
+        (self.0, arrays, self.2)
     }
 }

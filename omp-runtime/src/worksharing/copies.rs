@@ -2,6 +2,8 @@
 
 use std::ops::{ControlFlow, Range};
 
+#[cfg(all(target_arch = "x86_64", not(omp_device)))]
+use super::width::Appetite;
 use super::width::Width;
 use super::{Captures, Flow, Iteration, Job, Manner, Outcome, Worker};
 use crate::data::Clause;
@@ -73,8 +75,8 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
         // Arrays are seldom aligned to 64 bytes, so on most CPUs a loop that only streams through them is faster with AVX2.
         #[cfg(all(target_arch = "x86_64", not(omp_device)))]
         let copy = match width {
-            Width::Wide if const { C::WIDEST } => wide::run,
-            Width::Full if const { C::WIDEST || C::STREAMS } => wide::run,
+            Width::Wide if const { C::WIDEST || E::Appetite::COMPUTES } => wide::run,
+            Width::Full if const { C::WIDEST || E::Appetite::COMPUTES || E::Appetite::STREAMS } => wide::run,
             _ => copy,
         };
         // SAFETY: the caller's promise, and the CPU has the features of its copy.

@@ -40,5 +40,6 @@ pub use region::{Outlived, Region, Team, region};
 pub use schedule::{Policy, positive};
 pub use single::{broadcast, elect};
 pub use team_loop::{Conclusion, TeamLoop};
+pub use width::{Computing, Slight, Streaming};
 
 pub use crate::space::{Flow, Iteration, Try, Worker};

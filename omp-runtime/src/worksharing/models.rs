@@ -1,6 +1,6 @@
 //! loom's models of how a loop's iterations are handed out. See `team::models`.
 
-use super::{Flow, Job, Manner, ParallelFor, Policy, TeamLoop, Turn};
+use super::{Flow, Job, Manner, ParallelFor, Policy, Slight, TeamLoop, Turn};
 use crate::env::ScheduleKind::{Dynamic, Guided};
 use crate::site::Site;
 use crate::space::{Header, Source};
@@ -10,7 +10,7 @@ use crate::team::{Request, context};
 static LOOP: Site = Site { directive: "loop", file: file!(), line: line!() };
 
 const MANNER: Manner = Manner { site: &LOOP, tracked: false, covered: true, ordered: false, waits: false, grain: 0 };
-const NOTHING: ((), ((), (), (), (), (), (), (), ())) = ((), ((), (), (), (), (), (), (), ()));
+const NOTHING: ((), ((), (), (), (), (), (), (), ()), Slight) = ((), ((), (), (), (), (), (), (), ()), Slight);
 const STEALING: Policy = Policy { kind: Dynamic, chunk: 1, monotonic: false };
 
 fn team(size: usize, policy: Policy) -> ParallelFor {

@@ -17,7 +17,7 @@ use crate::space::Consecutive;
 #[inline(never)]
 pub fn prebuilt() -> Vec<*const ()> {
     // A loop that writes `a[i]`, one with no data clause, and one that sums an `f64`.
-    [&Plan::<1, 1, 1, 1>::cold_functions()[..], &of_loop::<()>(), &of_loop::<(Laned<f64, Add, 16, true>, ())>()]
+    [&Plan::<1, 1, 1, 1>::cold_functions()[..], &of_loop::<()>(), &of_loop::<(Laned<f64, Add, 16, 16, true>, ())>()]
         .concat()
 }
 

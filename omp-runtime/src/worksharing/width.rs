@@ -13,6 +13,36 @@ pub(super) enum Width {
     Full,
 }
 
+/// What a loop's body gains from the widest vectors.
+pub trait Appetite: Copy {
+    /// Whether it gains on every CPU that has them.
+    const COMPUTES: bool = false;
+    /// Whether it gains on one that also moves them faster.
+    const STREAMS: bool = false;
+}
+
+/// Too little to be worth the time that one more copy takes to build.
+#[derive(Clone, Copy)]
+pub struct Slight;
+
+/// It goes along its arrays element by element.
+#[derive(Clone, Copy)]
+pub struct Streaming;
+
+/// It computes more than it moves data.
+#[derive(Clone, Copy)]
+pub struct Computing;
+
+impl Appetite for Slight {}
+
+impl Appetite for Streaming {
+    const STREAMS: bool = true;
+}
+
+impl Appetite for Computing {
+    const COMPUTES: bool = true;
+}
+
 impl Width {
     #[cfg(all(target_arch = "x86_64", not(omp_device)))]
     #[inline(never)]

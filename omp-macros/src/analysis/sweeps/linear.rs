@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use quote::ToTokens;
-use syn::{BinOp, Expr, ExprCast, ExprMethodCall, UnOp, parse_quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Expr, ExprLit, ExprMethodCall, Lit, UnOp, parse_quote};
 
 use super::{Found, Survey};
-use crate::analysis::expressions::{bare_key_mut, is_inferred, unwrapped};
+use crate::analysis::expressions::{bare_key_mut, is_inferred, is_wrapped, literal, unwrapped};
 use crate::analysis::{bindings, formulas, methods};
 use crate::syntax::{Place, Step};
 use crate::walk::{Access, Binding, Definition, Scope, assigns};
@@ -53,6 +54,7 @@ impl<'a> Reader<'a> {
     /// `subscript` in terms of the loop's variable and of those outside the loop, and its slope.
     pub(super) fn subscript(&mut self, subscript: &Expr) -> Option<(Expr, Vec<Product>)> {
         let mut subscript = subscript.clone();
+        self.write_out_witnesses(&mut subscript)?;
         let mut key = bare_key_mut(&mut subscript);
         // A view takes `(i, j)` for `[i][j]`, and then only `j` may move.
         while let Expr::Tuple(pair) = key {
@@ -63,6 +65,31 @@ impl<'a> Reader<'a> {
         let Linear { expr, slope } = self.read(key, None)?;
         *key = expr;
         Some((subscript, slope))
+    }
+
+    /// A view is told the variables of the loops around an access, and that of a loop which was written out is a `let`.
+    fn write_out_witnesses(&mut self, subscript: &mut Expr) -> Option<()> {
+        struct Lets<'r, 'a> {
+            reader: &'r mut Reader<'a>,
+            are_known: bool,
+        }
+
+        impl VisitMut for Lets<'_, '_> {
+            fn visit_expr_mut(&mut self, expr: &mut Expr) {
+                let Expr::Path(path) = expr else { return visit_mut::visit_expr_mut(self, expr) };
+                if path.path.get_ident().is_some_and(|name| self.reader.scope.lookup(name).is_some()) {
+                    match self.reader.read(expr, None) {
+                        Some(value) => *expr = value.expr,
+                        None => self.are_known = false,
+                    }
+                }
+            }
+        }
+
+        let (true, Expr::Call(wrapper)) = (is_wrapped(subscript), subscript) else { return Some(()) };
+        let mut lets = Lets { reader: self, are_known: true };
+        lets.visit_expr_mut(&mut wrapper.args[1]);
+        if lets.are_known { self.write_out_witnesses(&mut wrapper.args[2]) } else { None }
     }
 
     /// Reads `expr` as `column[k] as usize - 1` is. It gives that array and the key in it, and leaves `hole` in their place.
@@ -97,6 +124,17 @@ impl<'a> Reader<'a> {
         self.read(expr, within).filter(|it| it.slope.is_empty()).map(|it| it.expr)
     }
 
+    /// [`Self::read`] where nothing around `expr` tells its type. A literal in the place of a variable has lost the
+    /// variable's type, so what is made of literals alone must pass `is_harmless`.
+    fn typed(&mut self, expr: &Expr, within: Within<'a>, is_harmless: fn(&Expr) -> bool) -> Option<Linear> {
+        let steps = self.steps;
+        self.read(expr, within).filter(|it| self.steps == steps || !is_untyped(&it.expr) || is_harmless(&it.expr))
+    }
+
+    fn fixed_and_typed(&mut self, expr: &Expr, within: Within<'a>) -> Option<Expr> {
+        self.typed(expr, within, |_| false).filter(|it| it.slope.is_empty()).map(|it| it.expr)
+    }
+
     fn read(&mut self, expr: &Expr, within: Within<'a>) -> Option<Linear> {
         if let Some(formula) = formulas::substituted(unwrapped(expr)) {
             self.steps += 1;
@@ -113,19 +151,23 @@ impl<'a> Reader<'a> {
             }
             Expr::Cast(it) if is_inferred(it) => return None,
             Expr::Cast(it) if WIDE.iter().any(|name| it.ty.to_token_stream().to_string() == *name) => {
-                let Linear { expr, slope } = self.read(&it.expr, within)?;
+                let Linear { expr, slope } = self.typed(&it.expr, within, |value| literal(value).is_some())?;
                 self.is_cast |= !slope.is_empty();
                 *it.expr = expr;
                 slope
             }
-            Expr::Cast(ExprCast { expr, .. }) | Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
+            Expr::Cast(it) => {
+                *it.expr = self.fixed_and_typed(&it.expr, within)?;
+                Vec::new()
+            }
+            Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => {
                 **expr = self.fixed(expr, within)?;
                 Vec::new()
             }
             Expr::MethodCall(call) if is_steady(call) => {
                 *call.receiver = match Place::from_expr(&call.receiver).filter(|_| methods::measures(&call.method)) {
                     Some(array) => self.outer(array, within).filter(|it| self.survey.keeps_length(it))?.to_expr(),
-                    None => self.fixed(&call.receiver, within)?,
+                    None => self.fixed_and_typed(&call.receiver, within)?,
                 };
                 for argument in &mut call.args {
                     *argument = self.fixed(argument, within)?;
@@ -185,6 +227,19 @@ impl<'a> Reader<'a> {
 fn is_steady(call: &ExprMethodCall) -> bool {
     let is_on_place = Place::from_expr(&call.receiver).is_some();
     if is_on_place { methods::is_of_integers(&call.method) } else { methods::gives_value(&call.method) }
+}
+
+/// Whether `expr` takes its type from what is around it.
+fn is_untyped(expr: &Expr) -> bool {
+    match unwrapped(expr) {
+        Expr::Lit(ExprLit { lit: Lit::Int(it), .. }) => it.suffix().is_empty(),
+        Expr::Lit(ExprLit { lit: Lit::Float(it), .. }) => it.suffix().is_empty(),
+        Expr::Unary(it) => is_untyped(&it.expr),
+        Expr::Binary(it) => {
+            is_untyped(&it.left) && (matches!(it.op, BinOp::Shl(_) | BinOp::Shr(_)) || is_untyped(&it.right))
+        }
+        _ => false,
+    }
 }
 
 fn depth(place: &Place) -> usize {

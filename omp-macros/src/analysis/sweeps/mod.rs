@@ -6,12 +6,12 @@ mod work;
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Block, Expr, Ident, Pat, PatIdent, Stmt};
+use syn::{Block, Expr, Ident, Pat, PatIdent, Stmt, parse_quote};
 
-use super::expressions::{bare_key, is_internal, unwrapped};
+use super::expressions::{bare_key, is_internal, is_wrapped};
 use super::methods;
 use crate::context::Context;
-use crate::syntax::{ConstructId, Place, Root, Step};
+use crate::syntax::{ConstructId, Place, Root, Step, is_of_runtime};
 use crate::walk::{Access, Flow, FrameKind, Scope, Use, Visitor, Walker, assigns};
 pub use linear::Product;
 use linear::Reader;
@@ -124,7 +124,7 @@ impl Visitor for Survey {
         self.may_change_statics |= match expr {
             Expr::Assign(it) => has_path(&it.left),
             Expr::Binary(it) => assigns(it.op) && has_path(&it.left),
-            Expr::Call(call) => !matches!(&*call.func, Expr::Path(it) if it.path.leading_colon.is_some()),
+            Expr::Call(call) => !is_of_runtime(&call.func),
             Expr::MethodCall(call) => !methods::gives_value(&call.method) && !is_internal(&call.receiver),
             _ => false,
         };
@@ -156,6 +156,14 @@ impl Survey {
         };
         Walker::new(cx, &mut survey).statements(&mut body.stmts);
         (!survey.is_irregular).then_some(survey)
+    }
+
+    /// [`Self::of`] where `pattern` may take an item apart. In `for (value, &key) in ..`, `key` is itself an element.
+    pub fn of_any_pattern(cx: &mut Context, pattern: &Pat, body: &mut Block) -> Option<Self> {
+        match pattern {
+            Pat::Ident(_) => Self::of(cx, pattern, body, &[]),
+            _ => Self::of(cx, &parse_quote!(__omp_position), body, &dereferenced(pattern)),
+        }
     }
 
     /// Whether the body uses the variable `name`.
@@ -245,7 +253,7 @@ impl Survey {
         let Some(Step::Index(subscript)) = usage.place.steps.get(array.steps.len()) else { return None };
         let mut reader = Reader::new(self, usage);
         let (key, slope) = reader.subscript(subscript)?;
-        let is_viewed = bare_key(subscript) != unwrapped(subscript);
+        let is_viewed = is_wrapped(subscript);
         let is_checked = is_viewed || self.keeps_length(&array) && !matches!(key, Expr::Lit(_) | Expr::Tuple(_));
         let is_only_read = self.uses_of(&array).all(|it| it.access == Access::Read);
         let (is_cast, is_as_written) = (reader.is_cast, reader.steps == 0);
@@ -293,6 +301,15 @@ impl Survey {
         };
         let place = fields(place);
         self.uses.iter().filter(move |other| fields(&other.place).nests_with(&place))
+    }
+}
+
+/// The variables that stand behind a `&` in `pattern`.
+fn dereferenced(pattern: &Pat) -> Vec<Root> {
+    match pattern {
+        Pat::Reference(it) if let Pat::Ident(key) = &*it.pat => vec![Root::Name(key.ident.clone())],
+        Pat::Tuple(it) => it.elems.iter().flat_map(dereferenced).collect(),
+        _ => Vec::new(),
     }
 }
 

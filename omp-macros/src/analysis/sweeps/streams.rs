@@ -1,6 +1,6 @@
 //! Whether a nest only walks along its arrays, which is what the widest vectors do best.
 
-use syn::{Block, Expr, Pat, parse_quote};
+use syn::{Block, Expr, Pat};
 
 use super::linear::Reader;
 use super::{Found, Survey};
@@ -26,8 +26,7 @@ pub fn streams(cx: &mut Context, pattern: &Pat, iterable: &Expr, body: &mut Bloc
     let mut inner = Inner(None);
     Walker::new(cx, &mut inner).statements(&mut body.stmts);
     inner.0.unwrap_or_else(|| {
-        let variable = if matches!(pattern, Pat::Ident(_)) { pattern } else { &parse_quote!(__omp_position) };
-        is_long_and_dense(iterable) && Survey::of(cx, variable, body, &[]).is_some_and(|it| it.streams(pattern))
+        is_long_and_dense(iterable) && Survey::of_any_pattern(cx, pattern, body).is_some_and(|it| it.streams(pattern))
     })
 }
 

@@ -8,12 +8,13 @@ use super::{Found, Survey};
 use crate::analysis::accumulation::Update;
 use crate::analysis::expressions::{is_internal, literal, unwrapped};
 use crate::analysis::methods;
-use crate::syntax::{Place, Step};
+use crate::syntax::{Place, Step, is_of_runtime};
 use crate::walk::{Definition, Frame, FrameKind, Scope};
 
 /// The operations in a loop's body.
 #[derive(Default)]
 pub(super) struct Operations {
+    expressions: usize,
     updates: Vec<Update>,
     /// The places that it adds, subtracts, multiplies or divides.
     pub operands: Vec<Place>,
@@ -29,6 +30,7 @@ pub(super) struct Operations {
 
 impl Operations {
     pub(super) fn note(&mut self, expr: &Expr, scope: &Scope) {
+        self.expressions += 1;
         self.updates
             .extend(Update::of(expr, scope).map(|it| Update { place: with_literal_subscripts(it.place, scope), ..it }));
         match expr {
@@ -44,7 +46,7 @@ impl Operations {
             Expr::Call(call) => {
                 let Expr::Path(function) = &*call.func else { return self.calls = true };
                 let is_known = function.path.segments.last().is_some_and(|last| methods::vectorises(&last.ident));
-                self.calls |= function.path.leading_colon.is_none() && !is_known;
+                self.calls |= !is_of_runtime(&call.func) && !is_known;
             }
             Expr::Closure(_) | Expr::Async(_) => self.has_closure = true,
             _ => {}
@@ -64,6 +66,20 @@ impl Survey {
         self.uses.len() <= SHORT && self.may_be_copied() && self.is_indirect()
     }
 
+    /// Whether one branch, and no other, has elements of its own, all at the loop's variable. A vector would load them
+    /// under a mask, and gather those of two branches.
+    pub fn loads_under_mask(&self) -> bool {
+        let is_read_anyway =
+            |place: &Place| self.uses.iter().any(|it| it.scope.frames.is_empty() && it.place == *place);
+        let moves = |place: &Place| *place != place.before_subscripts() && literal_subscript(place).is_none();
+        let masked = Vec::from_iter(self.uses.iter().filter(|it| moves(&it.place) && !is_read_anyway(&it.place)));
+        let branch = |usage: &Found| usage.scope.frames.last().map(|frame| frame.id);
+        let subscript = Step::Index(self.variable.to_expr().into());
+        let is_plain =
+            |usage: &&Found| usage.place.steps.last() == Some(&subscript) && branch(usage) == branch(masked[0]);
+        !masked.is_empty() && masked.iter().all(is_plain)
+    }
+
     /// Whether it takes a quotient or a root, and calls nothing that lacks a vector form.
     pub fn is_costly(&self) -> bool {
         self.operations.divides && !self.operations.calls
@@ -74,8 +90,13 @@ impl Survey {
         self.operations.has_powers
     }
 
+    /// How many expressions the body has.
+    pub fn size(&self) -> usize {
+        self.operations.expressions
+    }
+
     /// Whether two copies of the body would agree on all their types.
-    pub(super) fn may_be_copied(&self) -> bool {
+    pub fn may_be_copied(&self) -> bool {
         !self.operations.has_closure
     }
 

@@ -37,8 +37,8 @@ pub struct Manner {
 /// The vector lanes that float reductions go in.
 #[derive(Clone, Copy)]
 pub enum Lanes {
-    /// So many variables, which LLVM is expected to make whole vectors of if the body `vectorises`.
-    Unrolled { count: usize, vectorises: bool },
+    /// So many variables, or `narrow` for an `f32`, which LLVM is expected to make whole vectors of if the body `vectorises`.
+    Unrolled { count: usize, narrow: usize, vectorises: bool },
     /// Elements of an array, which cost a load and a store each.
     Slots,
 }
@@ -151,7 +151,7 @@ pub fn privatise(
     let (clauses, states) = (list(clauses.into_iter()), list(states.into_iter()));
     Ok(Copies {
         clauses: parse_quote!(#clauses),
-        prologue: quote!(#[allow(unused_variables)] let #states = #state; #bindings),
+        prologue: quote!(let #states = #state; #bindings),
         preamble: keep_mut_in_use(cx, &all, &variables),
         has_reduction: variables.iter().any(|variable| matches!(variable.start, Start::Reduction(_))),
         slotted,

@@ -14,6 +14,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, BinOp, Block, Expr, Item, Pat, Path, Signature, Stmt, UnOp, parse_quote, parse_quote_spanned};
 
+use crate::syntax::is_constructor;
 use crate::walk::assigns;
 use names::Names;
 pub use names::expect_upper_case;
@@ -95,7 +96,7 @@ impl Rewriter<'_> {
             Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
                 elems.iter().all(|element| self.is_promotable(element))
             }
-            Expr::Call(call) => names::is_constructor(&call.func) && call.args.iter().all(|a| self.is_promotable(a)),
+            Expr::Call(call) => is_constructor(&call.func) && call.args.iter().all(|a| self.is_promotable(a)),
             Expr::Struct(literal) => literal.fields.iter().all(|field| self.is_promotable(&field.expr)),
             Expr::Binary(binary) => self.is_promotable(&binary.left) && self.is_promotable(&binary.right),
             Expr::Cast(syn::ExprCast { expr, .. })

@@ -6,6 +6,8 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Item, Pat, Path, Signature, UnOp};
 
+use crate::syntax::is_capitalised;
+
 const FOREIGN_ROOTS: [&str; 17] = [
     "std", "core", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
     "usize",
@@ -47,7 +49,7 @@ impl Names {
         };
         let mut segments = path.segments.iter().rev();
         let last = segments.next().filter(|last| is_upper_case(&last.ident))?;
-        let is_in_a_module = segments.all(|segment| !starts_upper(&segment.ident));
+        let is_in_a_module = segments.all(|segment| !is_capitalised(&segment.ident));
         let is_foreign = FOREIGN_ROOTS.iter().any(|root| path.segments[0].ident == root);
         let is_declared = self.is_local(path) || path.get_ident().is_some_and(|it| self.ordinary_items.contains(it));
         (last.arguments.is_none() && is_in_a_module && !is_foreign && !is_declared).then_some(&last.ident)
@@ -95,16 +97,7 @@ pub fn expect_upper_case(name: &Ident) -> syn::Result<()> {
 }
 
 fn is_upper_case(name: &Ident) -> bool {
-    starts_upper(name) && !name.to_string().contains(char::is_lowercase)
-}
-
-fn starts_upper(name: &Ident) -> bool {
-    name.to_string().starts_with(char::is_uppercase)
-}
-
-/// Whether `callee` is spelt as a tuple struct or a variant is.
-pub(super) fn is_constructor(callee: &Expr) -> bool {
-    matches!(callee, Expr::Path(callee) if callee.path.segments.last().is_some_and(|last| starts_upper(&last.ident)))
+    is_capitalised(name) && !name.to_string().contains(char::is_lowercase)
 }
 
 /// Whether a `let` with this pattern takes its initialiser by value.

@@ -11,7 +11,7 @@ use super::hoisted::Hoisted;
 use super::{Destination, header, league, option, statics};
 use crate::analysis::bindings::mentions;
 use crate::context::Context;
-use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place};
+use crate::syntax::{ClauseKind, Construct, ConstructId, Kind, Place, is_capitalised};
 use crate::walk::{Flow, Scope, Visitor, Walker};
 
 /// What the first step leaves for the second.
@@ -155,9 +155,11 @@ fn is_constant(cx: &Context, value: &Expr) -> bool {
         | Expr::Group(ExprGroup { expr, .. })
         | Expr::Cast(ExprCast { expr, .. }) => is_constant(cx, expr),
         Expr::Binary(it) => is_constant(cx, &it.left) && is_constant(cx, &it.right),
-        Expr::Path(it) => it.path.segments.last().is_some_and(|PathSegment { ident, .. }| {
-            ident.to_string().starts_with(char::is_uppercase) && cx.local(ident).is_none()
-        }),
+        Expr::Path(it) => it
+            .path
+            .segments
+            .last()
+            .is_some_and(|PathSegment { ident, .. }| is_capitalised(ident) && cx.local(ident).is_none()),
         _ => false,
     }
 }

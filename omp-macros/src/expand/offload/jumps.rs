@@ -12,7 +12,7 @@ use quote::{quote, quote_spanned};
 use syn::{Block, Expr, Lifetime, Stmt, Type, parse_quote};
 
 use crate::context::Context;
-use crate::syntax::Place;
+use crate::syntax::{Place, is_constructor};
 use crate::walk::{self, Binding, Definition, Scope};
 
 /// `body`, with the statements `leave` after it and before each jump out of it. Those copy the `owed` places back.
@@ -104,10 +104,6 @@ fn leave_before_move(cx: &Context, value: &mut Expr, leave: &mut TokenStream, ow
 
 /// The places that `value` is put together from, by tuples, structs and variants.
 fn parts(value: &Expr) -> Vec<Place> {
-    let is_constructor = |function: &Expr| {
-        let Expr::Path(function) = function else { return false };
-        function.path.segments.last().is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase))
-    };
     match value {
         Expr::Tuple(it) => it.elems.iter().flat_map(parts).collect(),
         Expr::Struct(it) => it.fields.iter().flat_map(|field| parts(&field.expr)).collect(),

@@ -11,29 +11,31 @@ use crate::analysis::rights::refusals;
 use crate::analysis::uses::{Level, Role, Usage};
 use crate::analysis::{macro_writes, rights};
 use crate::context::Context;
+use crate::expand::sealed::seal_statements;
 use crate::syntax::{Place, Step};
 use crate::walk::{Access, Definition};
 
 /// A block that compiles only if the type of `value` has the trait that `impls` implement.
-fn require(place: &Place, message: &str, impls: &TokenStream, value: &TokenStream) -> TokenStream {
+fn require(cx: &mut Context, place: &Place, message: &str, impls: &TokenStream, value: &TokenStream) -> TokenStream {
     let message = message.replace('{', "{{").replace('}', "}}").replace("{{Self}}", "{Self}");
     let call = quote_spanned!(at(place)=> __omp_check(#value));
-    quote!({
+    let items = quote! {
         #[diagnostic::on_unimplemented(message = #message, label = "used here")]
         trait Allowed {}
         #impls
         #[inline(always)]
         fn __omp_check<T: Allowed + ?::core::marker::Sized>(_: &T) {}
-        #call;
-    })
+    };
+    let items = seal_statements(cx, items);
+    quote!({ #items #call; })
 }
 
-fn with_bound(place: &Place, message: &str, bound: &TokenStream) -> TokenStream {
+fn with_bound(cx: &mut Context, place: &Place, message: &str, bound: &TokenStream) -> TokenStream {
     let impls = quote! {
         #[diagnostic::do_not_recommend]
         impl<T: ::core::marker::#bound + ?::core::marker::Sized> Allowed for T {}
     };
-    require(place, message, &impls, &quote_spanned!(at(place)=> &#place))
+    require(cx, place, message, &impls, &quote_spanned!(at(place)=> &#place))
 }
 
 /// Whether the declaration shows nothing but numbers, arrays and references, which spares the build a check.
@@ -56,24 +58,25 @@ pub(super) fn is_plain_data(cx: &Context, place: &Place) -> bool {
 }
 
 /// Checks that what `uses` read is `Sync`.
-pub fn shared_by_threads(cx: &Context, uses: &[&Usage]) -> TokenStream {
-    let places = rights::outermost_places(uses.iter().copied().filter(|it| it.is_real() && !it.is_unsafe));
-    places.iter().filter(|place| !is_plain_data(cx, place)).map(|place| shared(cx, place)).collect()
+pub fn shared_by_threads(cx: &mut Context, uses: &[&Usage]) -> TokenStream {
+    let mut places = rights::outermost_places(uses.iter().copied().filter(|it| it.is_real() && !it.is_unsafe));
+    places.retain(|place| !is_plain_data(cx, place));
+    places.iter().map(|place| shared(cx, place)).collect()
 }
 
 /// Checks that `place` is `Sync`.
-pub fn shared(cx: &Context, place: &Place) -> TokenStream {
+pub fn shared(cx: &mut Context, place: &Place) -> TokenStream {
     let place = place.prefix(place.steps.iter().take_while(|step| **step != Step::Deref).count());
     let name = cx.describe(&place);
     let message = format!(
         "`{name}` is shared between threads, but `{{Self}}` is not `Sync`; use a thread-safe type such as `Arc`, \
              `Mutex` or an atomic, bound a generic one by `Sync`, or declare `{name}` inside the construct"
     );
-    with_bound(&place, &message, &quote!(Sync))
+    with_bound(cx, &place, &message, &quote!(Sync))
 }
 
 /// Checks that `place`, which other threads write, is `Send`.
-pub fn sent_to_threads(cx: &Context, place: &Place) -> TokenStream {
+pub fn sent_to_threads(cx: &mut Context, place: &Place) -> TokenStream {
     // The subscripts of a place are evaluated once, by its borrow.
     if is_plain_data(cx, place) || place.before_subscripts() != *place {
         return TokenStream::new();
@@ -83,7 +86,7 @@ pub fn sent_to_threads(cx: &Context, place: &Place) -> TokenStream {
         "`{name}` is written by other threads, but `{{Self}}` is not `Send`; use a thread-safe type, such as `Arc` in \
          place of `Rc`, or bound a generic one by `Send`"
     );
-    with_bound(place, &message, &quote!(Send))
+    with_bound(cx, place, &message, &quote!(Send))
 }
 
 /// Checks that the fields of a handle that have `grants` or are `read` are distinct, however each is spelt.
@@ -120,7 +123,7 @@ pub fn reading_mode(cx: &mut Context, place: &Place, message: &str) -> (Ident, T
     };
     let mut shown = mode.clone();
     shown.set_span(at(place));
-    let check = require(place, message, &impls, &quote_spanned!(at(place)=> &#shown));
+    let check = require(cx, place, message, &impls, &quote_spanned!(at(place)=> &#shown));
     (mode.clone(), quote!(let #mode = #runtime::sharing::Mode::of(0); #check))
 }
 

@@ -13,7 +13,7 @@ use crate::analysis::reach;
 use crate::analysis::subscripts::{Owners, Reader, Symbols, is_wide_integer};
 use crate::analysis::uses::{self, Usage};
 use crate::context::Context;
-use crate::syntax::{Place, Step};
+use crate::syntax::{Place, Step, is_capitalised};
 use crate::walk::FrameKind;
 
 /// The promise that a loop's subscripts are in bounds.
@@ -107,7 +107,7 @@ fn is_steady(cx: &Context, hoisted: &Hoisted, invariant: &Expr) -> bool {
     };
     Place::from_expr(value).is_some_and(|place| match (place.name(), &place.steps[..]) {
         (Some(name), [Step::Deref]) => hoisted.values.contains(name),
-        (Some(name), []) => !is_cast && cx.local(name).is_none() && name.to_string().starts_with(char::is_uppercase),
+        (Some(name), []) => !is_cast && cx.local(name).is_none() && is_capitalised(name),
         _ => false,
     })
 }

@@ -78,14 +78,13 @@ pub fn expand(cx: &mut Context, mut construct: Construct) -> Result<Expr> {
     });
 
     let outlived = outlived_variable();
-    let mut body: Block =
-        parse_quote!({ #[allow(unused_variables)] let #outlived = #region.outlived; #bindings #body });
+    let mut body: Block = parse_quote!({ let #outlived = #region.outlived; #bindings #body });
     construct.enclosing.push(construct.directive.clone());
     plain::grant(cx, &mut body.stmts, &site, &construct.enclosing);
     let (preamble, clauses) = (&copies.preamble, &copies.clauses);
     let closure = users_closure(
         &construct,
-        &quote!(#region, #[allow(unused_variables)] #iteration, #state),
+        &quote!(#region, #iteration, #state),
         &quote!(#body; #[allow(unreachable_code)] #runtime::worksharing::Flow::Next),
     );
     let call = quote_spanned! {proc_macro2::Span::mixed_site().located_at(construct.span())=>

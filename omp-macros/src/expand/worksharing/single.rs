@@ -10,7 +10,7 @@ use crate::analysis::uses::writable;
 use crate::context::Context;
 use crate::expand::data::{self, Copies, Ending};
 use crate::expand::sharing::{self, handles, plain};
-use crate::syntax::{ClauseKind, Construct, Position};
+use crate::syntax::{ClauseKind, Construct, Position, is_capitalised};
 use crate::walk::Definition;
 
 /// A block with the private copies of one thread.
@@ -65,7 +65,7 @@ pub fn single(cx: &mut Context, construct: Construct) -> Result<Expr> {
     for place in construct.clauses().items(ClauseKind::Copyprivate) {
         let binding = place.name().and_then(|name| cx.local(name));
         if binding.is_none_or(|binding| bindings::handle(binding).is_some())
-            && !place.name().is_some_and(|name| name.to_string().starts_with(char::is_uppercase))
+            && !place.name().is_some_and(is_capitalised)
         {
             let name = cx.describe(place);
             return Err(Error::new(

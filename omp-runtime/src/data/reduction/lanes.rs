@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use super::slots::Unslotted;
 use super::{Operator, Reducer, Total, Whole};
 use crate::data::{Clause, Private};
-use crate::space::{FEW_LANES, Iteration};
+use crate::space::{FEW_LANES, FIRST_OF_FEW, Iteration};
 
 /// `f32` or `f64`.
 pub trait Float: Copy {}
@@ -15,15 +15,17 @@ impl Float for f32 {}
 impl Float for f64 {}
 
 /// The clause for a float that is reduced in lanes. Their number is the same on every CPU, and so are the bits.
-/// `VECTORISES` says whether the body is expected to.
-pub struct Laned<T, Op, const LANES: usize, const VECTORISES: bool>(T, PhantomData<fn(Op)>);
+/// An `f64` has `LANES`, and an `f32` has `NARROW`, which are no fewer. `VECTORISES` says whether the body is expected to.
+pub struct Laned<T, Op, const LANES: usize, const NARROW: usize, const VECTORISES: bool>(T, PhantomData<fn(Op)>);
 
 // The threads of a GPU are its lanes.
 #[cfg(not(omp_device))]
 impl<T: Float, Op> Reducer<'_, T, Op, Whole, T> {
     /// Spreads the variable over lanes. For any other type, [`Unlaned::in_lanes`] applies.
     #[inline(always)]
-    pub fn in_lanes<const LANES: usize, const VECTORISES: bool>(self) -> Laned<T, Op, LANES, VECTORISES> {
+    pub fn in_lanes<const LANES: usize, const NARROW: usize, const VECTORISES: bool>(
+        self,
+    ) -> Laned<T, Op, LANES, NARROW, VECTORISES> {
         Laned(*self.original, PhantomData)
     }
 }
@@ -33,7 +35,7 @@ pub trait Unlaned: Sized {
     /// Leaves it as it is.
     #[inline(always)]
     #[must_use]
-    fn in_lanes<const LANES: usize, const VECTORISES: bool>(self) -> Self {
+    fn in_lanes<const LANES: usize, const NARROW: usize, const VECTORISES: bool>(self) -> Self {
         self
     }
 
@@ -55,49 +57,57 @@ impl<T: ?Sized, Op, Depth, E: ?Sized> Unlaned for Reducer<'_, T, Op, Depth, E> {
 
 /// A thread's accumulators. Each of the loops in [`Space::each`](crate::space::Space::each) has its own, so that they stay
 /// in vector registers, and a short loop never combines those that it has not used.
-pub struct Lanes<T, const LANES: usize> {
-    many: [T; LANES],
+pub struct Lanes<T, const LANES: usize, const NARROW: usize> {
+    many: [T; NARROW],
     few: [T; FEW_LANES],
     rest: T,
     has_many: bool,
     has_few: bool,
 }
 
-impl<T, const LANES: usize> Private for Lanes<T, LANES> {
+impl<T: Float, const LANES: usize, const NARROW: usize> Private for Lanes<T, LANES, NARROW> {
     type Value = T;
 
     #[inline(always)]
     fn get(&mut self, Iteration { lane, .. }: Iteration<'_>) -> &mut T {
-        if lane < LANES {
+        if lane < FIRST_OF_FEW {
             self.has_many = true;
-            &mut self.many[lane]
-        } else if lane - LANES < FEW_LANES {
+            // The loop has as many lanes as any of its variables.
+            &mut self.many[lane % const { if is_narrow::<T>() { NARROW } else { LANES } }]
+        } else if lane - FIRST_OF_FEW < FEW_LANES {
             self.has_few = true;
-            &mut self.few[lane - LANES]
+            &mut self.few[lane - FIRST_OF_FEW]
         } else {
             &mut self.rest
         }
     }
 }
 
-impl<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool> Clause for Laned<T, Op, LANES, VECTORISES> {
-    type State = Lanes<T, LANES>;
+impl<T: Float, Op: Operator<T>, const LANES: usize, const NARROW: usize, const VECTORISES: bool> Clause
+    for Laned<T, Op, LANES, NARROW, VECTORISES>
+{
+    type State = Lanes<T, LANES, NARROW>;
     type Partial = Total<T, Op, Whole>;
 
-    const LANES: usize = LANES;
+    const LANES: usize = if is_narrow::<T>() { NARROW } else { LANES };
     const WIDEST: bool = LANES > 4;
 
-    #[inline(always)]
+    // Here and in `finish`, as in `fold`, `always` would cost build time.
+    #[inline]
     fn start(&self) -> Self::State {
         let identity = Op::identity(&self.0);
-        Lanes { many: [identity; LANES], few: [identity; FEW_LANES], rest: identity, has_many: false, has_few: false }
+        Lanes { many: [identity; NARROW], few: [identity; FEW_LANES], rest: identity, has_many: false, has_few: false }
     }
 
-    #[inline(always)]
+    #[inline]
     fn finish(&self, state: Self::State, _: bool) -> Self::Partial {
         let mut total = state.rest;
         if state.has_many {
-            Op::combine(&mut total, fold_vectors::<T, Op, LANES, VECTORISES>(state.many));
+            let many = match const { is_narrow::<T>() } {
+                true => fold_vectors::<T, Op, NARROW, VECTORISES>(state.many),
+                false => fold_vectors::<T, Op, LANES, VECTORISES>(first(state.many)),
+            };
+            Op::combine(&mut total, many);
         }
         if state.has_few {
             Op::combine(&mut total, fold_vectors::<T, Op, FEW_LANES, VECTORISES>(state.few));
@@ -113,26 +123,41 @@ impl<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool> Clau
 
 /// [`fold`] by way of memory. The stores are what LLVM grows full-width vectors from, but if it leaves the lanes scalar,
 /// loading them again stalls the CPU.
-#[inline(always)]
+#[inline]
 pub(super) fn fold_vectors<T: Float, Op: Operator<T>, const LANES: usize, const VECTORISES: bool>(
-    mut lanes: [T; LANES],
+    lanes: [T; LANES],
 ) -> T {
-    /// The lanes of the widest vector of `f64`.
-    const STORED: usize = 8;
+    if const { !VECTORISES } {
+        fold::<T, Op, LANES>(lanes)
+    } else if const { is_narrow::<T>() && LANES > 16 } {
+        fold_stored::<T, Op, LANES, 16>(lanes)
+    } else if const { !is_narrow::<T>() && LANES > 8 } {
+        fold_stored::<T, Op, LANES, 8>(lanes)
+    } else {
+        fold_stored::<T, Op, LANES, LANES>(lanes)
+    }
+}
+
+/// `STORED` lanes fill at most the widest vector.
+#[inline(always)]
+fn fold_stored<T: Float, Op: Operator<T>, const LANES: usize, const STORED: usize>(mut lanes: [T; LANES]) -> T {
     /// A store that lies across two cache lines is slow to reach the loads after it.
     #[repr(align(64))]
     struct InOneLine<A>(A);
-    if !VECTORISES {
-        return fold::<T, Op, LANES>(lanes);
-    }
     for lane in STORED..LANES {
         let other = lanes[lane];
         Op::combine(&mut lanes[lane % STORED], other);
     }
-    match lanes.first_chunk::<STORED>() {
-        Some(&stored) => fold::<T, Op, STORED>(black_box(InOneLine(stored)).0),
-        None => fold::<T, Op, LANES>(black_box(InOneLine(lanes)).0),
-    }
+    fold::<T, Op, STORED>(black_box(InOneLine(first(lanes))).0)
+}
+
+#[inline(always)]
+fn first<T: Float, const LANES: usize, const COUNT: usize>(lanes: [T; LANES]) -> [T; COUNT] {
+    *lanes.first_chunk().expect("there are so many lanes")
+}
+
+const fn is_narrow<T: Float>() -> bool {
+    size_of::<T>() == size_of::<f32>()
 }
 
 /// Without `always`, LLVM unrolls it once, before it inlines it into each copy of each loop.

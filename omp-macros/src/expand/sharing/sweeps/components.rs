@@ -1,18 +1,57 @@
-//! Writes out loops over the components of a vector, such as `for k in 0..3 { d[k] = p[k] - q[k] }`, so that the loop
-//! around them is an innermost one.
+//! Writes out loops over the components of a vector or the points of a stencil, such as `for k in 0..3 { d[k] = p[k] }`,
+//! so that the loop around them is an innermost one.
 
-use proc_macro2::Literal;
-use syn::{Block, Expr, ExprForLoop, ExprLit, ExprRange, Lit, RangeLimits, Stmt, parse_quote_spanned};
+use syn::{
+    Block, Expr, ExprBlock, ExprForLoop, ExprLit, ExprLoop, ExprRange, ExprUnary, Ident, Lit, LitInt, Pat, RangeLimits,
+    Stmt, UnOp, parse_quote, parse_quote_spanned,
+};
 
 use crate::analysis::sweeps::Survey;
 use crate::context::{Context, shown_at};
 use crate::syntax::Construct;
 use crate::walk::{Flow, Scope, Visitor, Walker};
 
-const MOST_COMPONENTS: usize = 4;
+/// The most iterations of such a loop.
+const MOST_COMPONENTS: i64 = 5;
+/// The most expressions in all its copies, which bounds their build time. A sum over 27 points has some 800.
+const MOST_EXPRESSIONS: usize = 1000;
+/// The first statement of a block of copies.
+const MARKER: &str = "__omp_copies";
+
+/// Writes out such loops in the last of a directive's own loops, which runs over `item`, if that may then vectorise.
+pub fn write_out_components(cx: &mut Context, nest: &mut Expr, item: &Ident) {
+    struct Last<'a>(&'a Ident);
+
+    impl Visitor for Last<'_> {
+        fn enter_expr(&mut self, cx: &mut Context, expr: &mut Expr, _: &Scope) -> Flow {
+            let Expr::ForLoop(last) = expr else { return Flow::Descend };
+            if !matches!(&*last.expr, Expr::Path(it) if it.path.is_ident(self.0)) {
+                return Flow::Descend;
+            }
+            if let Some(body) = vectorisable_if_written_out(cx, &last.pat, &last.body) {
+                last.body = body;
+            }
+            Flow::Skip
+        }
+    }
+
+    Walker::new(cx, &mut Last(item)).expr(nest);
+}
+
+/// The `body` of a loop over `pattern` with such loops written out, if it has any and may then vectorise.
+pub fn vectorisable_if_written_out(cx: &mut Context, pattern: &Pat, body: &Block) -> Option<Block> {
+    let mut body = written_out(cx, body)?;
+    Survey::of_any_pattern(cx, pattern, &mut body)?.may_vectorise().then_some(body)
+}
 
 /// `body` with such loops written out, if it has any.
 pub(super) fn written_out(cx: &mut Context, body: &Block) -> Option<Block> {
+    let mut body = body.clone();
+    write_out(cx, &mut body, Scope::default()).then_some(body)
+}
+
+/// Says whether `body` had any.
+fn write_out(cx: &mut Context, body: &mut Block, scope: Scope) -> bool {
     struct Loops(bool);
 
     impl Visitor for Loops {
@@ -23,39 +62,72 @@ pub(super) fn written_out(cx: &mut Context, body: &Block) -> Option<Block> {
         fn enter_statement(&mut self, cx: &mut Context, statement: &mut Stmt, scope: &Scope) -> Flow {
             let Stmt::Expr(Expr::ForLoop(inner), _) = statement else { return Flow::Descend };
             if let Some(copies) = copies(cx, inner, scope) {
-                *statement = parse_quote_spanned!(shown_at(inner.for_token.span)=> {
-                    // These would fire for a component that an `if` leaves out.
-                    #(#[allow(arithmetic_overflow, unconditional_panic)] let _: () = #copies;)*
-                });
-                self.0 = true;
+                (*statement, self.0) = (copies, true);
             }
             Flow::Skip
         }
     }
 
-    let (mut body, mut loops) = (body.clone(), Loops(false));
-    Walker::new(cx, &mut loops).statements(&mut body.stmts);
-    loops.0.then_some(body)
+    let mut loops = Loops(false);
+    Walker::new(cx, &mut loops).within(scope).statements(&mut body.stmts);
+    loops.0
 }
 
 /// The body of each iteration, if there are few.
-fn copies(cx: &mut Context, inner: &ExprForLoop, scope: &Scope) -> Option<Vec<Block>> {
-    let number = |bound: &Option<Box<Expr>>| match bound.as_deref()? {
-        Expr::Lit(ExprLit { lit: Lit::Int(it), .. }) if it.suffix().is_empty() => it.base10_parse::<usize>().ok(),
-        _ => None,
-    };
-    let Expr::Range(ExprRange { start, end, limits: RangeLimits::HalfOpen(_), .. }) = &*inner.expr else { return None };
-    let components = number(start)?..number(end)?;
-    if inner.label.is_some() || !inner.attrs.is_empty() || !(1..=MOST_COMPONENTS).contains(&components.len()) {
+fn copies(cx: &mut Context, inner: &ExprForLoop, scope: &Scope) -> Option<Stmt> {
+    let (values, suffix) = values(&inner.expr).filter(|_| inner.label.is_none() && inner.attrs.is_empty())?;
+    let (mut body, mut inside) = (inner.body.clone(), scope.clone());
+    inside.bind_parameter(&inner.pat);
+    write_out(cx, &mut body, inside);
+    // A body that has a survey hides no use, and has no `break`.
+    let survey = Survey::of(cx, &inner.pat, &mut body, &[])?;
+    if !survey.may_be_copied() || values.len() * survey.size() > MOST_EXPRESSIONS {
         return None;
     }
-    // A body that has a survey hides no use, and has no `break`.
-    let is_usize = Survey::of(cx, &inner.pat, &mut inner.body.clone(), &[])?.indexes_array_of(scope);
+    let suffix = if suffix.is_empty() && survey.indexes_array_of(scope) { "usize" } else { suffix };
     // The variable stays, so that rustc infers one type for all its uses.
-    let (variable, body, span) = (&inner.pat, &inner.body, shown_at(inner.for_token.span));
-    let copy = |value| {
-        let value = if is_usize { Literal::usize_suffixed(value) } else { Literal::usize_unsuffixed(value) };
-        parse_quote_spanned!(span=> { let #variable = #value; #body })
-    };
-    Some(components.map(copy).collect())
+    let (variable, statements, span) = (&inner.pat, &body.stmts, shown_at(inner.for_token.span));
+    let values = values.into_iter().map(|value| LitInt::new(&format!("{value}{suffix}"), span));
+    let (marker, body) = (Ident::new(MARKER, span), quote::quote!(#(#statements)*));
+    Some(parse_quote_spanned!(span=> { #marker; #(let _: () = { let #variable = #values; #body };)* }))
+}
+
+/// The few values of a range of literals, and the suffix of their type.
+fn values(range: &Expr) -> Option<(Vec<i64>, &str)> {
+    fn number(bound: &Expr) -> Option<(i64, &str)> {
+        match bound {
+            Expr::Lit(ExprLit { lit: Lit::Int(it), .. }) => Some((it.base10_parse::<i8>().ok()?.into(), it.suffix())),
+            Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => number(expr).map(|it| (-it.0, it.1)),
+            _ => None,
+        }
+    }
+    let Expr::Range(ExprRange { start, end, limits, .. }) = range else { return None };
+    let ((start, suffix), (end, end_suffix)) = (number(start.as_deref()?)?, number(end.as_deref()?)?);
+    let end = end + i64::from(matches!(limits, RangeLimits::Closed(_)));
+    let suffix = if suffix.is_empty() { end_suffix } else { suffix };
+    (1..=MOST_COMPONENTS).contains(&(end - start)).then(|| ((start..end).collect(), suffix))
+}
+
+/// If `expr` is the copies of a loop, which no analysis will see again, makes them look like a loop to rustc's lints.
+/// Those would find a copy's assignments unused, and the component that an `if` leaves out to be out of bounds.
+pub fn disguise_copies(expr: &mut Expr) {
+    let Expr::Block(ExprBlock { block, .. }) = expr else { return };
+    if !matches!(block.stmts.first(), Some(Stmt::Expr(Expr::Path(it), _)) if it.path.is_ident(MARKER)) {
+        return;
+    }
+    let mut once: ExprLoop = parse_quote! { loop {} };
+    for mut copy in block.stmts.split_off(1) {
+        if let Some(Expr::Block(copy)) = initial_value(&mut copy)
+            && let Some(value) = copy.block.stmts.first_mut().and_then(initial_value)
+        {
+            *value = parse_quote!(::core::convert::identity(#value));
+        }
+        once.body.stmts.extend([parse_quote! { if false { break } }, copy]);
+    }
+    once.body.stmts.push(parse_quote! { if true { break } });
+    block.stmts = vec![Stmt::Expr(once.into(), None)];
+}
+
+fn initial_value(statement: &mut Stmt) -> Option<&mut Expr> {
+    if let Stmt::Local(it) = statement { it.init.as_mut().map(|init| &mut *init.expr) } else { None }
 }

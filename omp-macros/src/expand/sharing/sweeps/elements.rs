@@ -104,7 +104,8 @@ pub(super) fn confirmed(key: &Expr, run: &Run, name: &Ident, position: &Ident) -
 /// The expression that checks `run`, where the `variable` of the loop at `span` has its first value.
 pub(super) fn check(cx: &Context, run: &Run, sweep: &Ident, variable: &Pat, span: Span) -> TokenStream {
     let (runtime, Run { array, key, .. }) = (cx.runtime(), run);
-    let course = course(cx, run, sweep, variable, |factor| quote!((#factor)));
+    // A block takes the value of a `threadprivate` static, where a borrow would take its guard.
+    let course = course(cx, run, sweep, variable, |factor| quote!({ #factor }));
     if run.is_viewed {
         quote_spanned!(shown_at(array.span())=> #array.run(#key, #course))
     } else {

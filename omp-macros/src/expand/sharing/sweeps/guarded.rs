@@ -15,11 +15,11 @@ use crate::context::{Context, shown_at};
 use crate::syntax::{Place, Root, Step};
 
 /// The survey of `inner`, whose `continue`s become `else`s if nothing else stands in the way. So are its loops over
-/// components written out, if vectors would then speed up its quotients.
+/// components written out, if it may then vectorise.
 pub(super) fn survey(cx: &mut Context, inner: &mut ExprForLoop, private: &[Root]) -> Option<Survey> {
     if let Some(body) = components::written_out(cx, &inner.body) {
         let mut body = without_continues(&body).unwrap_or(body);
-        let survey = Survey::of(cx, &inner.pat, &mut body, private).filter(|it| it.is_costly() && it.may_vectorise());
+        let survey = Survey::of(cx, &inner.pat, &mut body, private).filter(|it| it.may_vectorise());
         return survey.inspect(|_| inner.body = body);
     }
     match without_continues(&inner.body) {

@@ -20,6 +20,7 @@ use crate::context::{Context, shown_at};
 use crate::expand::data::Slotted;
 use crate::syntax::{ConstructId, Kind, Root};
 use crate::walk::{Flow, Scope, Visitor, Walker};
+pub use components::{disguise_copies, vectorisable_if_written_out, write_out_components};
 use elements::{Checked, borrow_rows, check, check_runs, load_before_stores};
 use guarded::Fallback;
 use shape::Shape;

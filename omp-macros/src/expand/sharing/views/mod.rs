@@ -11,6 +11,7 @@ use super::{Emitter, Terms, at, blame, name_for, relocated};
 use crate::analysis::reach::{self};
 use crate::analysis::rights::{Check, Disjoint, Grant};
 use crate::analysis::uses::{Level, Usage};
+use crate::expand::sealed::seal_statements;
 use crate::syntax::{Place, Step};
 use crate::walk::Use;
 
@@ -58,9 +59,8 @@ impl<'a> Emitter<'_, 'a> {
         };
         let Parts { grid, read, write, .. } = &parts;
         let mode = quote!(#runtime::sharing::Mode::of);
-        self.granted
-            .invariants
-            .extend(quote!(#[allow(unused_variables)] let (#read, #write) = (#mode(0i32), #mode(0u8));));
+        let modes = quote!(let (#read, #write) = (#mode(0i32), #mode(0u8)););
+        self.granted.invariants.extend(seal_statements(self.cx, modes));
         let mut terms = match check {
             Check::Inferred(windows) => self.inferred(grant, &parts, windows),
             _ => self.checked(grant, &parts, check),
@@ -76,7 +76,8 @@ impl<'a> Emitter<'_, 'a> {
             })
         };
         let wrap = terms.wrap;
-        terms.wrap = quote!(let #grid = unsafe { #resolve }; #wrap);
+        let grid_binding = seal_statements(self.cx, quote!(let #grid = unsafe { #resolve };));
+        terms.wrap = quote!(#grid_binding #wrap);
         self.granted.env.push(grid.clone());
         self.granted.views.push((parts.name.clone(), (axes == 1).then(|| grid.clone())));
         terms

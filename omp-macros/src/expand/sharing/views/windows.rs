@@ -10,9 +10,9 @@ use crate::analysis::reach::Reach;
 use crate::analysis::rights::{Grant, Windows};
 use crate::analysis::subscripts::Owners;
 use crate::analysis::uses::Level;
-use crate::expand::sealed::seal;
+use crate::expand::sealed::{seal, seal_statements};
 use crate::expand::sharing::{Emitter, Terms, at, described, handles};
-use crate::syntax::{Place, Step};
+use crate::syntax::{Place, Step, is_capitalised};
 
 impl<'a> Emitter<'_, 'a> {
     /// Evaluates the invariants once, and gives the expression for each.
@@ -28,9 +28,7 @@ impl<'a> Emitter<'_, 'a> {
                     .is_some_and(|it| it.steps.iter().all(|step| matches!(step, Step::Deref)));
             let is_constant = Place::from_expr(invariant).is_some_and(|place| {
                 place.steps.is_empty()
-                    && place.name().is_none_or(|name| {
-                        name.to_string().starts_with(char::is_uppercase) && self.cx.local(name).is_none()
-                    })
+                    && place.name().is_none_or(|name| is_capitalised(name) && self.cx.local(name).is_none())
             });
             if is_constant {
                 self.granted.prologue.extend(quote!(let #variable = #value;));
@@ -107,7 +105,7 @@ impl<'a> Emitter<'_, 'a> {
             let #plan = unsafe { #runtime::sharing::Plan::new(#loan, #grid, #domain, #all) };
             let #shared = #plan.#constructor(#grid);
         };
-        let point = &printer.point;
+        let (wrap, point) = (seal_statements(self.cx, wrap), &printer.point);
         let view = quote_spanned! {at(&grant.place)=>
             #shared.view(#grid, &#iteration, (#owner, [#(#point),*]), #printed, #blame)
         };

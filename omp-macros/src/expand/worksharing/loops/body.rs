@@ -9,6 +9,7 @@ use super::{Loop, Names, Stops};
 use crate::analysis::{search, width};
 use crate::context::Context;
 use crate::expand::data::{self, Copies};
+use crate::expand::sealed::carry;
 use crate::expand::sharing::cover::{self, Cover};
 use crate::expand::sharing::hoist::{self, Hoisted};
 use crate::expand::sharing::{self, Granted, Stage};
@@ -23,6 +24,8 @@ pub(super) struct Body {
     pub exits: Exits,
     /// Whether an iteration may end the whole loop.
     pub stops: bool,
+    /// The runtime's `Appetite`.
+    pub appetite: TokenStream,
     pub copies: Copies,
     pub granted: Granted,
     pub hoisted: Hoisted,
@@ -31,7 +34,7 @@ pub(super) struct Body {
 
 impl Loop<'_> {
     /// `inside`, within loops over the items, so that a walk sees the variables of the patterns as the user's loops do.
-    fn in_patterns(&self, inside: Expr) -> Expr {
+    pub(super) fn in_patterns(&self, inside: Expr) -> Expr {
         self.nest.levels.iter().zip(&self.names.items).rev().fold(inside, |inside, (level, item)| {
             let mut nest: ExprForLoop = parse_quote!(for _ in #item {});
             *nest.pat = level.pattern.clone();
@@ -75,23 +78,30 @@ impl Loop<'_> {
             doacross::replace_sinks(cx, &mut body, posting, point.len())?;
         }
         let stops = cancels || exits.leaves.is_some() || construct.mark::<Stops>().is_some();
-        let in_lanes = !stops && !self.is_doacross && search::is_innermost(cx, &mut body);
         let is_simd = |it: &Construct| it.directive.has(Kind::Simd);
         let computes = width::gains_from_wide_vectors(cx, &mut body);
         let is_vectorised = is_simd(construct) || computes || search::has_construct(cx, &mut body, is_simd, |_| false);
         let Abreast { lanes, in_pairs, short } =
-            if in_lanes { self.abreast(cx, &mut body, computes) } else { Abreast::default() };
-        // One more copy would add a third to the build time of a slight loop, which mostly waits for memory.
-        let streams = !is_vectorised && !stops && !width::is_slight(cx, &mut body) && self.streams(cx);
+            if stops || self.is_doacross { Abreast::default() } else { self.abreast(cx, &mut body, computes) };
+        let appetite = match () {
+            () if is_vectorised => quote!(#runtime::worksharing::Computing),
+            // One more copy would add a third to the build time of a slight loop, which mostly waits for memory.
+            () if stops || width::is_slight(cx, &mut body) || !self.streams(cx) => {
+                quote!(#runtime::worksharing::Slight)
+            }
+            () => quote!(#runtime::worksharing::Streaming),
+        };
         sharing::sweeps::leave_to_slots(cx, &mut body, construct);
         sharing::expose_subscripts(cx, &mut body);
 
         // The first part evaluates the stated windows, before the views exist.
         let (setting, windows) = self.setting(cx)?;
-        let mut nest = self.in_patterns(parse_quote!(({ #(#windows)* }, #body)));
+        let mut parts: syn::ExprTuple = parse_quote!(({ #(#windows)* },));
+        parts.elems.push(body);
+        let mut nest = self.in_patterns(parts.into());
         let manner = data::Manner {
             lanes,
-            slots_below: exits.leaves.is_none().then_some(point.len()),
+            slots_below: (exits.leaves.is_none() && lanes.is_none()).then_some(point.len()),
             is_reproducible: construct.clauses().reproducible(),
         };
         let mut copies = data::privatise(cx, construct, &mut nest, data::Surround { site, state, iteration }, manner)?;
@@ -114,10 +124,9 @@ impl Loop<'_> {
             posting: Some(posting),
         };
         let granted = sharing::grant(cx, &stage, &mut [&mut copies.clauses, &mut whole])?;
-        if is_vectorised || streams || in_pairs {
+        if in_pairs || short != 0 {
             let clauses = &copies.clauses;
-            copies.clauses =
-                parse_quote!(#runtime::data::Tuned::<_, #is_vectorised, #streams, #in_pairs, #short>(#clauses));
+            copies.clauses = parse_quote!(#runtime::data::Tuned::<_, #in_pairs, #short>(#clauses));
         }
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
@@ -131,10 +140,12 @@ impl Loop<'_> {
         let Expr::Block(mut whole) = whole else { unreachable!("it was made a block") };
         let Some(Stmt::Expr(nest, _)) = whole.block.stmts.pop() else { unreachable!("it ends with the nest") };
         let (patterns, Expr::Tuple(parts)) = self.out_of_patterns(nest) else { unreachable!("it holds two parts") };
-        let (Expr::Block(windows), body) = (&parts.elems[0], &parts.elems[1]) else { unreachable!("both are blocks") };
+        let mut parts = parts.elems.into_iter();
+        let (Some(Expr::Block(windows)), Some(body)) = (parts.next(), parts.next()) else { unreachable!("as made") };
+        let body = carry(cx, body);
         let (copy_bindings, windows, views) = (&whole.block.stmts, &windows.block.stmts, &granted.prologue);
         let statements = quote!(#(#copy_bindings)* #patterns #(#windows)* #views let _: () = #body;);
-        Ok(Body { statements, exits, stops, copies, granted, hoisted, cover })
+        Ok(Body { statements, exits, stops, appetite, copies, granted, hoisted, cover })
     }
 
     /// Hoists what the body reads, and settles the checks of the innermost loops.
@@ -155,6 +166,7 @@ impl Loop<'_> {
         if !stops {
             let (setup, Names { iteration, point, axes, .. }) = (&hoisted.setup, &self.names);
             cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup #(let mut #views = ();)* }));
+            self.names.items.last().into_iter().for_each(|item| sharing::sweeps::write_out_components(cx, body, item));
             cover = cover::cover(
                 cx,
                 body,

@@ -1,16 +1,16 @@
 //! How many iterations of an innermost loop run side by side.
 
-use syn::{Expr, Pat, parse_quote};
+use syn::Expr;
 
 use super::Loop;
 use crate::analysis::expressions::literal;
-use crate::analysis::search;
 use crate::analysis::sweeps::{self, Survey};
+use crate::analysis::{conditions, search};
 use crate::context::Context;
 use crate::expand::data::Lanes;
-use crate::expand::sharing::sweeps::Swept;
+use crate::expand::sharing::sweeps::{Swept, vectorisable_if_written_out};
 use crate::expand::worksharing::Runner;
-use crate::syntax::{ClauseKind, Root};
+use crate::syntax::ClauseKind;
 
 /// How the iterations of a loop run side by side.
 #[derive(Default)]
@@ -24,22 +24,28 @@ pub(super) struct Abreast {
 }
 
 impl Loop<'_> {
-    /// The choice for an innermost loop, which `computes` more than it moves data, or does not.
+    /// The choice for a loop that `computes` more than it moves data, or does not.
     pub(super) fn abreast(&self, cx: &mut Context, body: &mut Expr, computes: bool) -> Abreast {
-        let is_nest = self.nest.levels.len() > 1 && !matches!(self.runner, Runner::Simd);
-        if is_nest && search::may_keep_checks(cx, body) {
-            return Abreast { lanes: Some(Lanes::Slots), ..Abreast::default() };
+        let clauses = self.construct.clauses();
+        // A `simd` may be too short to pay for its slots.
+        let may_have_slots = clauses.has(ClauseKind::Reduction) && !matches!(self.runner, Runner::Simd);
+        if !search::is_innermost(cx, body) {
+            let lanes = (may_have_slots && self.has_only_components(cx)).then_some(Lanes::Slots);
+            return Abreast { lanes, ..Abreast::default() };
         }
-        let (clauses, swept, survey) = (self.construct.clauses(), self.construct.mark::<Swept>(), self.survey(cx));
+        let (swept, is_nest) = (self.construct.mark::<Swept>(), self.nest.levels.len() > 1);
+        let survey = if is_nest && !may_have_slots { None } else { self.survey(cx) };
+        let in_slots = may_have_slots && self.is_scalar_if_unrolled(cx, body, survey.as_ref());
+        let survey = survey.filter(|_| !is_nest);
         let is_indirect = swept.is_some_and(|it| it.is_indirect) || survey.as_ref().is_some_and(Survey::is_indirect);
         let stated = clauses.value(ClauseKind::Simdlen).and_then(literal);
-        let count = match stated {
-            Some(count) => count.clamp(1, 64).next_power_of_two(),
+        let [count, narrow] = match stated {
+            Some(count) => [count.clamp(1, 64).next_power_of_two(); 2],
             // Each lane holds its subscript in a register.
-            None if is_indirect => 4,
+            None if is_indirect => [4, 4],
             // A longer body has other work to overlap, and fewer lanes leave fewer iterations over.
-            None if clauses.reductions(ClauseKind::Reduction).count() > 2 || self.nest.body.stmts.len() > 2 => 8,
-            None => 16,
+            None if clauses.reductions(ClauseKind::Reduction).count() > 2 || self.nest.body.stmts.len() > 2 => [8, 16],
+            None => [16, 16],
         };
         let vectorises = !is_indirect || swept.is_some_and(|it| it.gathers_vectors);
         let short = match () {
@@ -51,32 +57,41 @@ impl Loop<'_> {
         };
         // The checks of `disjoint` make any body long.
         let in_pairs = survey.is_some_and(|it| it.is_short_and_indirect()) && clauses.disjoints().next().is_none();
-        Abreast { lanes: Some(Lanes::Unrolled { count, vectorises }), in_pairs, short }
+        Abreast {
+            lanes: Some(if in_slots { Lanes::Slots } else { Lanes::Unrolled { count, narrow, vectorises } }),
+            in_pairs,
+            short,
+        }
     }
 
-    /// See the runtime's `Clause::STREAMS`.
+    /// Whether the loop is an innermost one once those over components are written out.
+    fn has_only_components(&self, cx: &mut Context) -> bool {
+        let last = self.nest.levels.last();
+        last.is_some_and(|it| vectorisable_if_written_out(cx, &it.pattern, &self.nest.body).is_some())
+    }
+
+    /// Whether LLVM makes vectors of the body only as a loop.
+    fn is_scalar_if_unrolled(&self, cx: &mut Context, body: &mut Expr, survey: Option<&Survey>) -> bool {
+        let survey = survey.filter(|it| it.may_vectorise());
+        match () {
+            () if survey.is_some_and(Survey::has_powers) => true,
+            () if self.nest.levels.len() > 1 => search::may_keep_checks(cx, body),
+            // Under any other test, the elements keep their checks.
+            () => {
+                survey.is_some_and(Survey::loads_under_mask)
+                    && conditions::test_only_elements(cx, &mut self.in_patterns(body.clone()))
+            }
+        }
+    }
+
+    /// See the runtime's `Streaming`.
     pub(super) fn streams(&self, cx: &mut Context) -> bool {
         let innermost = self.nest.levels.last();
         innermost.is_some_and(|it| sweeps::streams(cx, &it.pattern, &it.iterable, &mut self.nest.body.clone()))
     }
 
-    /// The survey of a loop that is no nest.
+    /// The survey of the last loop of the nest.
     fn survey(&self, cx: &mut Context) -> Option<Survey> {
-        let [level] = &self.nest.levels[..] else { return None };
-        // In `for (value, &key) in values.iter().zip(keys)`, `key` is itself an element.
-        let (variable, elements) = match &level.pattern {
-            pattern @ Pat::Ident(_) => (pattern, Vec::new()),
-            pattern => (&parse_quote!(__omp_position), dereferenced(pattern)),
-        };
-        Survey::of(cx, variable, &mut self.nest.body.clone(), &elements)
-    }
-}
-
-/// The variables that stand behind a `&` in `pattern`.
-fn dereferenced(pattern: &Pat) -> Vec<Root> {
-    match pattern {
-        Pat::Reference(it) if let Pat::Ident(key) = &*it.pat => vec![Root::Name(key.ident.clone())],
-        Pat::Tuple(it) => it.elems.iter().flat_map(dereferenced).collect(),
-        _ => Vec::new(),
+        Survey::of_any_pattern(cx, &self.nest.levels.last()?.pattern, &mut self.nest.body.clone())
     }
 }

@@ -14,7 +14,7 @@ use super::{Runner, SiteConstant, current_member, runner, site_of};
 use crate::analysis::search;
 use crate::context::Context;
 use crate::expand::data::Ending;
-use crate::expand::sealed::seal;
+use crate::expand::sealed::{carry, seal, seal_statements};
 use crate::expand::sharing::sweeps::Swept;
 use crate::expand::sharing::{Granted, handles};
 use crate::syntax::{ClauseKind, Construct, Kind};
@@ -88,17 +88,18 @@ impl Loop<'_> {
         let [outcome, merge, clauses, driver] = ["outcome", "merge", "clauses", "driver"].map(|name| cx.fresh(name));
         let space = self.space(cx)?;
         let driver_value = runner::driver(cx, construct, self.runner, site, team)?;
-        let Body { statements, exits, stops, copies, granted, hoisted, cover } = self.body(cx)?;
+        let Body { statements, exits, stops, appetite, copies, granted, hoisted, cover } = self.body(cx)?;
         let Granted { mut invariants, setup, plans, mut env, views, .. } = granted;
         let [before, next, leave] = exits.code(cx, &outcome);
-        let (hoisting, preamble, clause_list) = (&hoisted.setup, &copies.preamble, &copies.clauses);
+        let (hoisting, preamble, clause_list) = (&hoisted.setup, &copies.preamble, carry(cx, copies.clauses.clone()));
         let grids = Vec::from_iter(views.into_iter().filter_map(|(_, grid)| grid));
         env.retain(|value| !grids.contains(value));
         let references = [&hoisted.arrays[..], &hoisted.borrows, &grids].concat();
         let (arrays, more_arrays) = references.split_at(references.len().min(UNALIASED_ARRAYS));
         env.extend(hoisted.values.iter().chain(more_arrays).cloned());
         let spare = (arrays.len()..UNALIASED_ARRAYS).map(|_| quote!(()));
-        let env = quote!(((#(#env,)*), (#(#arrays,)* #(#spare,)*)));
+        let captures = quote!(((#(#env,)*), (#(#arrays,)* ..), _));
+        let env = quote!(((#(#env,)*), (#(#arrays,)* #(#spare,)*), #appetite));
 
         let mut covered = cover.conditions;
         if let Some(condition) = construct.leaf(Kind::Simd).value(ClauseKind::If) {
@@ -119,13 +120,11 @@ impl Loop<'_> {
         let item = levels.reduce(|outer, inner| quote!((#outer, #inner)));
         let span = crate::context::shown_at(construct.span());
         let run = Ident::new(if self.runner.forks() { "run_shared" } else { "run_own" }, span);
-        let (assumptions, foresights) = (&cover.assumptions, &cover.foresights);
-        let assumptions = (!assumptions.is_empty()).then(|| seal(cx, quote!({ #assumptions }))).into_iter();
-        let unused = quote!(#[allow(unused_variables)]);
+        let (assumptions, foresights) = (seal_statements(cx, cover.assumptions), &cover.foresights);
         let closure = super::users_closure(
             construct,
-            &quote!(#unused #iteration, #unused #item, #unused #env, #state),
-            &quote!(#begin_posting #(#assumptions;)* #foresights #statements #[allow(unreachable_code)] #next),
+            &quote!(#iteration, #item, #captures, #state),
+            &quote!(#begin_posting #assumptions #foresights #statements #[allow(unreachable_code)] #next),
         );
         let job = quote_spanned! {span=>
             #runtime::worksharing::Job::<_, _, #stops> {
@@ -155,22 +154,26 @@ impl Loop<'_> {
             (quote!(), copies.commit(cx, &quote!(#outcome.partial), site))
         };
         let end = (self.runner.is_shared() || copies.has_results()).then_some(end);
+        let (results, merger) = match self.runner.is_shared() {
+            true => (quote!((#merge, #outcome)), quote!(#merge = #runtime::data::merger(&#clauses);)),
+            false => (quote!(#outcome), quote!()),
+        };
+        let imports = quote!(use #runtime::{sharing::Unhoisted as _, space::{Collected as _, Parallel as _}};);
+        let imports = seal_statements(cx, quote!(#[allow(unused_imports)] #imports));
         Ok(quote! {
             #preamble
             #before
             #begin
-            #[allow(unused_variables)]
-            let (#merge, #outcome);
+            let #results;
             {
-                #[allow(unused_imports)]
-                use #runtime::{sharing::Unhoisted as _, space::{Collected as _, Parallel as _}};
+                #imports
                 #space
                 let #driver = #driver_value;
                 #invariants
                 #setup
                 #hoisting
                 let #clauses = #clause_list;
-                #merge = #runtime::data::merger(&#clauses);
+                #merger
                 #outcome = #job;
             }
             #leave

@@ -7,6 +7,7 @@ use syn::{Error, Expr, Ident, Result, parse_quote};
 
 use super::{Loop, Names};
 use crate::context::Context;
+use crate::expand::sealed::seal_statements;
 use crate::expand::sharing::handles;
 use crate::expand::worksharing::header::Translator;
 use crate::expand::worksharing::{Runner, runner};
@@ -20,12 +21,16 @@ impl Loop<'_> {
         for number in 0..self.nest.levels.len() {
             let mut translator = Translator { site, setup: TokenStream::new(), leased: Vec::new() };
             let (level, runtime, axis) = (self.level(cx, number, &mut translator)?, cx.runtime(), cx.fresh("axis"));
-            code.extend(quote!(#level let #axis = #runtime::space::Source::last_axis(&#source);));
+            code.extend([
+                level,
+                seal_statements(cx, quote!(let #axis = #runtime::space::Source::last_axis(&#source);)),
+            ]);
             leased.extend(translator.leased);
             each_axis.push(axis);
         }
         let (agreement, wavefront) = (self.agree(cx, &leased)?, self.is_doacross.then(|| self.wavefront(cx)));
-        Ok(quote!(#code #[allow(unused_variables)] let #axes = [#(#each_axis),*]; #agreement #wavefront))
+        let axes = seal_statements(cx, quote!(let #axes = [#(#each_axis),*];));
+        Ok(quote!(#code #axes #agreement #wavefront))
     }
 
     /// Binds the source to the nest as far as level `number`.
