@@ -1,6 +1,6 @@
 //! A [`Sweep`] in blocks of consecutive iterations.
 
-use super::{FEW_LANES, Integer, Iteration, Sweep};
+use super::{Integer, Iteration, Sweep};
 
 /// The most iterations in one of [`Sweep::blocks`].
 pub(crate) const BLOCK: usize = 128;
@@ -25,14 +25,14 @@ impl<T: Integer> Sweep<T> {
         self.at(0).wrapped() as u64
     }
 
-    /// The [`FEW_LANES`] iterations from `position` on, if they run side by side.
+    /// The few iterations from `position` on, if they run side by side.
     ///
     /// # Safety
     /// `iteration` is the one at `position` of a loop over this sweep.
     #[inline(always)]
     pub unsafe fn lanes_opened_by(self, iteration: Iteration<'_>, position: u64) -> Option<Block<T>> {
-        let lanes = Block { sweep: self, start: position, len: FEW_LANES as u64, slot: 0 };
-        if iteration.opens_lanes { Some(lanes) } else { None }
+        let lanes = Block { sweep: self, start: position, len: iteration.opened_lanes.into(), slot: 0 };
+        if lanes.len != 0 { Some(lanes) } else { None }
     }
 
     /// What the groups leave, if anything.

@@ -32,8 +32,8 @@ pub struct Iteration<'a> {
     /// See [`crate::worksharing::Manner::covered`].
     pub covered: bool,
     pub(crate) lane: usize,
-    /// Whether it is the first of [`FEW_LANES`](super::FEW_LANES) that run side by side.
-    pub(crate) opens_lanes: bool,
+    /// See [`opened_by`](super::opened_by).
+    pub(crate) opened_lanes: u8,
     pub(crate) progress: Option<&'a Progress>,
 }
 
@@ -48,7 +48,7 @@ impl Iteration<'_> {
             tracked: true,
             covered: false,
             lane: NO_LANE,
-            opens_lanes: false,
+            opened_lanes: 0,
             progress: None,
         }
     }

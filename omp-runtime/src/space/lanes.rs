@@ -6,7 +6,7 @@ use super::{BLOCK, Indexed, Space};
 
 /// The lane of an iteration that is in none.
 pub const NO_LANE: usize = usize::MAX;
-/// The lanes of a loop that gathers, and of the iterations that a short loop has left over from its own.
+/// The most lanes of a loop that gathers, and those of the iterations that a short loop has left over from its own.
 pub(crate) const FEW_LANES: usize = 4;
 /// The number of the first lane for those left over.
 pub(crate) const FIRST_OF_FEW: usize = BLOCK;
@@ -17,6 +17,13 @@ pub trait LaneCount {
     const COUNT: usize;
     /// Whether it pays to run what they leave over in a few more lanes.
     const MAY_BE_SHORT: bool;
+}
+
+/// How many iterations run side by side from the one in `lane` on, if it is the first of a few.
+#[inline(always)]
+pub(crate) fn opened_by<C: LaneCount>(lane: usize) -> u8 {
+    let few = const { if C::COUNT == 2 { 2 } else { FEW_LANES } };
+    if const { 1 < C::COUNT && C::COUNT < BLOCK } && lane.is_multiple_of(few) { few as u8 } else { 0 }
 }
 
 // SAFETY: the loops cover the chunk in order.
@@ -74,16 +81,18 @@ unsafe impl<I: Indexed> Space for I {
             }
             return ControlFlow::Continue(());
         }
-        if const { C::COUNT == FEW_LANES } {
+        if const { C::COUNT == FEW_LANES || C::COUNT == 2 && C::MAY_BE_SHORT } {
             // LLVM steps a counter that starts at zero once for each lane, in a chain.
-            let (start, grouped, mut done) = (opaque(next), (chunk.end - next) & !(FEW_LANES as u64 - 1), 0);
+            let (start, grouped, mut done) = (opaque(next), (chunk.end - next) & !(C::COUNT as u64 - 1), 0);
             while done != grouped {
                 // LLVM would unroll a loop too late to see that the first has checked the subscripts of the others.
                 visit!(start + done, 0);
                 visit!(start + done + 1, 1);
-                visit!(start + done + 2, 2);
-                visit!(start + done + 3, 3);
-                done += FEW_LANES as u64;
+                if const { C::COUNT == FEW_LANES } {
+                    visit!(start + done + 2, 2);
+                    visit!(start + done + 3, 3);
+                }
+                done += C::COUNT as u64;
                 leave_loop_as_it_is();
             }
             next += grouped;
@@ -96,7 +105,9 @@ unsafe impl<I: Indexed> Space for I {
         while next < chunk.end {
             visit!(next, NO_LANE);
             next += 1;
-            if const { C::COUNT != 0 } {
+            if const { C::COUNT == 2 } {
+                break;
+            } else if const { C::COUNT != 0 } {
                 leave_loop_as_it_is();
             }
         }

@@ -21,7 +21,7 @@ pub use exit::{Flow, FromResidual, Try};
 pub use header::{Collected, Header, Parallel};
 pub use integer::Integer;
 pub use iteration::{Iteration, Worker};
-pub(crate) use lanes::{FEW_LANES, FIRST_OF_FEW, leave_loop_as_it_is};
+pub(crate) use lanes::{FEW_LANES, FIRST_OF_FEW, leave_loop_as_it_is, opened_by};
 pub use lanes::{LaneCount, NO_LANE};
 pub use nest::{Nest, Ragged};
 pub use ranges::{Consecutive, Progression};

@@ -7,7 +7,7 @@ use super::width::Appetite;
 use super::width::Width;
 use super::{Captures, Flow, Iteration, Job, Manner, Outcome, Worker};
 use crate::data::Clause;
-use crate::space::{BLOCK, FEW_LANES, NO_LANE, Space};
+use crate::space::{NO_LANE, Space, opened_by};
 use crate::team::Progress;
 
 /// A copy of the loop for windows that are proven apart. [`Captures`] says why the arrays are parameters. rustc gives each
@@ -115,7 +115,7 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
             tracked,
             covered,
             lane: NO_LANE,
-            opens_lanes: false,
+            opened_lanes: 0,
             progress: STOPS.then_some(progress),
         }
     }
@@ -188,8 +188,7 @@ unsafe fn run_chunks<const STOPS: bool, C: Clause, S: Space, E: Copy, X>(
                 chunk,
                 #[inline(always)]
                 |index, lane, item| {
-                    let opens_lanes = const { FEW_LANES <= C::LANES && C::LANES < BLOCK } && lane % FEW_LANES == 0;
-                    let iteration = Iteration { index, lane, opens_lanes, ..first };
+                    let iteration = Iteration { index, lane, opened_lanes: opened_by::<C>(lane), ..first };
                     // With a constant, rustc gives LLVM none of the rest.
                     if const { !STOPS } {
                         (*body)(iteration, item, env, &mut state);

@@ -39,15 +39,18 @@ impl Loop<'_> {
         let survey = survey.filter(|_| !is_nest);
         let is_indirect = swept.is_some_and(|it| it.is_indirect) || survey.as_ref().is_some_and(Survey::is_indirect);
         let stated = clauses.value(ClauseKind::Simdlen).and_then(literal);
+        let vectorises = !is_indirect || swept.is_some_and(|it| it.gathers_vectors);
+        // Each lane of a gather holds its subscript in a register.
+        let most = if is_indirect { 4 } else { 64 };
         let [count, narrow] = match stated {
-            Some(count) => [count.clamp(1, 64).next_power_of_two(); 2],
-            // Each lane holds its subscript in a register.
-            None if is_indirect => [4, 4],
+            Some(count) => [count.clamp(1, most).next_power_of_two(); 2],
+            // The rows of a sparse matrix are short, and two lanes leave the least to add up after each.
+            None if !vectorises && swept.is_some() => [2; 2],
+            None if is_indirect => [most; 2],
             // A longer body has other work to overlap, and fewer lanes leave fewer iterations over.
             None if clauses.reductions(ClauseKind::Reduction).count() > 2 || self.nest.body.stmts.len() > 2 => [8, 16],
             None => [16, 16],
         };
-        let vectorises = !is_indirect || swept.is_some_and(|it| it.gathers_vectors);
         let short = match () {
             () if !matches!(self.runner, Runner::Simd) => 0,
             // A copy that is called knows nothing of what a sweep has checked.
