@@ -5,6 +5,7 @@
 mod aliases;
 mod balance;
 mod blocks;
+mod borders;
 mod bounds;
 mod cancel;
 mod collapse;

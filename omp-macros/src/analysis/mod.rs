@@ -5,7 +5,6 @@
 pub mod accumulation;
 pub mod atomic;
 pub mod bindings;
-pub mod conditions;
 pub mod enclosing;
 pub mod expressions;
 pub mod formulas;

@@ -26,6 +26,14 @@ pub trait Clause {
     const WIDEST: bool = false;
     /// Whether each thread must run its chunks in increasing order.
     const MONOTONIC: bool = false;
+    /// Whether the loop has an [`interior`](Self::interior), and so a second copy of its body for the rest.
+    const HAS_BORDER: bool = false;
+
+    /// See [`crate::space::interior`].
+    #[inline(always)]
+    fn interior(&self) -> Range<u64> {
+        0..0
+    }
 
     /// Makes a thread's copy.
     fn start(&self) -> Self::State;
@@ -44,6 +52,7 @@ pub trait Clause {
 impl<C: Clause> LaneCount for C {
     const COUNT: usize = C::LANES;
     const MAY_BE_SHORT: bool = C::SHORT != 0;
+    const TESTS_VALUE: bool = C::HAS_BORDER;
 }
 
 /// A thread's copy, as the body sees it.
@@ -112,10 +121,18 @@ impl<A: Clause, B: Clause> Clause for (A, B) {
     }
 }
 
-/// The clauses of a loop that gains from running `IN_PAIRS`, or that may be [`SHORT`](Clause::SHORT).
-pub struct Tuned<C, const IN_PAIRS: bool, const SHORT: u64>(pub C);
+/// The clauses of a loop that gains from running `IN_PAIRS`, that may be [`SHORT`](Clause::SHORT), or that
+/// [`HAS_BORDER`](Clause::HAS_BORDER).
+pub struct Tuned<C, const IN_PAIRS: bool, const SHORT: u64, const HAS_BORDER: bool> {
+    /// The data clauses.
+    pub clauses: C,
+    /// See [`Clause::interior`].
+    pub interior: Range<u64>,
+}
 
-impl<C: Clause, const IN_PAIRS: bool, const SHORT: u64> Clause for Tuned<C, IN_PAIRS, SHORT> {
+impl<C: Clause, const IN_PAIRS: bool, const SHORT: u64, const HAS_BORDER: bool> Clause
+    for Tuned<C, IN_PAIRS, SHORT, HAS_BORDER>
+{
     type State = C::State;
     type Partial = C::Partial;
 
@@ -123,20 +140,26 @@ impl<C: Clause, const IN_PAIRS: bool, const SHORT: u64> Clause for Tuned<C, IN_P
     const SHORT: u64 = SHORT;
     const WIDEST: bool = C::WIDEST;
     const MONOTONIC: bool = C::MONOTONIC;
+    const HAS_BORDER: bool = HAS_BORDER && !cfg!(omp_device);
+
+    #[inline(always)]
+    fn interior(&self) -> Range<u64> {
+        self.interior.clone()
+    }
 
     #[inline(always)]
     fn start(&self) -> C::State {
-        self.0.start()
+        self.clauses.start()
     }
 
     #[inline(always)]
     fn begin_chunk(&self, state: &mut C::State, chunk: &Range<u64>) {
-        self.0.begin_chunk(state, chunk);
+        self.clauses.begin_chunk(state, chunk);
     }
 
     #[inline(always)]
     fn finish(&self, state: C::State, ran_last_iteration: bool) -> C::Partial {
-        self.0.finish(state, ran_last_iteration)
+        self.clauses.finish(state, ran_last_iteration)
     }
 
     #[inline(always)]

@@ -20,7 +20,7 @@ impl Worker {
     }
 }
 
-/// What a loop's body is told about the iteration. In the fast copy of the loop the two flags are constants.
+/// What a loop's body is told about the iteration. In the fast copy of the loop the flags are constants.
 #[derive(Clone, Copy)]
 pub struct Iteration<'a> {
     /// The iteration's number, from zero.
@@ -31,6 +31,8 @@ pub struct Iteration<'a> {
     pub tracked: bool,
     /// See [`crate::worksharing::Manner::covered`].
     pub covered: bool,
+    /// Whether it lies in the loop's [`interior`](super::interior()).
+    pub(crate) is_inside: bool,
     pub(crate) lane: usize,
     /// See [`opened_by`](super::opened_by).
     pub(crate) opened_lanes: u8,
@@ -47,6 +49,7 @@ impl Iteration<'_> {
             worker,
             tracked: true,
             covered: false,
+            is_inside: false,
             lane: NO_LANE,
             opened_lanes: 0,
             progress: None,
@@ -56,6 +59,13 @@ impl Iteration<'_> {
     #[inline(always)]
     pub(crate) fn proven(self) -> Self {
         Self { tracked: false, covered: true, ..self }
+    }
+
+    /// The iteration as the subscripts under an `if` see it, which are covered only in the loop's interior.
+    #[inline(always)]
+    #[must_use]
+    pub fn guarded(self) -> Self {
+        Self { covered: self.covered & self.is_inside, ..self }
     }
 
     /// Whether the loop was cancelled, or an earlier iteration has left it.

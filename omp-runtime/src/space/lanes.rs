@@ -17,6 +17,16 @@ pub trait LaneCount {
     const COUNT: usize;
     /// Whether it pays to run what they leave over in a few more lanes.
     const MAY_BE_SHORT: bool;
+    /// Whether the body may branch on the loop's variable.
+    const TESTS_VALUE: bool = false;
+}
+
+/// For a loop that is too short to be worth vectorising.
+pub(crate) struct Scalar;
+
+impl LaneCount for Scalar {
+    const COUNT: usize = 1;
+    const MAY_BE_SHORT: bool = false;
 }
 
 /// How many iterations run side by side from the one in `lane` on, if it is the first of a few.
@@ -69,6 +79,16 @@ unsafe impl<I: Indexed> Space for I {
                 }
             }};
         }
+        if const { C::COUNT == 0 && C::TESTS_VALUE } {
+            // LLVM builds a vector of the loop's variable from scalars, unless that is what the loop counts.
+            let first = self.axis().first as u64;
+            let (mut value, end) = (first.wrapping_add(next), first.wrapping_add(chunk.end.max(next)));
+            while value != end {
+                visit!(value.wrapping_sub(first), NO_LANE);
+                value = value.wrapping_add(1);
+            }
+            return ControlFlow::Continue(());
+        }
         if const { C::COUNT == BLOCK } {
             // These lanes are slots in memory, so LLVM vectorises the loop itself, with any checks that are left in it.
             while next < chunk.end {
@@ -96,7 +116,7 @@ unsafe impl<I: Indexed> Space for I {
                 leave_loop_as_it_is();
             }
             next += grouped;
-        } else if const { C::COUNT != 0 } {
+        } else if const { C::COUNT > 1 } {
             in_groups!(C::COUNT.max(1), 0);
         }
         if const { C::MAY_BE_SHORT && C::COUNT > FEW_LANES } {

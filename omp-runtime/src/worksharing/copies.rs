@@ -7,7 +7,7 @@ use super::width::Appetite;
 use super::width::Width;
 use super::{Captures, Flow, Iteration, Job, Manner, Outcome, Worker};
 use crate::data::Clause;
-use crate::space::{NO_LANE, Space, opened_by};
+use crate::space::{NO_LANE, Scalar, Space, opened_by, split_at_border};
 use crate::team::Progress;
 
 /// A copy of the loop for windows that are proven apart. [`Captures`] says why the arrays are parameters. rustc gives each
@@ -114,6 +114,7 @@ impl<E: Captures, C: Clause, const STOPS: bool> Job<E, C, STOPS> {
             worker,
             tracked,
             covered,
+            is_inside: false,
             lane: NO_LANE,
             opened_lanes: 0,
             progress: STOPS.then_some(progress),
@@ -182,6 +183,12 @@ unsafe fn run_chunks<const STOPS: bool, C: Clause, S: Space, E: Copy, X>(
     for chunk in chunks {
         clauses.begin_chunk(&mut state, &chunk);
         let end = chunk.end;
+        if const { C::HAS_BORDER && !STOPS } {
+            // SAFETY: the contract of `run_share`.
+            unsafe { run_bordered(clauses, space, first, env, chunk, body, &mut state) };
+            ran_last |= end == space.count();
+            continue;
+        }
         // SAFETY: the contract of `run_share`.
         let flow = unsafe {
             space.each::<C>(
@@ -213,6 +220,46 @@ unsafe fn run_chunks<const STOPS: bool, C: Clause, S: Space, E: Copy, X>(
         ran_last |= flow.is_continue() && end == space.count();
     }
     Outcome { partial: clauses.finish(state, ran_last), exit: stop.exit }
+}
+
+/// Runs `chunk` in order, with one copy of the body for the loop's interior, and one for the border on either side.
+#[inline(always)]
+unsafe fn run_bordered<C: Clause, S: Space, E: Copy, X>(
+    clauses: &C,
+    space: &S,
+    first: Iteration<'_>,
+    env: E,
+    chunk: Range<u64>,
+    body: &mut impl FnMut(Iteration<'_>, S::Item, E, &mut C::State) -> Flow<X>,
+    state: &mut C::State,
+) {
+    macro_rules! run {
+        ($part:expr, $lanes:ty, $is_inside:literal) => {
+            // SAFETY: the contract of `run_share`, and each part of the chunk runs once.
+            let _ = unsafe {
+                space.each::<$lanes>(
+                    $part,
+                    #[inline(always)]
+                    |index, lane, item| {
+                        (*body)(Iteration { index, lane, is_inside: $is_inside, ..first }, item, env, state);
+                        ControlFlow::Continue(())
+                    },
+                )
+            };
+        };
+    }
+    let [mut border, inside, after] = split_at_border(chunk, clauses.interior());
+    let mut rest = Some((inside, after));
+    loop {
+        if !border.is_empty() {
+            run!(border, Scalar, false);
+        }
+        let Some((inside, after)) = rest.take() else { return };
+        if !inside.is_empty() {
+            run!(inside, C, true);
+        }
+        border = after;
+    }
 }
 
 /// `body` as a closure of its own. The standard `FnMut` for `&F` is not always inlined, and a body that is called stays

@@ -6,7 +6,6 @@ use syn::{Expr, Ident};
 
 use super::hoist::Hoisted;
 use super::narrow::{Narrow, widen};
-use crate::analysis::conditions;
 use crate::analysis::expressions::{bare_key, is_inferred, unwrapped};
 use crate::analysis::polynomial::Symbol;
 use crate::analysis::reach;
@@ -19,51 +18,117 @@ use crate::walk::FrameKind;
 /// The promise that a loop's subscripts are in bounds.
 #[derive(Default)]
 pub struct Cover {
-    /// Expressions that tell whether each holds.
+    /// Expressions that tell whether it holds for those that every iteration evaluates.
     pub conditions: Vec<TokenStream>,
+    /// The iterations in which it holds for those under an `if`, if there are any such.
+    pub interior: Option<TokenStream>,
     /// What each iteration then assumes.
     pub assumptions: TokenStream,
     /// What [`widen`] gives.
     pub foresights: TokenStream,
 }
 
-/// Covers the subscripts that every iteration of `body` evaluates, on the hoisted arrays and on `views`. A loop whose
-/// cover fails runs in its slow copy, so those under an `if` or after a `continue` count only if they should fit.
+/// A subscript that follows the loops.
+struct Linear {
+    /// The runtime's `Line`.
+    line: TokenStream,
+    /// Its value in an iteration.
+    index: TokenStream,
+    bound: TokenStream,
+    /// Its invariants, if it may be computed in 32 bits.
+    narrow: Option<Vec<Expr>>,
+}
+
+/// Covers the subscripts of `body` on the hoisted arrays and on `views`. Those under an `if` or after a `continue` cost
+/// a copy of the body, so they count only if that leaves an innermost loop with no check.
 ///
 /// The context has the hoisted variables and the views in scope.
 pub fn cover(
     cx: &mut Context,
     body: &mut Expr,
-    (hoisted, views): (&Hoisted, &[(Ident, Option<Ident>)]),
+    arrays: (&Hoisted, &[(Ident, Option<Ident>)]),
     owners: &Owners,
-    (iteration, point, axes): (&Ident, &[Ident], &Ident),
+    (source, iteration, point, axes): (&Ident, &Ident, &[Ident], &Ident),
     continues: bool,
 ) -> Cover {
     let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
+    let inside = all.iter().filter(|usage| usage.scope.frames.len() >= point.len());
+    let is_in_branch =
+        |usage: &&Usage| usage.scope.frames[point.len()..].iter().all(|it| matches!(it.kind, FrameKind::Branch));
+    let is_innermost = inside.clone().all(|usage| is_in_branch(&usage));
+    let (certain, guarded): (Vec<_>, Vec<_>) = inside
+        .filter(|usage| !reach::subscripts(usage, 0).is_empty())
+        .partition(|usage| !continues && usage.scope.frames.len() == point.len());
+    let read = |usage: &Usage| Some((usage.number, Linear::of(cx, usage, &all, arrays, owners, point)?));
+    let certain = Vec::from_iter(certain.into_iter().filter_map(read));
+    let guarded = if is_innermost { Option::from_iter(guarded.into_iter().map(read)) } else { None };
+
     let (mut cover, mut known, mut narrow) = (Cover::default(), Vec::new(), Vec::new());
-    let is_in_branch = |usage: &&Usage| {
-        let mut around = usage.scope.frames.iter().skip(point.len());
-        usage.scope.frames.len() >= point.len() && around.all(|frame| matches!(frame.kind, FrameKind::Branch))
+    let mut promise = |subscripts: Vec<(usize, Linear)>, iteration: TokenStream| {
+        let mut conditions = Vec::new();
+        for (number, Linear { line, index, bound, narrow: invariants }) in subscripts {
+            let spelling = (index.to_string(), bound.to_string());
+            let first = known.iter().position(|(it, _)| *it == spelling).unwrap_or_else(|| {
+                let (value, len) = (cx.fresh("index"), cx.fresh("bound"));
+                conditions.push(quote!((#line).stays_below(&#axes, #bound)));
+                cover.assumptions.extend(quote! {
+                    let (#value, #len) = (#index, #bound);
+                    unsafe { #iteration.assume_below(#value, #len) };
+                });
+                known.push((spelling, iteration.clone()));
+                known.len() - 1
+            });
+            let iteration = known[first].1.clone();
+            narrow.extend(invariants.map(|invariants| Narrow { number, iteration, index, bound, invariants }));
+        }
+        conditions
     };
-    let is_certain = |usage: &Usage| !continues && usage.scope.frames.len() == point.len();
-    let tests_elements = !all.iter().all(is_certain) && conditions::test_only_elements(cx, body);
-    for usage in all.iter().filter(is_in_branch).filter(|usage| is_certain(usage) || tests_elements) {
+    let conditions = promise(certain, quote!(#iteration));
+    let fits = promise(guarded.unwrap_or_default(), quote!(#iteration.guarded()));
+    let interior = (!fits.is_empty()).then(|| {
+        quote!(#runtime::space::interior(&#axes, #runtime::space::Source::iterations(&#source), |&#axes| #(#fits)&&*))
+    });
+    Cover { conditions, interior, foresights: widen(cx, body, &narrow), ..cover }
+}
+
+impl Cover {
+    /// Builds the windows from the copies that the body uses, where those equal the `factors` that were planned with.
+    /// LLVM then sees that a subscript moves as its window does, and drops the test.
+    pub fn unite(&mut self, cx: &Context, factors: &[(Ident, Place)], hoisted: &Hoisted, iteration: &Ident) {
+        let runtime = cx.runtime();
+        for (factor, place) in factors {
+            let Some((copy, _)) = hoisted.values.iter().zip(&hoisted.originals).find(|it| it.1 == place) else {
+                continue;
+            };
+            let value = quote!(#runtime::sharing::integer(&*#copy).unwrap_or(#factor));
+            self.conditions.push(quote!(#factor == #value));
+            self.assumptions.extend(quote!(let #factor = if #iteration.covered { #value } else { #factor };));
+        }
+    }
+}
+
+impl Linear {
+    /// The first subscript of `usage`, which is one of `all`.
+    fn of(
+        cx: &Context,
+        usage: &Usage,
+        all: &[Usage],
+        (hoisted, views): (&Hoisted, &[(Ident, Option<Ident>)]),
+        owners: &Owners,
+        point: &[Ident],
+    ) -> Option<Self> {
+        let runtime = cx.runtime();
         let grid = views.iter().find(|view| view.0 == usage.name).and_then(|view| view.1.as_ref());
         let array = grid
             .map(|grid| quote!(&#grid))
-            .or_else(|| hoisted.arrays.iter().find(|it| **it == usage.name).map(|it| quote!(#it)));
-        let subscripts = reach::subscripts(usage, 0);
-        let (Some(array), Some(&[subscript])) = (array, subscripts.first().map(Vec::as_slice)) else { continue };
+            .or_else(|| hoisted.arrays.iter().find(|it| **it == usage.name).map(|it| quote!(#it)))?;
+        let &[subscript] = reach::subscripts(usage, 0).first()?.as_slice() else { return None };
         let mut symbols = Symbols::default();
-        let mut reader = Reader::new(cx, &mut symbols, owners, &all, usage);
+        let mut reader = Reader::new(cx, &mut symbols, owners, all, usage);
         let (index, is_narrow) = (reader.read(bare_key(subscript)), reader.is_narrow());
         let follows_the_loops = index.variables().iter().all(|it| matches!(it, Symbol::Parallel(_)));
         if !follows_the_loops || !symbols.invariants.iter().all(|it| is_steady(cx, hoisted, it)) {
-            continue;
-        }
-        // A mask may be what keeps `a[i - 1]` in bounds.
-        if !is_certain(usage) && !index.base().is_zero() {
-            continue;
+            return None;
         }
         let print = |symbol| match symbol {
             Symbol::Parallel(level) => point[level].to_token_stream(),
@@ -74,29 +139,15 @@ pub fn cover(
             }
             _ => unreachable!("the subscript follows the loops"),
         };
-        let (written, bound) = (index.to_tokens_as_written(&print), quote!(#runtime::sharing::Hoist(#array).bound()));
-        if is_narrow {
-            narrow.push(Narrow {
-                number: usage.number,
-                index: written.clone(),
-                bound: bound.clone(),
-                invariants: symbols.invariants.clone(),
-            });
-        }
-        if !known.contains(&(written.to_string(), bound.to_string())) {
-            known.push((written.to_string(), bound.to_string()));
-            let along = (0..point.len()).map(|level| index.factor_of(Symbol::Parallel(level)).to_tokens(&print));
-            let base = index.base().to_tokens(&print);
-            let line = quote!(#runtime::sharing::Line { base: #base, along: [#(#along),*], terms: [] });
-            let (value, len) = (cx.fresh("index"), cx.fresh("bound"));
-            cover.conditions.push(quote!((#line).stays_below(&#axes, #bound)));
-            cover.assumptions.extend(quote! {
-                let (#value, #len) = (#written, #bound);
-                unsafe { #iteration.assume_below(#value, #len) };
-            });
-        }
+        let along = (0..point.len()).map(|level| index.factor_of(Symbol::Parallel(level)).to_tokens(&print));
+        let base = index.base().to_tokens(&print);
+        Some(Self {
+            line: quote!(#runtime::sharing::Line { base: #base, along: [#(#along),*], terms: [] }),
+            index: index.to_tokens_as_written(&print),
+            bound: quote!(#runtime::sharing::Hoist(#array).bound()),
+            narrow: is_narrow.then(|| symbols.invariants.clone()),
+        })
     }
-    Cover { foresights: widen(cx, body, iteration, &narrow), ..cover }
 }
 
 /// Whether `invariant` is sure to be the same before the loop and in it, as only copies and constants are.

@@ -16,6 +16,8 @@ use crate::walk::Access;
 pub struct Hoisted {
     pub setup: TokenStream,
     pub values: Vec<Ident>,
+    /// What each of those is a copy of.
+    pub originals: Vec<Place>,
     pub arrays: Vec<Ident>,
     /// References to what the body lends to methods and functions.
     pub borrows: Vec<Ident>,
@@ -59,6 +61,7 @@ pub fn hoist(cx: &mut Context, body: &mut Expr, header: &mut [&mut Expr], kept: 
             let value = if is_checked { quote!(#runtime::sharing::Hoist(#value).across_threads()) } else { value };
             hoisted.setup.extend(quote!(let #name = #value;));
             list.push(name.clone());
+            hoisted.originals.extend((form == Form::Value).then(|| place.clone()));
             known.push((place.clone(), form, name));
             known.len() - 1
         });

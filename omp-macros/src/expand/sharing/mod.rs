@@ -61,6 +61,8 @@ pub struct Granted {
     pub setup: TokenStream,
     /// The variables of the setup that each iteration needs by value.
     pub env: Vec<Ident>,
+    /// Those of them that hold the value of a place in a subscript, and that place.
+    pub factors: Vec<(Ident, Place)>,
     /// Makes an iteration's views.
     pub prologue: TokenStream,
     /// The leases that the setup takes.

@@ -4,7 +4,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, parse_quote_spanned};
+use syn::{Expr, parse_quote_spanned};
 
 use crate::analysis::expressions::{bare_key_mut, first_subscript};
 use crate::analysis::{search, uses};
@@ -15,6 +15,8 @@ use crate::expand::sealed::seal;
 pub(super) struct Narrow {
     /// That of its use.
     pub number: usize,
+    /// The `Iteration` that tells whether it is covered.
+    pub iteration: TokenStream,
     /// The cover's value, and the length that it stays below.
     pub index: TokenStream,
     pub bound: TokenStream,
@@ -24,13 +26,13 @@ pub(super) struct Narrow {
 
 /// Rewrites `subscripts` in `body`, and returns the statements that they need. Those must come before the body, whose names
 /// could hide what the cover has tested.
-pub(super) fn widen(cx: &mut Context, body: &mut Expr, iteration: &Ident, subscripts: &[Narrow]) -> TokenStream {
+pub(super) fn widen(cx: &mut Context, body: &mut Expr, subscripts: &[Narrow]) -> TokenStream {
     // A macro may have declared any name in a subscript anew.
     if subscripts.is_empty() || search::calls_unknown_macro(cx, body) {
         return TokenStream::new();
     }
     let (runtime, mut statements, mut names) = (cx.runtime(), TokenStream::new(), Vec::new());
-    for Narrow { number, index, bound, invariants } in subscripts {
+    for Narrow { number, iteration, index, bound, invariants } in subscripts {
         let [foreseen, value, len] = ["foreseen", "index", "bound"].map(|name| cx.fresh(name));
         let is_exact = quote!(true #(&& #runtime::sharing::integer(&(#invariants)).is_some())*);
         let code = quote!({

@@ -43,6 +43,7 @@ impl<'a> Emitter<'_, 'a> {
                     .map_or_else(|| quote!(false), |(_, axes)| quote!(#runtime::space::is_empty(&#axes)));
                 self.granted.invariants.extend(quote!(let #variable = if #is_idle { 0 } else { #value };));
                 self.granted.env.push(variable.clone());
+                self.granted.factors.extend(Place::from_expr(invariant).map(|place| (variable.clone(), place)));
             }
             quote!(#variable)
         };

@@ -9,7 +9,7 @@ use super::{Loop, Names, Stops};
 use crate::analysis::{search, width};
 use crate::context::Context;
 use crate::expand::data::{self, Copies};
-use crate::expand::sealed::carry;
+use crate::expand::sealed::{carry, seal};
 use crate::expand::sharing::cover::{self, Cover};
 use crate::expand::sharing::hoist::{self, Hoisted};
 use crate::expand::sharing::{self, Granted, Stage};
@@ -34,7 +34,7 @@ pub(super) struct Body {
 
 impl Loop<'_> {
     /// `inside`, within loops over the items, so that a walk sees the variables of the patterns as the user's loops do.
-    pub(super) fn in_patterns(&self, inside: Expr) -> Expr {
+    fn in_patterns(&self, inside: Expr) -> Expr {
         self.nest.levels.iter().zip(&self.names.items).rev().fold(inside, |inside, (level, item)| {
             let mut nest: ExprForLoop = parse_quote!(for _ in #item {});
             *nest.pat = level.pattern.clone();
@@ -124,10 +124,6 @@ impl Loop<'_> {
             posting: Some(posting),
         };
         let granted = sharing::grant(cx, &stage, &mut [&mut copies.clauses, &mut whole])?;
-        if in_pairs || short != 0 {
-            let clauses = &copies.clauses;
-            copies.clauses = parse_quote!(#runtime::data::Tuned::<_, #in_pairs, #short>(#clauses));
-        }
         if self.is_doacross {
             doacross::replace_sources(cx, &mut whole, posting, &granted.views);
         }
@@ -136,6 +132,12 @@ impl Loop<'_> {
             true => Default::default(),
             false => self.tune(cx, &mut whole, (&granted, &copies), &exits, stops),
         };
+        let (clauses, has_border) = (&copies.clauses, cover.interior.is_some());
+        if in_pairs || short != 0 || has_border {
+            let interior = seal(cx, cover.interior.clone().unwrap_or_else(|| quote!(0..0)));
+            let tuned = quote!(#runtime::data::Tuned::<_, #in_pairs, #short, #has_border>);
+            copies.clauses = parse_quote!(#tuned { clauses: #clauses, interior: #interior });
+        }
 
         let Expr::Block(mut whole) = whole else { unreachable!("it was made a block") };
         let Some(Stmt::Expr(nest, _)) = whole.block.stmts.pop() else { unreachable!("it ends with the nest") };
@@ -164,7 +166,7 @@ impl Loop<'_> {
         let hoisted = hoist::hoist(cx, body, &mut Vec::from_iter(&mut header), &views, self.runner.forks());
         let mut cover = Cover::default();
         if !stops {
-            let (setup, Names { iteration, point, axes, .. }) = (&hoisted.setup, &self.names);
+            let (setup, Names { source, iteration, point, axes, .. }) = (&hoisted.setup, &self.names);
             cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup #(let mut #views = ();)* }));
             self.names.items.last().into_iter().for_each(|item| sharing::sweeps::write_out_components(cx, body, item));
             cover = cover::cover(
@@ -172,9 +174,10 @@ impl Loop<'_> {
                 body,
                 (&hoisted, &granted.views),
                 &self.iterations(),
-                (iteration, point, axes),
+                (source, iteration, point, axes),
                 exits.continues,
             );
+            cover.unite(cx, &granted.factors, &hoisted, iteration);
         }
         sharing::sweeps::sweep(cx, body, &copies.slotted);
         cx.outside = outside;

@@ -4,8 +4,8 @@ use syn::Expr;
 
 use super::Loop;
 use crate::analysis::expressions::literal;
+use crate::analysis::search;
 use crate::analysis::sweeps::{self, Survey};
-use crate::analysis::{conditions, search};
 use crate::context::Context;
 use crate::expand::data::Lanes;
 use crate::expand::sharing::sweeps::{Swept, vectorisable_if_written_out};
@@ -79,11 +79,7 @@ impl Loop<'_> {
         match () {
             () if survey.is_some_and(Survey::has_powers) => true,
             () if self.nest.levels.len() > 1 => search::may_keep_checks(cx, body),
-            // Under any other test, the elements keep their checks.
-            () => {
-                survey.is_some_and(Survey::loads_under_mask)
-                    && conditions::test_only_elements(cx, &mut self.in_patterns(body.clone()))
-            }
+            () => survey.is_some_and(Survey::loads_under_mask),
         }
     }
 
