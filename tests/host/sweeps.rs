@@ -53,6 +53,17 @@ as_serial! {
             a[i] += b[k] * b[b[k]];
         }
     }
+    short_ranges_of_literals [] |i, a, b| {
+        for k in 0..2 {
+            a[i * N + k] = b[b[i * 2 + k]];
+        }
+        for k in (1..=7).rev() {
+            a[i * N + k] += b[i + k] * b[k];
+        }
+        for letter in 'a'..='c' {
+            a[i * N] += b[i + letter as usize];
+        }
+    }
     columns [] |i, a, b| {
         for j in 0..N {
             a[j * N + i] = b[i * N + j] + b[i];

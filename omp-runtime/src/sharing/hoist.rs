@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use super::grid::Rows;
+use super::reach::Factor;
 use crate::space::Iteration;
 
 /// A reference to something that a loop reads.
@@ -81,6 +82,14 @@ impl<T: Scalar> Hoist<&T> {
     #[inline(always)]
     pub fn value(self) -> Value<T> {
         Value(*self.0)
+    }
+}
+
+impl<T: Factor> Hoist<&T> {
+    /// The low 64 bits. Unlike [`slope`](super::slope), it is settled before LLVM reorders the sums around it.
+    #[inline(always)]
+    pub fn integer(self) -> Option<i64> {
+        Some(self.0.value())
     }
 }
 
@@ -162,6 +171,11 @@ pub trait Unhoisted<R>: Sized {
 
     #[inline(always)]
     fn bound(self) -> Option<usize> {
+        None
+    }
+
+    #[inline(always)]
+    fn integer(self) -> Option<i64> {
         None
     }
 

@@ -47,7 +47,7 @@ pub use lend::{Lend, Lent, Passed, Shared};
 pub use loan::{Loan, NotStorage, keep_apart};
 pub use plan::Plan;
 pub use reach::{Line, Reach, Term, factor};
-pub use run::{Guess, Run, if_same, integer, slope};
+pub use run::{Guess, Run, if_same, slope};
 pub use stated::Stated;
 #[cfg(omp_device)]
 pub use unbiased::Checked;

@@ -15,26 +15,20 @@ fn exactly<T: Copy, V>(value: &V) -> Option<T> {
     if typeid::of::<V>() == typeid::of::<T>() { Some(unsafe { std::mem::transmute_copy(value) }) } else { None }
 }
 
-/// A factor in a subscript, or zero if it is no integer.
+/// The low 64 bits of a factor in a subscript, or zero if it is no integer nor a reference to one.
 #[inline(always)]
 pub fn slope<V>(factor: &V) -> i64 {
-    integer(factor).unwrap_or(0)
-}
-
-/// The low 64 bits of `factor`, if it is an integer or a reference to one.
-#[inline(always)]
-pub fn integer<V>(factor: &V) -> Option<i64> {
     macro_rules! any_of {
         ($($type:ty)*) => {$(
             if let Some(value) = exactly::<$type, V>(factor) {
-                return Some(value.wrapped());
+                return value.wrapped();
             } else if let Some(value) = exactly::<&$type, V>(factor) {
-                return Some(value.wrapped());
+                return value.wrapped();
             }
         )*};
     }
     any_of!(usize i32 isize u32 i64 u64 u16 i16 u8 i8 u128 i128);
-    None
+    0
 }
 
 /// One if two names stand for the same variable, and otherwise zero.

@@ -100,7 +100,7 @@ impl Cover {
             let Some((copy, _)) = hoisted.values.iter().zip(&hoisted.originals).find(|it| it.1 == place) else {
                 continue;
             };
-            let value = quote!(#runtime::sharing::integer(&*#copy).unwrap_or(#factor));
+            let value = quote!(#runtime::sharing::Hoist(&*#copy).integer().unwrap_or(#factor));
             self.conditions.push(quote!(#factor == #value));
             self.assumptions.extend(quote!(let #factor = if #iteration.covered { #value } else { #factor };));
         }
@@ -135,7 +135,7 @@ impl Linear {
             // What is no integer, such as a `threadprivate` static, counts as zero.
             Symbol::Invariant(number) => {
                 let invariant = &symbols.invariants[number];
-                quote!(#runtime::sharing::slope(&(#invariant)))
+                quote!(#runtime::sharing::Hoist(&(#invariant)).integer().unwrap_or(0))
             }
             _ => unreachable!("the subscript follows the loops"),
         };

@@ -34,7 +34,7 @@ pub(super) fn widen(cx: &mut Context, body: &mut Expr, subscripts: &[Narrow]) ->
     let (runtime, mut statements, mut names) = (cx.runtime(), TokenStream::new(), Vec::new());
     for Narrow { number, iteration, index, bound, invariants } in subscripts {
         let [foreseen, value, len] = ["foreseen", "index", "bound"].map(|name| cx.fresh(name));
-        let is_exact = quote!(true #(&& #runtime::sharing::integer(&(#invariants)).is_some())*);
+        let is_exact = quote!(true #(&& #runtime::sharing::Hoist(&(#invariants)).integer().is_some())*);
         let code = quote!({
             let (#value, #len) = (#index, if #is_exact { #bound } else { ::core::option::Option::None });
             unsafe { #iteration.foresee(#value, #len) }

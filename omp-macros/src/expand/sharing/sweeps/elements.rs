@@ -111,7 +111,7 @@ pub(super) fn check(cx: &Context, run: &Run, sweep: &Ident, variable: &Pat, span
     } else {
         // A panic has the line of its call only if the call looks like the user's.
         let span = span.located_at(array.span());
-        let is_variable = matches!(variable, Pat::Ident(it) if Place::from_expr(key) == Some(it.ident.clone().into()));
+        let is_variable = is_variable(key, variable);
         let callee = quote!(#runtime::sharing::Run::new::<#is_variable, _>).into_iter().map(|mut token| {
             token.set_span(span);
             token
@@ -119,6 +119,10 @@ pub(super) fn check(cx: &Context, run: &Run, sweep: &Ident, variable: &Pat, span
         let arguments = quote!(#runtime::sharing::Hoist(&#array).bound(), &(#key), #course);
         quote_spanned!(span=> #(#callee)*(#arguments))
     }
+}
+
+pub(super) fn is_variable(key: &Expr, variable: &Pat) -> bool {
+    matches!(variable, Pat::Ident(it) if Place::from_expr(key) == Some(it.ident.clone().into()))
 }
 
 pub(super) fn course(

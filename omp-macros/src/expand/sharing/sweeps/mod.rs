@@ -11,9 +11,9 @@ mod unlaned;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprForLoop, ExprLit, Ident, Lit, RangeLimits, Stmt, parse_quote, parse_quote_spanned};
+use syn::{Expr, ExprForLoop, ExprLit, ExprRange, Ident, Lit, RangeLimits, Stmt, parse_quote, parse_quote_spanned};
 
-use crate::analysis::expressions::unwrapped;
+use crate::analysis::expressions::{literal, unwrapped};
 use crate::analysis::search;
 use crate::analysis::sweeps::Survey;
 use crate::context::{Context, shown_at};
@@ -21,14 +21,14 @@ use crate::expand::data::Slotted;
 use crate::syntax::{ConstructId, Kind, Root};
 use crate::walk::{Flow, Scope, Visitor, Walker};
 pub use components::{disguise_copies, vectorisable_if_written_out, write_out_components};
-use elements::{Checked, borrow_rows, check, check_runs, load_before_stores};
+use elements::{Checked, borrow_rows, check, check_runs, is_variable, load_before_stores};
 use guarded::Fallback;
 use shape::Shape;
 pub use simd::Swept;
 pub use unlaned::leave_to_slots;
 
-/// A loop of at most so many iterations is unrolled, and gains nothing.
-const SHORT: u64 = 8;
+/// A loop of at most so many iterations is unrolled.
+const SHORT: usize = 8;
 
 /// Makes sweeps of the innermost loops in `body`, with or without `simd`, that no other construct holds.
 pub fn sweep(cx: &mut Context, body: &mut Expr, slotted: &[Slotted]) {
@@ -121,11 +121,8 @@ impl Entry {
 fn sweep_over(cx: &Context, iterable: &Expr) -> Option<TokenStream> {
     let (runtime, span) = (cx.runtime_at(iterable.span()), shown_at(iterable.span()));
     match unwrapped(iterable) {
-        Expr::Range(range) => {
-            let (start, end) = (range.start.as_deref()?, range.end.as_deref()?);
-            let is_short =
-                |end: &Lit| !matches!(end, Lit::Int(it) if it.base10_parse().is_ok_and(|it: u64| it > SHORT));
-            if matches!(end, Expr::Lit(ExprLit { lit, .. }) if is_short(lit)) && matches!(start, Expr::Lit(_)) {
+        Expr::Range(range @ ExprRange { start: Some(start), end: Some(end), .. }) => {
+            if [start, end].iter().any(|it| matches!(&***it, Expr::Lit(ExprLit { lit: Lit::Char(_), .. }))) {
                 return None;
             }
             let kind = if matches!(range.limits, RangeLimits::Closed(_)) { quote!(through) } else { quote!(below) };
@@ -139,6 +136,17 @@ fn sweep_over(cx: &Context, iterable: &Expr) -> Option<TokenStream> {
     }
 }
 
+/// Whether `iterable` is a [`SHORT`] range between literals.
+fn is_short(iterable: &Expr) -> bool {
+    match unwrapped(iterable) {
+        Expr::Range(ExprRange { start: Some(start), end: Some(end), .. }) => {
+            literal(start).is_some() && literal(end).is_some_and(|end| end <= SHORT)
+        }
+        Expr::MethodCall(call) => is_short(&call.receiver),
+        _ => false,
+    }
+}
+
 fn rewrite(
     cx: &mut Context,
     inner: &mut ExprForLoop,
@@ -147,10 +155,19 @@ fn rewrite(
 ) -> Option<Entry> {
     let value = sweep_over(cx, &inner.expr)?;
     let survey = guarded::survey(cx, inner, private)?;
+    // The checks of `a[k]` then compare with constants, and LLVM drops or hoists them.
+    let is_short = is_short(&inner.expr);
+    if is_short && survey.runs().iter().all(|run| run.slope.is_empty() || is_variable(&run.key, &inner.pat)) {
+        return None;
+    }
     let rows = survey.rows();
     let (row_names, borrows) = borrow_rows(cx, inner, &rows);
     let survey = if rows.is_empty() { survey } else { Survey::of(cx, &inner.pat, &mut inner.body, private)? };
-    let (runs, shape, guarded) = (survey.runs(), shape_of(&survey), guarded::runs(cx, &survey));
+    let (runs, guarded) = (survey.runs(), guarded::runs(cx, &survey));
+    let shape = match shape_of(&survey) {
+        Shape::Blocks { .. } if is_short => Shape::Plain,
+        shape => shape,
+    };
     let gains = !rows.is_empty() || runs.iter().any(|run| !run.slope.is_empty()) || guarded.is_some();
     if !gains && !matches!(shape, Shape::Blocks { .. }) {
         return None;
