@@ -126,6 +126,7 @@ unsafe impl<I: Indexed> Space for I {
             visit!(next, NO_LANE);
             next += 1;
             if const { C::COUNT == 2 } {
+                // Pairs leave at most one.
                 break;
             } else if const { C::COUNT != 0 } {
                 leave_loop_as_it_is();

@@ -7,6 +7,7 @@
 mod balance;
 mod cancel;
 mod captures;
+mod chunks;
 mod combined;
 mod copies;
 #[cfg(omp_device)]
