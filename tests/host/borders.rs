@@ -115,3 +115,20 @@ fn the_last_iteration_and_a_parallel_iterator_pass_the_border() {
         assert_eq!((last, total), (48, 50));
     });
 }
+
+#[test]
+#[omp::enable]
+fn a_constant_may_come_from_a_glob_in_the_body() {
+    mod stencil {
+        pub const RADIUS: usize = 2;
+    }
+    let (b, mut a) = (table(6, |k| k + 1), [0; 6]);
+    #[omp::parallel_for]
+    for i in 0..6 {
+        use stencil::*;
+        if i >= RADIUS {
+            a[i] = b[i - RADIUS];
+        }
+    }
+    assert_eq!(a, [0, 0, 1, 2, 3, 4]);
+}

@@ -244,3 +244,38 @@ fn a_stride_may_be_threadprivate() {
     }
     assert_eq!(sums[1], std::array::from_fn(|j| 4 * j + 1));
 }
+
+#[test]
+#[omp::enable]
+fn arithmetic_on_the_variable_keeps_its_width() {
+    let (x, mut sums) = (table(400, |k| k), [0; 2]);
+    let add = |j: usize, k: usize| x[j * (k * 1_000_000_007 % 13)] * x[k * 2_654_435_761 % 16];
+    let expected: usize = (0..20).flat_map(|j| (0..4).map(move |k| add(j, k))).sum();
+    #[omp::parallel_for]
+    for i in 0..2 {
+        for j in 0..20 {
+            for k in 0..4 {
+                sums[i] += x[j * (k * 1_000_000_007 % 13)] * x[k * 2_654_435_761 % 16];
+            }
+        }
+    }
+    assert_eq!(sums, [expected; 2]);
+}
+
+#[test]
+#[omp::enable]
+fn a_constant_table_may_lack_the_components_of_a_branch_not_taken() {
+    const OFFSETS: [usize; 2] = [0, 1];
+    let (x, mut sums) = (table(N, |k| k), [1; 2]);
+    #[omp::parallel_for]
+    for i in 0..2 {
+        if OFFSETS.len() >= 3 {
+            for j in 0..20 {
+                for k in 0..3 {
+                    sums[i] += x[j + OFFSETS[k]];
+                }
+            }
+        }
+    }
+    assert_eq!(sums, [1; 2]);
+}

@@ -249,3 +249,19 @@ fn a_module_that_only_a_construct_names_hides_no_variable() {
     }
     assert_eq!(time, [0, 1000, 2000]);
 }
+
+#[test]
+#[omp::enable]
+fn a_module_that_only_an_import_names_hides_no_variable() {
+    let mut time = [0; 3];
+    {
+        use std::time;
+        use time::{Duration as Seconds, Instant};
+        let start = Instant::now();
+        #[omp::parallel_for]
+        for i in 0..3 {
+            time[i] = (start + Seconds::from_secs(i as u64) - start).as_secs();
+        }
+    }
+    assert_eq!(time, [0, 1, 2]);
+}

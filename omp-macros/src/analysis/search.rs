@@ -1,6 +1,7 @@
 //! Questions about what some code contains.
 
-use syn::{Expr, Macro, Stmt};
+use syn::visit::Visit;
+use syn::{Expr, Macro, Stmt, UseGlob};
 
 use super::expressions::{as_call, is_internal};
 use super::methods;
@@ -103,6 +104,21 @@ pub fn calls_unknown_macro(cx: &mut Context, body: &mut Expr) -> bool {
     let mut search = Search(false);
     Walker::new(cx, &mut search).expr(body);
     search.0
+}
+
+/// Whether `body` may declare a name that it does not spell out as such: by a macro, or by a `use` of `*`.
+pub fn may_declare_unseen(cx: &mut Context, body: &mut Expr) -> bool {
+    struct Globs(bool);
+
+    impl Visit<'_> for Globs {
+        fn visit_use_glob(&mut self, _: &UseGlob) {
+            self.0 = true;
+        }
+    }
+
+    let mut globs = Globs(false);
+    globs.visit_expr(body);
+    globs.0 || calls_unknown_macro(cx, body)
 }
 
 /// Whether `body`, which `is_unsafe` as a whole or not, may write through a raw pointer or to a `static mut`. That could

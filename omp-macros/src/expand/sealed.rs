@@ -20,8 +20,8 @@ pub fn carry(cx: &mut Context, expr: Expr) -> Ident {
     format_ident!("{PREFIX}{}", all.len() - 1)
 }
 
-/// The name for the expression `code`. That is never parsed, so it must hold nothing of the user's, no construct and no
-/// other sealed code.
+/// The name for the expression `code`. That is never parsed, so it must hold no variable of the user's, no construct
+/// and no other sealed code.
 pub fn seal(cx: &mut Context, code: TokenStream) -> Ident {
     carry(cx, Expr::Verbatim(code))
 }

@@ -31,4 +31,4 @@ pub use kind::{Association, Kind};
 #[cfg(test)]
 pub use kind::{COMBINED, REFUSED};
 pub use place::{Place, Root, Step};
-pub use spelling::{is_capitalised, is_constructor, is_of_runtime};
+pub use spelling::{is_capitalised, is_constructor, is_of_runtime, is_upper_case};

@@ -7,6 +7,11 @@ pub fn is_capitalised(name: &Ident) -> bool {
     name.to_string().starts_with(char::is_uppercase)
 }
 
+/// Whether `name` is spelt as a constant or a static is.
+pub fn is_upper_case(name: &Ident) -> bool {
+    is_capitalised(name) && !name.to_string().contains(char::is_lowercase)
+}
+
 /// Whether `callee` is spelt as a tuple struct or a variant is.
 pub fn is_constructor(callee: &Expr) -> bool {
     matches!(callee, Expr::Path(callee) if callee.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)))

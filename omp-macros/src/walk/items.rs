@@ -69,7 +69,8 @@ impl Qualifiers {
         let tokens = Vec::from_iter(code);
         for (position, token) in tokens.iter().enumerate() {
             let is_qualifier = match &tokens[position + 1..] {
-                [Punct(first), Punct(second), Ident(_), ..] => first.as_char() == ':' && second.as_char() == ':',
+                [Punct(_), Punct(_), Punct(turbofish), ..] if turbofish.as_char() == '<' => false,
+                [Punct(first), Punct(second), ..] => first.as_char() == ':' && second.as_char() == ':',
                 [Punct(mark), Group(_), ..] => mark.as_char() == '!',
                 _ => false,
             };

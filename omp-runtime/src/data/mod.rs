@@ -52,7 +52,7 @@ pub trait Clause {
 impl<C: Clause> LaneCount for C {
     const COUNT: usize = C::LANES;
     const MAY_BE_SHORT: bool = C::SHORT != 0;
-    const TESTS_VALUE: bool = C::HAS_BORDER;
+    const HAS_BORDER: bool = C::HAS_BORDER;
 }
 
 /// A thread's copy, as the body sees it.

@@ -38,7 +38,7 @@ pub fn if_same<A, B>(first: &A, second: &B) -> i64 {
 }
 
 /// Whether `actual` is the subscript that was `foreseen`. One that was computed in 32 bits and `IS_CAST` is compared in
-/// those, where LLVM sees that it is. The two differ above them only if the user's own arithmetic overflowed.
+/// those, where LLVM sees that it is. The two differ above them only if the user's own arithmetic or cast wrapped.
 #[inline(always)]
 fn agrees<const IS_CAST: bool>(actual: usize, foreseen: usize) -> bool {
     if IS_CAST { actual as u32 == foreseen as u32 } else { actual == foreseen }

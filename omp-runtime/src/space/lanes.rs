@@ -17,14 +17,14 @@ pub trait LaneCount {
     const COUNT: usize;
     /// Whether it pays to run what they leave over in a few more lanes.
     const MAY_BE_SHORT: bool;
-    /// Whether the body may branch on the loop's variable.
-    const TESTS_VALUE: bool = false;
+    /// Whether the loop has a border, which suggests that the body tests the loop's variable.
+    const HAS_BORDER: bool = false;
 }
 
 /// For a loop that is too short to be worth vectorising.
-pub(crate) struct Scalar;
+pub(crate) struct OneByOne;
 
-impl LaneCount for Scalar {
+impl LaneCount for OneByOne {
     const COUNT: usize = 1;
     const MAY_BE_SHORT: bool = false;
 }
@@ -79,7 +79,7 @@ unsafe impl<I: Indexed> Space for I {
                 }
             }};
         }
-        if const { C::COUNT == 0 && C::TESTS_VALUE } {
+        if const { C::COUNT == 0 && C::HAS_BORDER } {
             // LLVM builds a vector of the loop's variable from scalars, unless that is what the loop counts.
             let first = self.axis().first as u64;
             let (mut value, end) = (first.wrapping_add(next), first.wrapping_add(chunk.end.max(next)));

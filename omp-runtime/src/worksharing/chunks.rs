@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::{Flow, Iteration, Outcome};
 use crate::data::Clause;
-use crate::space::{Scalar, Space, opened_by, split_at_border};
+use crate::space::{OneByOne, Space, opened_by, split_at_border};
 
 /// Each copy of each loop holds this code, so it borrows what a panic would otherwise have to drop.
 ///
@@ -64,6 +64,9 @@ pub(super) unsafe fn run_chunks<const STOPS: bool, C: Clause, S: Space, E: Copy,
 }
 
 /// Runs `chunk` in order, with one copy of the body for the loop's interior, and one for the border on either side.
+///
+/// # Safety
+/// As for [`run_chunks`].
 #[inline(always)]
 unsafe fn run_bordered<C: Clause, S: Space, E: Copy, X>(
     clauses: &C,
@@ -82,7 +85,8 @@ unsafe fn run_bordered<C: Clause, S: Space, E: Copy, X>(
                     $part,
                     #[inline(always)]
                     |index, lane, item| {
-                        (*body)(Iteration { index, lane, is_inside: $is_inside, ..first }, item, env, state);
+                        let (is_inside, opened_lanes) = ($is_inside, opened_by::<$lanes>(lane));
+                        (*body)(Iteration { index, lane, is_inside, opened_lanes, ..first }, item, env, state);
                         ControlFlow::Continue(())
                     },
                 )
@@ -93,7 +97,7 @@ unsafe fn run_bordered<C: Clause, S: Space, E: Copy, X>(
     let mut rest = Some((inside, after));
     loop {
         if !border.is_empty() {
-            run!(border, Scalar, false);
+            run!(border, OneByOne, false);
         }
         let Some((inside, after)) = rest.take() else { return };
         if !inside.is_empty() {

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, ExprLit, ExprMethodCall, Lit, UnOp, parse_quote};
+use syn::{BinOp, Expr, ExprMethodCall, UnOp, parse_quote};
 
+use super::literals::{is_untyped, may_overflow_untyped};
 use super::{Found, Survey};
 use crate::analysis::expressions::{bare_key_mut, is_inferred, is_wrapped, literal, unwrapped};
 use crate::analysis::{bindings, formulas, methods};
@@ -176,7 +177,7 @@ impl<'a> Reader<'a> {
             }
             _ => return self.place(Place::from_expr(&expr)?, within),
         };
-        Some(Linear { expr, slope })
+        (!may_overflow_untyped(&expr)).then_some(Linear { expr, slope })
     }
 
     fn place(&mut self, place: Place, within: Within<'a>) -> Option<Linear> {
@@ -227,19 +228,6 @@ impl<'a> Reader<'a> {
 fn is_steady(call: &ExprMethodCall) -> bool {
     let is_on_place = Place::from_expr(&call.receiver).is_some();
     if is_on_place { methods::is_of_integers(&call.method) } else { methods::gives_value(&call.method) }
-}
-
-/// Whether `expr` takes its type from what is around it.
-fn is_untyped(expr: &Expr) -> bool {
-    match unwrapped(expr) {
-        Expr::Lit(ExprLit { lit: Lit::Int(it), .. }) => it.suffix().is_empty(),
-        Expr::Lit(ExprLit { lit: Lit::Float(it), .. }) => it.suffix().is_empty(),
-        Expr::Unary(it) => is_untyped(&it.expr),
-        Expr::Binary(it) => {
-            is_untyped(&it.left) && (matches!(it.op, BinOp::Shl(_) | BinOp::Shr(_)) || is_untyped(&it.right))
-        }
-        _ => false,
-    }
 }
 
 fn depth(place: &Place) -> usize {

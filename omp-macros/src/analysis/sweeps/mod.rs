@@ -1,6 +1,7 @@
 //! The rows and subscripts that every iteration of an innermost loop evaluates, and that can be settled before it.
 
 mod linear;
+mod literals;
 mod streams;
 mod work;
 

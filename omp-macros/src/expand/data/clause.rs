@@ -100,8 +100,8 @@ impl<'a> Listed<'a> {
             let spread = |how| quote!(({ #[allow(unused_imports)] use #module::Unlaned as _; #reducer.#how }));
             match self.manner.lanes {
                 Some(Lanes::Slots) if self.may_be_spread() => spread(quote!(in_slots())),
-                Some(Lanes::Unrolled { count, narrow, vectorises }) if self.may_be_spread() => {
-                    spread(quote!(in_lanes::<#count, #narrow, #vectorises>()))
+                Some(Lanes::Unrolled { count, of_f32, vectorises }) if self.may_be_spread() => {
+                    spread(quote!(in_lanes::<#count, #of_f32, #vectorises>()))
                 }
                 _ if self.has_slots() => spread(quote!(with_slots())),
                 _ => reducer,

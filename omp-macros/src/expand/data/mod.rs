@@ -37,8 +37,8 @@ pub struct Manner {
 /// The vector lanes that float reductions go in.
 #[derive(Clone, Copy)]
 pub enum Lanes {
-    /// So many variables, or `narrow` for an `f32`, which LLVM is expected to make whole vectors of if the body `vectorises`.
-    Unrolled { count: usize, narrow: usize, vectorises: bool },
+    /// So many variables, or `of_f32` for an `f32`, which LLVM is expected to make whole vectors of if the body `vectorises`.
+    Unrolled { count: usize, of_f32: usize, vectorises: bool },
     /// Elements of an array, which cost a load and a store each.
     Slots,
 }

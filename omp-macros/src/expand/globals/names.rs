@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Item, Pat, Path, Signature, UnOp};
 
-use crate::syntax::is_capitalised;
+use crate::syntax::{is_capitalised, is_upper_case};
 
 const FOREIGN_ROOTS: [&str; 17] = [
     "std", "core", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
@@ -94,10 +94,6 @@ pub fn expect_upper_case(name: &Ident) -> syn::Result<()> {
     }
     let message = format!("`{name}` must be in upper case and begin with a letter, so that enabled code can find it");
     Err(syn::Error::new(name.span(), message))
-}
-
-fn is_upper_case(name: &Ident) -> bool {
-    is_capitalised(name) && !name.to_string().contains(char::is_lowercase)
 }
 
 /// Whether a `let` with this pattern takes its initialiser by value.

@@ -4,15 +4,16 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, Ident};
 
+use super::Granted;
 use super::hoist::Hoisted;
 use super::narrow::{Narrow, widen};
 use crate::analysis::expressions::{bare_key, is_inferred, unwrapped};
 use crate::analysis::polynomial::Symbol;
-use crate::analysis::reach;
 use crate::analysis::subscripts::{Owners, Reader, Symbols, is_wide_integer};
 use crate::analysis::uses::{self, Usage};
+use crate::analysis::{reach, search};
 use crate::context::Context;
-use crate::syntax::{Place, Step, is_capitalised};
+use crate::syntax::{Place, Step, is_upper_case};
 use crate::walk::FrameKind;
 
 /// The promise that a loop's subscripts are in bounds.
@@ -28,8 +29,21 @@ pub struct Cover {
     pub foresights: TokenStream,
 }
 
+/// The variables of a loop's expansion that a cover needs.
+pub struct Covered<'a> {
+    pub source: &'a Ident,
+    pub axes: &'a Ident,
+    pub iteration: &'a Ident,
+    pub point: &'a [Ident],
+    pub owners: &'a Owners,
+    pub hoisted: &'a Hoisted,
+    pub granted: &'a Granted,
+}
+
 /// A subscript that follows the loops.
-struct Linear {
+struct Subscript {
+    /// That of its use.
+    number: usize,
     /// The runtime's `Line`.
     line: TokenStream,
     /// Its value in an iteration.
@@ -39,95 +53,96 @@ struct Linear {
     narrow: Option<Vec<Expr>>,
 }
 
-/// Covers the subscripts of `body` on the hoisted arrays and on `views`. Those under an `if` or after a `continue` cost
-/// a copy of the body, so they count only if that leaves an innermost loop with no check.
-///
-/// The context has the hoisted variables and the views in scope.
-pub fn cover(
-    cx: &mut Context,
-    body: &mut Expr,
-    arrays: (&Hoisted, &[(Ident, Option<Ident>)]),
-    owners: &Owners,
-    (source, iteration, point, axes): (&Ident, &Ident, &[Ident], &Ident),
-    continues: bool,
-) -> Cover {
-    let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
-    let inside = all.iter().filter(|usage| usage.scope.frames.len() >= point.len());
-    let is_in_branch =
-        |usage: &&Usage| usage.scope.frames[point.len()..].iter().all(|it| matches!(it.kind, FrameKind::Branch));
-    let is_innermost = inside.clone().all(|usage| is_in_branch(&usage));
-    let (certain, guarded): (Vec<_>, Vec<_>) = inside
-        .filter(|usage| !reach::subscripts(usage, 0).is_empty())
-        .partition(|usage| !continues && usage.scope.frames.len() == point.len());
-    let read = |usage: &Usage| Some((usage.number, Linear::of(cx, usage, &all, arrays, owners, point)?));
-    let certain = Vec::from_iter(certain.into_iter().filter_map(read));
-    let guarded = if is_innermost { Option::from_iter(guarded.into_iter().map(read)) } else { None };
+/// What the iterations assume so far.
+#[derive(Default)]
+struct Assumed {
+    statements: TokenStream,
+    /// The spelling of each subscript and its bound, and the `Iteration` that vouches for it.
+    known: Vec<([String; 2], TokenStream)>,
+    narrow: Vec<Narrow>,
+}
 
-    let (mut cover, mut known, mut narrow) = (Cover::default(), Vec::new(), Vec::new());
-    let mut promise = |subscripts: Vec<(usize, Linear)>, iteration: TokenStream| {
+impl Assumed {
+    /// Assumes `subscripts` wherever `iteration` is covered, and returns the conditions of that on `axes`.
+    fn add(
+        &mut self,
+        cx: &mut Context,
+        subscripts: Vec<Subscript>,
+        iteration: &TokenStream,
+        axes: &Ident,
+    ) -> Vec<TokenStream> {
         let mut conditions = Vec::new();
-        for (number, Linear { line, index, bound, narrow: invariants }) in subscripts {
-            let spelling = (index.to_string(), bound.to_string());
-            let first = known.iter().position(|(it, _)| *it == spelling).unwrap_or_else(|| {
+        for Subscript { number, line, index, bound, narrow } in subscripts {
+            let spelling = [index.to_string(), bound.to_string()];
+            let first = self.known.iter().position(|it| it.0 == spelling).unwrap_or_else(|| {
                 let (value, len) = (cx.fresh("index"), cx.fresh("bound"));
                 conditions.push(quote!((#line).stays_below(&#axes, #bound)));
-                cover.assumptions.extend(quote! {
+                self.statements.extend(quote! {
                     let (#value, #len) = (#index, #bound);
                     unsafe { #iteration.assume_below(#value, #len) };
                 });
-                known.push((spelling, iteration.clone()));
-                known.len() - 1
+                self.known.push((spelling, iteration.clone()));
+                self.known.len() - 1
             });
-            let iteration = known[first].1.clone();
-            narrow.extend(invariants.map(|invariants| Narrow { number, iteration, index, bound, invariants }));
+            let iteration = self.known[first].1.clone();
+            self.narrow.extend(narrow.map(|invariants| Narrow { number, iteration, index, bound, invariants }));
         }
         conditions
-    };
-    let conditions = promise(certain, quote!(#iteration));
-    let fits = promise(guarded.unwrap_or_default(), quote!(#iteration.guarded()));
-    let interior = (!fits.is_empty()).then(|| {
-        quote!(#runtime::space::interior(&#axes, #runtime::space::Source::iterations(&#source), |&#axes| #(#fits)&&*))
-    });
-    Cover { conditions, interior, foresights: widen(cx, body, &narrow), ..cover }
-}
-
-impl Cover {
-    /// Builds the windows from the copies that the body uses, where those equal the `factors` that were planned with.
-    /// LLVM then sees that a subscript moves as its window does, and drops the test.
-    pub fn unite(&mut self, cx: &Context, factors: &[(Ident, Place)], hoisted: &Hoisted, iteration: &Ident) {
-        let runtime = cx.runtime();
-        for (factor, place) in factors {
-            let Some((copy, _)) = hoisted.values.iter().zip(&hoisted.originals).find(|it| it.1 == place) else {
-                continue;
-            };
-            let value = quote!(#runtime::sharing::Hoist(&*#copy).integer().unwrap_or(#factor));
-            self.conditions.push(quote!(#factor == #value));
-            self.assumptions.extend(quote!(let #factor = if #iteration.covered { #value } else { #factor };));
-        }
     }
 }
 
-impl Linear {
+impl Covered<'_> {
+    /// Covers the subscripts of `body` on the hoisted arrays and on the views. Those under an `if` or after a `continue`
+    /// cost a copy of the body, so they count only if that leaves an innermost loop with no check.
+    ///
+    /// The context has the hoisted variables and the views in scope.
+    pub fn cover(&self, cx: &mut Context, body: &mut Expr, continues: bool) -> Cover {
+        let Self { source, axes, iteration, point, .. } = self;
+        let (runtime, all) = (cx.runtime(), uses::collect(cx, &mut [body]));
+        let inside = all.iter().filter(|usage| usage.scope.frames.len() >= point.len());
+        let mut frames = inside.clone().flat_map(|usage| &usage.scope.frames[point.len()..]);
+        let is_innermost = frames.all(|frame| matches!(frame.kind, FrameKind::Branch));
+        let (certain, guarded): (Vec<_>, Vec<_>) = inside
+            .filter(|usage| !reach::subscripts(usage, 0).is_empty())
+            .partition(|usage| !continues && usage.scope.frames.len() == point.len());
+        let sees_constants = !search::may_declare_unseen(cx, body);
+        let read = |usage: &Usage| self.subscript(cx, usage, &all, sees_constants);
+        let certain = Vec::from_iter(certain.into_iter().filter_map(read));
+        let guarded = if is_innermost { Option::from_iter(guarded.into_iter().map(read)) } else { None };
+
+        let mut assumed = Assumed::default();
+        let mut conditions = assumed.add(cx, certain, &quote!(#iteration), axes);
+        let fits = assumed.add(cx, guarded.unwrap_or_default(), &quote!(#iteration.guarded()), axes);
+        let iterations = quote!(#runtime::space::Source::iterations(&#source));
+        let interior = quote!(#runtime::space::interior(&#axes, #iterations, |&#axes| #(#fits)&&*));
+        // LLVM drops the test of a window only if that is built from the very copies that its subscript uses.
+        for (factor, place) in &self.granted.factors {
+            let Some(copy) = self.hoisted.copy_of(place) else { continue };
+            let value = quote!(#runtime::sharing::Hoist(&*#copy).integer().unwrap_or(#factor));
+            conditions.push(quote!(#factor == #value));
+            assumed.statements.extend(quote!(let #factor = if #iteration.covered { #value } else { #factor };));
+        }
+        Cover {
+            conditions,
+            interior: (!fits.is_empty()).then_some(interior),
+            assumptions: assumed.statements,
+            foresights: widen(cx, body, &assumed.narrow),
+        }
+    }
+
     /// The first subscript of `usage`, which is one of `all`.
-    fn of(
-        cx: &Context,
-        usage: &Usage,
-        all: &[Usage],
-        (hoisted, views): (&Hoisted, &[(Ident, Option<Ident>)]),
-        owners: &Owners,
-        point: &[Ident],
-    ) -> Option<Self> {
-        let runtime = cx.runtime();
-        let grid = views.iter().find(|view| view.0 == usage.name).and_then(|view| view.1.as_ref());
+    fn subscript(&self, cx: &Context, usage: &Usage, all: &[Usage], sees_constants: bool) -> Option<Subscript> {
+        let (runtime, point) = (cx.runtime(), self.point);
+        let grid = self.granted.views.iter().find(|view| view.0 == usage.name).and_then(|view| view.1.as_ref());
         let array = grid
             .map(|grid| quote!(&#grid))
-            .or_else(|| hoisted.arrays.iter().find(|it| **it == usage.name).map(|it| quote!(#it)))?;
+            .or_else(|| self.hoisted.arrays().find(|it| **it == usage.name).map(|it| quote!(#it)))?;
         let &[subscript] = reach::subscripts(usage, 0).first()?.as_slice() else { return None };
         let mut symbols = Symbols::default();
-        let mut reader = Reader::new(cx, &mut symbols, owners, all, usage);
+        let mut reader = Reader::new(cx, &mut symbols, self.owners, all, usage);
         let (index, is_narrow) = (reader.read(bare_key(subscript)), reader.is_narrow());
         let follows_the_loops = index.variables().iter().all(|it| matches!(it, Symbol::Parallel(_)));
-        if !follows_the_loops || !symbols.invariants.iter().all(|it| is_steady(cx, hoisted, it)) {
+        if !follows_the_loops || !symbols.invariants.iter().all(|it| self.is_steady(cx, it, sees_constants)) {
             return None;
         }
         let print = |symbol| match symbol {
@@ -141,24 +156,25 @@ impl Linear {
         };
         let along = (0..point.len()).map(|level| index.factor_of(Symbol::Parallel(level)).to_tokens(&print));
         let base = index.base().to_tokens(&print);
-        Some(Self {
+        Some(Subscript {
+            number: usage.number,
             line: quote!(#runtime::sharing::Line { base: #base, along: [#(#along),*], terms: [] }),
             index: index.to_tokens_as_written(&print),
             bound: quote!(#runtime::sharing::Hoist(#array).bound()),
             narrow: is_narrow.then(|| symbols.invariants.clone()),
         })
     }
-}
 
-/// Whether `invariant` is sure to be the same before the loop and in it, as only copies and constants are.
-fn is_steady(cx: &Context, hoisted: &Hoisted, invariant: &Expr) -> bool {
-    let (value, is_cast) = match unwrapped(invariant) {
-        Expr::Cast(it) if is_wide_integer(&it.ty) && !is_inferred(it) => (&*it.expr, true),
-        value => (value, false),
-    };
-    Place::from_expr(value).is_some_and(|place| match (place.name(), &place.steps[..]) {
-        (Some(name), [Step::Deref]) => hoisted.values.contains(name),
-        (Some(name), []) => !is_cast && cx.local(name).is_none() && is_capitalised(name),
-        _ => false,
-    })
+    /// Whether `invariant` is sure to be the same before the loop and in it, as only copies and constants are.
+    fn is_steady(&self, cx: &Context, invariant: &Expr, sees_constants: bool) -> bool {
+        let (value, is_cast) = match unwrapped(invariant) {
+            Expr::Cast(it) if is_wide_integer(&it.ty) && !is_inferred(it) => (&*it.expr, true),
+            value => (value, false),
+        };
+        Place::from_expr(value).is_some_and(|place| match (place.name(), &place.steps[..]) {
+            (Some(name), [Step::Deref]) => self.hoisted.values().any(|copy| copy == name),
+            (Some(name), []) => sees_constants && !is_cast && cx.local(name).is_none() && is_upper_case(name),
+            _ => false,
+        })
+    }
 }

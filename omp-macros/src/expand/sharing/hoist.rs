@@ -15,12 +15,32 @@ use crate::walk::Access;
 #[derive(Default)]
 pub struct Hoisted {
     pub setup: TokenStream,
-    pub values: Vec<Ident>,
-    /// What each of those is a copy of.
-    pub originals: Vec<Place>,
-    pub arrays: Vec<Ident>,
+    /// Each variable of the setup, and what it stands for.
+    variables: Vec<(Place, Form, Ident)>,
+}
+
+impl Hoisted {
+    fn of_forms(&self, forms: &'static [Form]) -> impl Iterator<Item = &Ident> {
+        self.variables.iter().filter(|it| forms.contains(&it.1)).map(|it| &it.2)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &Ident> {
+        self.of_forms(&[Form::Value])
+    }
+
+    pub fn arrays(&self) -> impl Iterator<Item = &Ident> {
+        self.of_forms(&[Form::Array])
+    }
+
     /// References to what the body lends to methods and functions.
-    pub borrows: Vec<Ident>,
+    pub fn borrows(&self) -> impl Iterator<Item = &Ident> {
+        self.of_forms(&[Form::Reference, Form::Borrow])
+    }
+
+    /// The one of the [`Self::values`] that is a copy of `place`.
+    pub fn copy_of(&self, place: &Place) -> Option<&Ident> {
+        self.variables.iter().find(|it| it.0 == *place && it.1 == Form::Value).map(|it| &it.2)
+    }
 }
 
 /// How a use reaches what is hoisted for it.
@@ -41,7 +61,7 @@ pub fn hoist(cx: &mut Context, body: &mut Expr, header: &mut [&mut Expr], kept: 
         usage.place.steps.is_empty() && bindings::is_number(&usage.binding)
             || all.iter().chain(&in_header).any(|other| other.is_operand() && other.place == usage.place)
     };
-    let (mut hoisted, mut known) = (Hoisted::default(), Vec::<(Place, Form, Ident)>::new());
+    let (mut setup, mut known) = (TokenStream::new(), Vec::<(Place, Form, Ident)>::new());
     let has_macros = search::calls_unknown_macro(cx, body);
     let mut choose = |usage: &Usage| {
         let form = form_of(usage, &all, is_number, has_macros, forks).filter(|_| !kept.contains(&usage.name))?;
@@ -51,17 +71,15 @@ pub fn hoist(cx: &mut Context, body: &mut Expr, header: &mut [&mut Expr], kept: 
         };
         let found = known.iter().position(|it| it.0 == place && it.1 == form).unwrap_or_else(|| {
             let name = cx.alias(&place);
-            let (list, value) = match form {
-                Form::Value => (&mut hoisted.values, quote!(#runtime::sharing::Hoist(&#place).value())),
-                Form::Array => (&mut hoisted.arrays, quote!(#runtime::sharing::Hoist(&#place).indexed())),
-                Form::Reference => (&mut hoisted.borrows, quote!(#place)),
-                Form::Borrow => (&mut hoisted.borrows, quote!(&#place)),
+            let value = match form {
+                Form::Value => quote!(#runtime::sharing::Hoist(&#place).value()),
+                Form::Array => quote!(#runtime::sharing::Hoist(&#place).indexed()),
+                Form::Reference => quote!(#place),
+                Form::Borrow => quote!(&#place),
             };
             let is_checked = forks && !checks::is_plain_data(cx, &place);
             let value = if is_checked { quote!(#runtime::sharing::Hoist(#value).across_threads()) } else { value };
-            hoisted.setup.extend(quote!(let #name = #value;));
-            list.push(name.clone());
-            hoisted.originals.extend((form == Form::Value).then(|| place.clone()));
+            setup.extend(quote!(let #name = #value;));
             known.push((place.clone(), form, name));
             known.len() - 1
         });
@@ -74,7 +92,7 @@ pub fn hoist(cx: &mut Context, body: &mut Expr, header: &mut [&mut Expr], kept: 
             found.replace_prefix(steps, replacement);
         }
     });
-    hoisted
+    Hoisted { setup, variables: known }
 }
 
 fn form_of(

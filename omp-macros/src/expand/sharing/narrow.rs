@@ -27,8 +27,7 @@ pub(super) struct Narrow {
 /// Rewrites `subscripts` in `body`, and returns the statements that they need. Those must come before the body, whose names
 /// could hide what the cover has tested.
 pub(super) fn widen(cx: &mut Context, body: &mut Expr, subscripts: &[Narrow]) -> TokenStream {
-    // A macro may have declared any name in a subscript anew.
-    if subscripts.is_empty() || search::calls_unknown_macro(cx, body) {
+    if subscripts.is_empty() || search::may_declare_unseen(cx, body) {
         return TokenStream::new();
     }
     let (runtime, mut statements, mut names) = (cx.runtime(), TokenStream::new(), Vec::new());

@@ -15,17 +15,17 @@ impl Float for f32 {}
 impl Float for f64 {}
 
 /// The clause for a float that is reduced in lanes. Their number is the same on every CPU, and so are the bits.
-/// An `f64` has `LANES`, and an `f32` has `NARROW`, which are no fewer. `VECTORISES` says whether the body is expected to.
-pub struct Laned<T, Op, const LANES: usize, const NARROW: usize, const VECTORISES: bool>(T, PhantomData<fn(Op)>);
+/// An `f64` has `LANES`, and an `f32` has `F32_LANES`, which are no fewer. `VECTORISES` says whether the body is expected to.
+pub struct Laned<T, Op, const LANES: usize, const F32_LANES: usize, const VECTORISES: bool>(T, PhantomData<fn(Op)>);
 
 // The threads of a GPU are its lanes.
 #[cfg(not(omp_device))]
 impl<T: Float, Op> Reducer<'_, T, Op, Whole, T> {
     /// Spreads the variable over lanes. For any other type, [`Unlaned::in_lanes`] applies.
     #[inline(always)]
-    pub fn in_lanes<const LANES: usize, const NARROW: usize, const VECTORISES: bool>(
+    pub fn in_lanes<const LANES: usize, const F32_LANES: usize, const VECTORISES: bool>(
         self,
-    ) -> Laned<T, Op, LANES, NARROW, VECTORISES> {
+    ) -> Laned<T, Op, LANES, F32_LANES, VECTORISES> {
         Laned(*self.original, PhantomData)
     }
 }
@@ -35,7 +35,7 @@ pub trait Unlaned: Sized {
     /// Leaves it as it is.
     #[inline(always)]
     #[must_use]
-    fn in_lanes<const LANES: usize, const NARROW: usize, const VECTORISES: bool>(self) -> Self {
+    fn in_lanes<const LANES: usize, const F32_LANES: usize, const VECTORISES: bool>(self) -> Self {
         self
     }
 
@@ -57,15 +57,15 @@ impl<T: ?Sized, Op, Depth, E: ?Sized> Unlaned for Reducer<'_, T, Op, Depth, E> {
 
 /// A thread's accumulators. Each of the loops in [`Space::each`](crate::space::Space::each) has its own, so that they stay
 /// in vector registers, and a short loop never combines those that it has not used.
-pub struct Lanes<T, const LANES: usize, const NARROW: usize> {
-    many: [T; NARROW],
+pub struct Lanes<T, const LANES: usize, const F32_LANES: usize> {
+    many: [T; F32_LANES],
     few: [T; FEW_LANES],
     rest: T,
     has_many: bool,
     has_few: bool,
 }
 
-impl<T: Float, const LANES: usize, const NARROW: usize> Private for Lanes<T, LANES, NARROW> {
+impl<T: Float, const LANES: usize, const F32_LANES: usize> Private for Lanes<T, LANES, F32_LANES> {
     type Value = T;
 
     #[inline(always)]
@@ -73,7 +73,7 @@ impl<T: Float, const LANES: usize, const NARROW: usize> Private for Lanes<T, LAN
         if lane < FIRST_OF_FEW {
             self.has_many = true;
             // The loop has as many lanes as any of its variables.
-            &mut self.many[lane % const { if is_narrow::<T>() { NARROW } else { LANES } }]
+            &mut self.many[lane % const { if is_f32::<T>() { F32_LANES } else { LANES } }]
         } else if lane - FIRST_OF_FEW < FEW_LANES {
             self.has_few = true;
             &mut self.few[lane - FIRST_OF_FEW]
@@ -83,28 +83,34 @@ impl<T: Float, const LANES: usize, const NARROW: usize> Private for Lanes<T, LAN
     }
 }
 
-impl<T: Float, Op: Operator<T>, const LANES: usize, const NARROW: usize, const VECTORISES: bool> Clause
-    for Laned<T, Op, LANES, NARROW, VECTORISES>
+impl<T: Float, Op: Operator<T>, const LANES: usize, const F32_LANES: usize, const VECTORISES: bool> Clause
+    for Laned<T, Op, LANES, F32_LANES, VECTORISES>
 {
-    type State = Lanes<T, LANES, NARROW>;
+    type State = Lanes<T, LANES, F32_LANES>;
     type Partial = Total<T, Op, Whole>;
 
-    const LANES: usize = if is_narrow::<T>() { NARROW } else { LANES };
+    const LANES: usize = if is_f32::<T>() { F32_LANES } else { LANES };
     const WIDEST: bool = LANES > 4;
 
     // Here and in `finish`, as in `fold`, `always` would cost build time.
     #[inline]
     fn start(&self) -> Self::State {
         let identity = Op::identity(&self.0);
-        Lanes { many: [identity; NARROW], few: [identity; FEW_LANES], rest: identity, has_many: false, has_few: false }
+        Lanes {
+            many: [identity; F32_LANES],
+            few: [identity; FEW_LANES],
+            rest: identity,
+            has_many: false,
+            has_few: false,
+        }
     }
 
     #[inline]
     fn finish(&self, state: Self::State, _: bool) -> Self::Partial {
         let mut total = state.rest;
         if state.has_many {
-            let many = match const { is_narrow::<T>() } {
-                true => fold_vectors::<T, Op, NARROW, VECTORISES>(state.many),
+            let many = match const { is_f32::<T>() } {
+                true => fold_vectors::<T, Op, F32_LANES, VECTORISES>(state.many),
                 false => fold_vectors::<T, Op, LANES, VECTORISES>(first(state.many)),
             };
             Op::combine(&mut total, many);
@@ -129,9 +135,9 @@ pub(super) fn fold_vectors<T: Float, Op: Operator<T>, const LANES: usize, const 
 ) -> T {
     if const { !VECTORISES } {
         fold::<T, Op, LANES>(lanes)
-    } else if const { is_narrow::<T>() && LANES > 16 } {
+    } else if const { is_f32::<T>() && LANES > 16 } {
         fold_stored::<T, Op, LANES, 16>(lanes)
-    } else if const { !is_narrow::<T>() && LANES > 8 } {
+    } else if const { !is_f32::<T>() && LANES > 8 } {
         fold_stored::<T, Op, LANES, 8>(lanes)
     } else {
         fold_stored::<T, Op, LANES, LANES>(lanes)
@@ -156,7 +162,7 @@ fn first<T: Float, const LANES: usize, const COUNT: usize>(lanes: [T; LANES]) ->
     *lanes.first_chunk().expect("there are so many lanes")
 }
 
-const fn is_narrow<T: Float>() -> bool {
+const fn is_f32<T: Float>() -> bool {
     size_of::<T>() == size_of::<f32>()
 }
 

@@ -75,7 +75,8 @@ fn write_out(cx: &mut Context, body: &mut Block, scope: Scope) -> bool {
 
 /// The body of each iteration, if there are few.
 fn copies(cx: &mut Context, inner: &ExprForLoop, scope: &Scope) -> Option<Stmt> {
-    let (values, suffix) = values(&inner.expr).filter(|_| inner.label.is_none() && inner.attrs.is_empty())?;
+    let (values, suffix) =
+        values(&inner.expr, MOST_COMPONENTS).filter(|_| inner.label.is_none() && inner.attrs.is_empty())?;
     let (mut body, mut inside) = (inner.body.clone(), scope.clone());
     inside.bind_parameter(&inner.pat);
     write_out(cx, &mut body, inside);
@@ -92,20 +93,21 @@ fn copies(cx: &mut Context, inner: &ExprForLoop, scope: &Scope) -> Option<Stmt> 
     Some(parse_quote_spanned!(span=> { #marker; #(let _: () = { let #variable = #values; #body };)* }))
 }
 
-/// The few values of a range of literals, and the suffix of their type.
-fn values(range: &Expr) -> Option<(Vec<i64>, &str)> {
-    fn number(bound: &Expr) -> Option<(i64, &str)> {
-        match bound {
-            Expr::Lit(ExprLit { lit: Lit::Int(it), .. }) => Some((it.base10_parse::<i8>().ok()?.into(), it.suffix())),
-            Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => number(expr).map(|it| (-it.0, it.1)),
-            _ => None,
-        }
+fn number(bound: &Expr) -> Option<(i64, &str)> {
+    match bound {
+        Expr::Lit(ExprLit { lit: Lit::Int(it), .. }) => Some((it.base10_parse::<i8>().ok()?.into(), it.suffix())),
+        Expr::Unary(ExprUnary { op: UnOp::Neg(_), expr, .. }) => number(expr).map(|it| (-it.0, it.1)),
+        _ => None,
     }
+}
+
+/// The values of a range of small literals, if there are at `most` so many, and the suffix of their type.
+pub(super) fn values(range: &Expr, most: i64) -> Option<(Vec<i64>, &str)> {
     let Expr::Range(ExprRange { start, end, limits, .. }) = range else { return None };
     let ((start, suffix), (end, end_suffix)) = (number(start.as_deref()?)?, number(end.as_deref()?)?);
     let end = end + i64::from(matches!(limits, RangeLimits::Closed(_)));
     let suffix = if suffix.is_empty() { end_suffix } else { suffix };
-    (1..=MOST_COMPONENTS).contains(&(end - start)).then(|| ((start..end).collect(), suffix))
+    (1..=most).contains(&(end - start)).then(|| ((start..end).collect(), suffix))
 }
 
 /// If `expr` is the copies of a loop, which no analysis will see again, makes them look like a loop to rustc's lints.

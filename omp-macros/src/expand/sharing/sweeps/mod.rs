@@ -13,7 +13,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, ExprLit, ExprRange, Ident, Lit, RangeLimits, Stmt, parse_quote, parse_quote_spanned};
 
-use crate::analysis::expressions::{literal, unwrapped};
+use crate::analysis::expressions::unwrapped;
 use crate::analysis::search;
 use crate::analysis::sweeps::Survey;
 use crate::context::{Context, shown_at};
@@ -28,7 +28,7 @@ pub use simd::Swept;
 pub use unlaned::leave_to_slots;
 
 /// A loop of at most so many iterations is unrolled.
-const SHORT: usize = 8;
+const SHORT: i64 = 8;
 
 /// Makes sweeps of the innermost loops in `body`, with or without `simd`, that no other construct holds.
 pub fn sweep(cx: &mut Context, body: &mut Expr, slotted: &[Slotted]) {
@@ -139,11 +139,8 @@ fn sweep_over(cx: &Context, iterable: &Expr) -> Option<TokenStream> {
 /// Whether `iterable` is a [`SHORT`] range between literals.
 fn is_short(iterable: &Expr) -> bool {
     match unwrapped(iterable) {
-        Expr::Range(ExprRange { start: Some(start), end: Some(end), .. }) => {
-            literal(start).is_some() && literal(end).is_some_and(|end| end <= SHORT)
-        }
         Expr::MethodCall(call) => is_short(&call.receiver),
-        _ => false,
+        range => components::values(range, SHORT).is_some(),
     }
 }
 
@@ -185,8 +182,9 @@ fn rewrite(
     Some(Entry {
         condition: quote!(let ::core::option::Option::Some(#first) = #sweep.first()),
         checks: quote! {
-            #(let #row_names = #borrows;)*
-            #[allow(unused_variables, clippy::unused_unit)]
+            #(#[allow(unconditional_panic)] let #row_names = #borrows;)*
+            // A component that was written out may lie beyond its array, under an `if` that leaves it out.
+            #[allow(arithmetic_overflow, unconditional_panic, unused_variables, clippy::unused_unit)]
             let (#(#run_names,)*) = { let #variable = #first; (#(#checks,)*) };
         },
         sweep,

@@ -10,7 +10,7 @@ use crate::analysis::{search, width};
 use crate::context::Context;
 use crate::expand::data::{self, Copies};
 use crate::expand::sealed::{carry, seal};
-use crate::expand::sharing::cover::{self, Cover};
+use crate::expand::sharing::cover::{Cover, Covered};
 use crate::expand::sharing::hoist::{self, Hoisted};
 use crate::expand::sharing::{self, Granted, Stage};
 use crate::expand::worksharing::exits::Exits;
@@ -169,15 +169,9 @@ impl Loop<'_> {
             let (setup, Names { source, iteration, point, axes, .. }) = (&hoisted.setup, &self.names);
             cx.outside = crate::expand::scope_after(cx, parse_quote!({ #setup #(let mut #views = ();)* }));
             self.names.items.last().into_iter().for_each(|item| sharing::sweeps::write_out_components(cx, body, item));
-            cover = cover::cover(
-                cx,
-                body,
-                (&hoisted, &granted.views),
-                &self.iterations(),
-                (source, iteration, point, axes),
-                exits.continues,
-            );
-            cover.unite(cx, &granted.factors, &hoisted, iteration);
+            let (owners, hoisted) = (&self.iterations(), &hoisted);
+            cover =
+                Covered { source, axes, iteration, point, owners, hoisted, granted }.cover(cx, body, exits.continues);
         }
         sharing::sweeps::sweep(cx, body, &copies.slotted);
         cx.outside = outside;

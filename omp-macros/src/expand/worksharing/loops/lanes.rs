@@ -42,7 +42,7 @@ impl Loop<'_> {
         let vectorises = !is_indirect || swept.is_some_and(|it| it.gathers_vectors);
         // Each lane of a gather holds its subscript in a register.
         let most = if is_indirect { 4 } else { 64 };
-        let [count, narrow] = match stated {
+        let [count, of_f32] = match stated {
             Some(count) => [count.clamp(1, most).next_power_of_two(); 2],
             // The rows of a sparse matrix are short, and two lanes leave the least to add up after each.
             None if !vectorises && swept.is_some() => [2; 2],
@@ -61,7 +61,7 @@ impl Loop<'_> {
         // The checks of `disjoint` make any body long.
         let in_pairs = survey.is_some_and(|it| it.is_short_and_indirect()) && clauses.disjoints().next().is_none();
         Abreast {
-            lanes: Some(if in_slots { Lanes::Slots } else { Lanes::Unrolled { count, narrow, vectorises } }),
+            lanes: Some(if in_slots { Lanes::Slots } else { Lanes::Unrolled { count, of_f32, vectorises } }),
             in_pairs,
             short,
         }

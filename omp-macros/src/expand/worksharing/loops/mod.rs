@@ -94,9 +94,9 @@ impl Loop<'_> {
         let (hoisting, preamble, clause_list) = (&hoisted.setup, &copies.preamble, carry(cx, copies.clauses.clone()));
         let grids = Vec::from_iter(views.into_iter().filter_map(|(_, grid)| grid));
         env.retain(|value| !grids.contains(value));
-        let references = [&hoisted.arrays[..], &hoisted.borrows, &grids].concat();
+        let references = Vec::from_iter(hoisted.arrays().chain(hoisted.borrows()).chain(&grids).cloned());
         let (arrays, more_arrays) = references.split_at(references.len().min(UNALIASED_ARRAYS));
-        env.extend(hoisted.values.iter().chain(more_arrays).cloned());
+        env.extend(hoisted.values().chain(more_arrays).cloned());
         let spare = (arrays.len()..UNALIASED_ARRAYS).map(|_| quote!(()));
         let captures = quote!(((#(#env,)*), (#(#arrays,)* ..), _));
         let env = quote!(((#(#env,)*), (#(#arrays,)* #(#spare,)*), #appetite));
