@@ -13,8 +13,8 @@ use crate::analysis::subscripts::{Owners, Reader, Symbols, is_wide_integer};
 use crate::analysis::uses::{self, Usage};
 use crate::analysis::{reach, search};
 use crate::context::Context;
-use crate::syntax::{Place, Step, is_upper_case};
-use crate::walk::FrameKind;
+use crate::syntax::{Kind, Place, Step, is_upper_case};
+use crate::walk::{Frame, FrameKind};
 
 /// The promise that a loop's subscripts are in bounds.
 #[derive(Default)]
@@ -102,9 +102,11 @@ impl Covered<'_> {
         let inside = all.iter().filter(|usage| usage.scope.frames.len() >= point.len());
         let mut frames = inside.clone().flat_map(|usage| &usage.scope.frames[point.len()..]);
         let is_innermost = frames.all(|frame| matches!(frame.kind, FrameKind::Branch));
+        // The header of a `simd` lies in its construct, and outside its loop.
+        let is_simd = |frame: &Frame| matches!(&frame.kind, FrameKind::Construct(_, it) if it.leaves == [Kind::Simd]);
         let (certain, guarded): (Vec<_>, Vec<_>) = inside
             .filter(|usage| !reach::subscripts(usage, 0).is_empty())
-            .partition(|usage| !continues && usage.scope.frames.len() == point.len());
+            .partition(|usage| !continues && usage.scope.frames[point.len()..].iter().all(is_simd));
         let sees_constants = !search::may_declare_unseen(cx, body);
         let read = |usage: &Usage| self.subscript(cx, usage, &all, sees_constants);
         let certain = Vec::from_iter(certain.into_iter().filter_map(read));
