@@ -31,12 +31,8 @@ impl Row {
         let diagonals = [row(south, below), row(north, below), row(south, above), row(north, above)];
         // The prefetcher keeps up better with four rows at a time than with nine.
         self.centre[FIRST..][..n].copy_from_slice(centre);
-        for i in 0..n {
-            self.sides[FIRST + i] = sides[0][i] + sides[1][i] + sides[2][i] + sides[3][i];
-        }
-        for i in 0..n {
-            self.diagonals[FIRST + i] = diagonals[0][i] + diagonals[1][i] + diagonals[2][i] + diagonals[3][i];
-        }
+        add_rows(sides, &mut self.sides[FIRST..][..n]);
+        add_rows(diagonals, &mut self.diagonals[FIRST..][..n]);
         for padded in [&mut self.centre, &mut self.sides, &mut self.diagonals] {
             (padded[FIRST - 1], padded[FIRST + n]) = (padded[FIRST + n - 1], padded[FIRST]);
         }
@@ -46,6 +42,14 @@ impl Row {
     fn shells(&self, i: usize) -> Shells {
         let slice = |i: usize| Slice { centre: self.centre[i], sides: self.sides[i], diagonals: self.diagonals[i] };
         Shells::new(slice(FIRST + i - 1), slice(FIRST + i), slice(FIRST + i + 1))
+    }
+}
+
+/// With a check left in this loop, LLVM would end each row with scalar iterations.
+#[inline(always)]
+fn add_rows([a, b, c, d]: [&[f64]; 4], sums: &mut [f64]) {
+    for ((sum, (a, b)), (c, d)) in sums.iter_mut().zip(a.iter().zip(b)).zip(c.iter().zip(d)) {
+        *sum = a + b + c + d;
     }
 }
 
