@@ -18,15 +18,7 @@ pub trait LaneCount {
     /// Whether it pays to run what they leave over in a few more lanes.
     const MAY_BE_SHORT: bool;
     /// Whether the loop has a border, which suggests that the body tests the loop's variable.
-    const HAS_BORDER: bool = false;
-}
-
-/// For a loop that is too short to be worth vectorising.
-pub(crate) struct OneByOne;
-
-impl LaneCount for OneByOne {
-    const COUNT: usize = 1;
-    const MAY_BE_SHORT: bool = false;
+    const HAS_BORDER: bool;
 }
 
 /// How many iterations run side by side from the one in `lane` on, if it is the first of a few.

@@ -24,7 +24,7 @@ pub use integer::Integer;
 pub use interior::interior;
 pub(crate) use interior::split_at_border;
 pub use iteration::{Iteration, Worker};
-pub(crate) use lanes::{FEW_LANES, FIRST_OF_FEW, OneByOne, leave_loop_as_it_is, opened_by};
+pub(crate) use lanes::{FEW_LANES, FIRST_OF_FEW, leave_loop_as_it_is, opened_by};
 pub use lanes::{LaneCount, NO_LANE};
 pub use nest::{Nest, Ragged};
 pub use ranges::{Consecutive, Progression};

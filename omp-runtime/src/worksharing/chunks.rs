@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use super::{Flow, Iteration, Outcome};
 use crate::data::Clause;
-use crate::space::{OneByOne, Space, opened_by, split_at_border};
+use crate::space::{Space, opened_by, split_at_border};
 
 /// Each copy of each loop holds this code, so it borrows what a panic would otherwise have to drop.
 ///
@@ -64,6 +64,7 @@ pub(super) unsafe fn run_chunks<const STOPS: bool, C: Clause, S: Space, E: Copy,
 }
 
 /// Runs `chunk` in order, with one copy of the body for the loop's interior, and one for the border on either side.
+/// Both have lanes, since the border is the whole loop if an `if` keeps it from an array that is empty.
 ///
 /// # Safety
 /// As for [`run_chunks`].
@@ -78,14 +79,14 @@ unsafe fn run_bordered<C: Clause, S: Space, E: Copy, X>(
     state: &mut C::State,
 ) {
     macro_rules! run {
-        ($part:expr, $lanes:ty, $is_inside:literal) => {
+        ($part:expr, $is_inside:literal) => {
             // SAFETY: the contract of `run_share`, and each part of the chunk runs once.
             let _ = unsafe {
-                space.each::<$lanes>(
+                space.each::<C>(
                     $part,
                     #[inline(always)]
                     |index, lane, item| {
-                        let (is_inside, opened_lanes) = ($is_inside, opened_by::<$lanes>(lane));
+                        let (is_inside, opened_lanes) = ($is_inside, opened_by::<C>(lane));
                         (*body)(Iteration { index, lane, is_inside, opened_lanes, ..first }, item, env, state);
                         ControlFlow::Continue(())
                     },
@@ -97,11 +98,11 @@ unsafe fn run_bordered<C: Clause, S: Space, E: Copy, X>(
     let mut rest = Some((inside, after));
     loop {
         if !border.is_empty() {
-            run!(border, OneByOne, false);
+            run!(border, false);
         }
         let Some((inside, after)) = rest.take() else { return };
         if !inside.is_empty() {
-            run!(inside, C, true);
+            run!(inside, true);
         }
         border = after;
     }
