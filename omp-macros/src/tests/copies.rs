@@ -1,12 +1,16 @@
-//! Which loops get a copy for a CPU that moves whole AVX-512 vectors. No result shows it.
+//! Which loops get a copy for a CPU that moves whole AVX-512 vectors, or for their border. No result shows it.
 
 use proc_macro2::TokenStream;
 
-fn streams(nest: &str) -> bool {
+fn expanded(nest: &str) -> String {
     let source = format!("fn test(n: usize, a: &mut [T], b: &[T], c: &[U]) {{ #[omp::parallel_for] {nest} }}");
     let expansion = crate::enable::item(TokenStream::new(), source.parse().unwrap()).to_string();
     assert!(!expansion.contains("compile_error"), "{nest}");
-    expansion.contains("Streaming")
+    expansion
+}
+
+fn streams(nest: &str) -> bool {
+    expanded(nest).contains("Streaming")
 }
 
 #[test]
@@ -36,5 +40,18 @@ fn slight_short_and_strided_loops_do_not() {
         "for body in a.iter_mut() { body.x = 1.0 / body.y; }",
     ] {
         assert!(!streams(nest), "{nest}");
+    }
+}
+
+#[test]
+fn a_loop_has_a_border_if_that_rids_it_of_checks_under_an_if() {
+    for (nest, has_border) in [
+        ("for i in 0..n { if i > 0 { a[i] = b[i - 1]; } }", true),
+        ("for i in 0..n { if i == 0 { continue; } a[i] = b[i - 1]; }", true),
+        ("for i in 0..n { a[i] = if b[i] > 0.0 { b[i] } else { 0.0 }; }", false),
+        ("for i in 0..n { if i > 0 { a[i] = b[c[i]]; } }", false),
+        ("for i in 0..n { if i > 0 { a[i] = b[i - 1]; } for j in 0..n { a[i] += c[j]; } }", false),
+    ] {
+        assert_eq!(expanded(nest).contains("guarded"), has_border, "{nest}");
     }
 }
