@@ -132,3 +132,18 @@ fn a_constant_may_come_from_a_glob_in_the_body() {
     }
     assert_eq!(a, [0, 0, 1, 2, 3, 4]);
 }
+
+#[test]
+#[omp::enable]
+fn a_cast_that_drops_a_sign_still_leads_out_of_bounds() {
+    let b = vec![1; 40];
+    assert_panics("the index is 4294967305", || {
+        let mut a = vec![0; 20];
+        #[omp::parallel_for]
+        for i in 0..20i32 {
+            if i > 1 {
+                a[i as usize] = b[(i - 3) as u32 as usize + 10];
+            }
+        }
+    });
+}

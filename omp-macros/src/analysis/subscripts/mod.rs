@@ -177,7 +177,8 @@ impl<'a> Reader<'a> {
             Expr::Cast(it) if is_wide_integer(&it.ty) && !self.is_invariant_at(expr, point) => {
                 let operand = self.read_at(&it.expr, point);
                 self.casts_arithmetic |= operand.is_computed();
-                self.is_loose |= is_inferred(it);
+                let may_drop_sign = operand.is_computed() && it.ty.to_token_stream().to_string() == "u32";
+                self.is_loose |= is_inferred(it) || may_drop_sign;
                 Some(operand)
             }
             Expr::Binary(it) => self.binary(&it.left, it.op, &it.right, point),
