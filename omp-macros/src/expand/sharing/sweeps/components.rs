@@ -1,9 +1,10 @@
 //! Writes out loops over the components of a vector or the points of a stencil, such as `for k in 0..3 { d[k] = p[k] }`,
 //! so that the loop around them is an innermost one.
 
+use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Block, Expr, ExprBlock, ExprForLoop, ExprLit, ExprLoop, ExprRange, ExprUnary, Ident, Lit, LitInt, Pat, RangeLimits,
-    Stmt, UnOp, parse_quote, parse_quote_spanned,
+    Block, Expr, ExprBlock, ExprForLoop, ExprLit, ExprLoop, ExprRange, ExprUnary, Ident, Lit, LitInt, Local, LocalInit,
+    Pat, RangeLimits, Stmt, UnOp, parse_quote, parse_quote_spanned,
 };
 
 use crate::analysis::sweeps::Survey;
@@ -119,10 +120,15 @@ pub fn disguise_copies(expr: &mut Expr) {
     }
     let mut once: ExprLoop = parse_quote! { loop {} };
     for mut copy in block.stmts.split_off(1) {
-        if let Some(Expr::Block(copy)) = initial_value(&mut copy)
-            && let Some(value) = copy.block.stmts.first_mut().and_then(initial_value)
+        if let Stmt::Local(Local { init: Some(LocalInit { expr, .. }), .. }) = &mut copy
+            && let Expr::Block(copy) = &mut **expr
+            && let Some(Stmt::Local(Local { pat: Pat::Ident(variable), init: Some(value), .. })) =
+                copy.block.stmts.first_mut()
         {
-            *value = parse_quote!(::core::convert::identity(#value));
+            *value.expr = disguised(&value.expr);
+            // Its only use may have been in a row that is now borrowed before the loop.
+            let name = Some(variable.ident.clone()).filter(|name| !name.to_string().starts_with('_'));
+            copy.block.stmts.splice(1..1, name.map(|name| parse_quote!(let _ = #name;)));
         }
         once.body.stmts.extend([parse_quote! { if false { break } }, copy]);
     }
@@ -130,6 +136,20 @@ pub fn disguise_copies(expr: &mut Expr) {
     block.stmts = vec![Stmt::Expr(once.into(), None)];
 }
 
-fn initial_value(statement: &mut Stmt) -> Option<&mut Expr> {
-    if let Stmt::Local(it) = statement { it.init.as_mut().map(|init| &mut *init.expr) } else { None }
+/// `expr` with its integers out of the sight of rustc's lints. To allow those would fail where the user forbids them.
+pub(super) fn disguised(expr: &Expr) -> Expr {
+    struct Integers;
+
+    impl VisitMut for Integers {
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            match expr {
+                Expr::Lit(ExprLit { lit: Lit::Int(_), .. }) => *expr = parse_quote!(::core::convert::identity(#expr)),
+                _ => visit_mut::visit_expr_mut(self, expr),
+            }
+        }
+    }
+
+    let mut expr = expr.clone();
+    Integers.visit_expr_mut(&mut expr);
+    expr
 }

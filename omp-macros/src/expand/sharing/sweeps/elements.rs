@@ -5,6 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprForLoop, Ident, Pat, Stmt, parse_quote, parse_quote_spanned};
 
+use super::components::disguised;
 use crate::analysis::expressions::first_subscript;
 use crate::analysis::sweeps::{Product, Row, Run};
 use crate::context::{Context, shown_at};
@@ -34,8 +35,8 @@ pub(super) fn borrow_rows(cx: &mut Context, inner: &mut ExprForLoop, rows: &[Row
         }
     });
     let borrow = |Row { place, is_written, .. }: &Row| {
-        let mutability = is_written.then(|| quote!(mut));
-        quote_spanned!(shown_at(place.span())=> #runtime::sharing::Hoist(&#mutability #place).indexed())
+        let (mutability, row) = (is_written.then(|| quote!(mut)), disguised(&place.to_expr()));
+        quote_spanned!(shown_at(place.span())=> #runtime::sharing::Hoist(&#mutability #row).indexed())
     };
     (names, rows.iter().map(borrow).collect())
 }
@@ -103,15 +104,19 @@ pub(super) fn confirmed(key: &Expr, run: &Run, name: &Ident, position: &Ident) -
 
 /// The expression that checks `run`, where the `variable` of the loop at `span` has its first value.
 pub(super) fn check(cx: &Context, run: &Run, sweep: &Ident, variable: &Pat, span: Span) -> TokenStream {
-    let (runtime, Run { array, key, .. }) = (cx.runtime(), run);
+    let shown = |part: &Expr| if run.is_as_written { part.clone() } else { disguised(part) };
+    let (runtime, array, key) = (cx.runtime(), &run.array, shown(&run.key));
     // A block takes the value of a `threadprivate` static, where a borrow would take its guard.
-    let course = course(cx, run, sweep, variable, |factor| quote!({ #factor }));
+    let course = course(cx, run, sweep, variable, |factor| {
+        let factor = shown(factor);
+        quote!({ #factor })
+    });
     if run.is_viewed {
         quote_spanned!(shown_at(array.span())=> #array.run(#key, #course))
     } else {
         // A panic has the line of its call only if the call looks like the user's.
         let span = span.located_at(array.span());
-        let is_variable = is_variable(key, variable);
+        let is_variable = is_variable(&run.key, variable);
         let callee = quote!(#runtime::sharing::Run::new::<#is_variable, _>).into_iter().map(|mut token| {
             token.set_span(span);
             token

@@ -182,9 +182,8 @@ fn rewrite(
     Some(Entry {
         condition: quote!(let ::core::option::Option::Some(#first) = #sweep.first()),
         checks: quote! {
-            #(#[allow(unconditional_panic)] let #row_names = #borrows;)*
-            // A component that was written out may lie beyond its array, under an `if` that leaves it out.
-            #[allow(arithmetic_overflow, unconditional_panic, unused_variables, clippy::unused_unit)]
+            #(let #row_names = #borrows;)*
+            #[allow(unused_variables, clippy::unused_unit)]
             let (#(#run_names,)*) = { let #variable = #first; (#(#checks,)*) };
         },
         sweep,
