@@ -107,8 +107,8 @@ impl Covered<'_> {
         let (certain, guarded): (Vec<_>, Vec<_>) = inside
             .filter(|usage| !reach::subscripts(usage, 0).is_empty())
             .partition(|usage| !continues && usage.scope.frames[point.len()..].iter().all(is_simd));
-        let sees_constants = !search::may_declare_unseen(cx, body);
-        let read = |usage: &Usage| self.subscript(cx, usage, &all, sees_constants);
+        let sees_all_names = !search::may_declare_unseen(cx, body);
+        let read = |usage: &Usage| self.subscript(cx, usage, &all, sees_all_names);
         let certain = Vec::from_iter(certain.into_iter().filter_map(read));
         let guarded = if is_innermost { Option::from_iter(guarded.into_iter().map(read)) } else { None };
 
@@ -128,12 +128,12 @@ impl Covered<'_> {
             conditions,
             interior: (!fits.is_empty()).then_some(interior),
             assumptions: assumed.statements,
-            foresights: widen(cx, body, &assumed.narrow),
+            foresights: if sees_all_names { widen(cx, body, &assumed.narrow) } else { TokenStream::new() },
         }
     }
 
     /// The first subscript of `usage`, which is one of `all`.
-    fn subscript(&self, cx: &Context, usage: &Usage, all: &[Usage], sees_constants: bool) -> Option<Subscript> {
+    fn subscript(&self, cx: &Context, usage: &Usage, all: &[Usage], sees_all_names: bool) -> Option<Subscript> {
         let (runtime, point) = (cx.runtime(), self.point);
         let grid = self.granted.views.iter().find(|view| view.0 == usage.name).and_then(|view| view.1.as_ref());
         let array = grid
@@ -144,7 +144,7 @@ impl Covered<'_> {
         let mut reader = Reader::new(cx, &mut symbols, self.owners, all, usage);
         let (index, is_narrow) = (reader.read(bare_key(subscript)), reader.is_narrow());
         let follows_the_loops = index.variables().iter().all(|it| matches!(it, Symbol::Parallel(_)));
-        if !follows_the_loops || !symbols.invariants.iter().all(|it| self.is_steady(cx, it, sees_constants)) {
+        if !follows_the_loops || !symbols.invariants.iter().all(|it| self.is_steady(cx, it, sees_all_names)) {
             return None;
         }
         let print = |symbol| match symbol {
@@ -168,14 +168,14 @@ impl Covered<'_> {
     }
 
     /// Whether `invariant` is sure to be the same before the loop and in it, as only copies and constants are.
-    fn is_steady(&self, cx: &Context, invariant: &Expr, sees_constants: bool) -> bool {
+    fn is_steady(&self, cx: &Context, invariant: &Expr, sees_all_names: bool) -> bool {
         let (value, is_cast) = match unwrapped(invariant) {
             Expr::Cast(it) if is_wide_integer(&it.ty) && !is_inferred(it) => (&*it.expr, true),
             value => (value, false),
         };
         Place::from_expr(value).is_some_and(|place| match (place.name(), &place.steps[..]) {
             (Some(name), [Step::Deref]) => self.hoisted.values().any(|copy| copy == name),
-            (Some(name), []) => sees_constants && !is_cast && cx.local(name).is_none() && is_upper_case(name),
+            (Some(name), []) => sees_all_names && !is_cast && cx.local(name).is_none() && is_upper_case(name),
             _ => false,
         })
     }

@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, parse_quote_spanned};
 
 use crate::analysis::expressions::{bare_key_mut, first_subscript};
-use crate::analysis::{search, uses};
+use crate::analysis::uses;
 use crate::context::{Context, shown_at};
 use crate::expand::sealed::seal;
 
@@ -27,7 +27,7 @@ pub(super) struct Narrow {
 /// Rewrites `subscripts` in `body`, and returns the statements that they need. Those must come before the body, whose names
 /// could hide what the cover has tested.
 pub(super) fn widen(cx: &mut Context, body: &mut Expr, subscripts: &[Narrow]) -> TokenStream {
-    if subscripts.is_empty() || search::may_declare_unseen(cx, body) {
+    if subscripts.is_empty() {
         return TokenStream::new();
     }
     let (runtime, mut statements, mut names) = (cx.runtime(), TokenStream::new(), Vec::new());
